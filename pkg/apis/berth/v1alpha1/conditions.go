@@ -1,0 +1,72 @@
+package v1alpha1
+
+// Condition types of every kind.
+const (
+	// ConditionReady sums up the others.
+	ConditionReady = "Ready"
+	// ConditionReconciling is True while work is under way.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is True when the user must act, or a step is overdue.
+	ConditionStalled = "Stalled"
+	// ConditionDegraded is True when pods that should run do not.
+	ConditionDegraded = "Degraded"
+	// ConditionPaused is True while an annotation pauses the object.
+	ConditionPaused = "Paused"
+)
+
+// Condition types of a TenantCluster.
+const (
+	// ConditionDataStoreReady is True when the store works and has the tenant's user.
+	ConditionDataStoreReady = "DataStoreReady"
+	// ConditionCertificatesReady is True when the tenant's keys and certificates are in place.
+	ConditionCertificatesReady = "CertificatesReady"
+	// ConditionControlPlaneAvailable is True when a control plane pod is ready.
+	ConditionControlPlaneAvailable = "ControlPlaneAvailable"
+	// ConditionEndpointAvailable is True when the tenant has an address.
+	ConditionEndpointAvailable = "EndpointAvailable"
+	// ConditionKubeconfigReady is True when the tenant accepts the issued kubeconfig's credential.
+	ConditionKubeconfigReady = "KubeconfigReady"
+	// ConditionJoinable is True when machines outside the management cluster have an address to use.
+	ConditionJoinable = "Joinable"
+	// ConditionEndpointReachable is True when the advertised address answers the operator.
+	ConditionEndpointReachable = "EndpointReachable"
+)
+
+// Reasons that say all is well.
+const (
+	ReasonProvisioned = "Provisioned"
+	ReasonAvailable   = "Available"
+	ReasonFunctional  = "Functional"
+	ReasonReconciled  = "Reconciled"
+	ReasonNotStalled  = "NotStalled"
+)
+
+// Reasons that say work is under way.
+const (
+	ReasonProvisioning = "Provisioning"
+	ReasonRollingOut   = "RollingOut"
+	ReasonUpdating     = "Updating"
+	ReasonTerminating  = "Terminating"
+)
+
+// Reasons that name a fault or a limit. docs/troubleshooting.md has an entry for each.
+const (
+	ReasonValidationFailed     = "ValidationFailed"
+	ReasonProvisioningFailed   = "ProvisioningFailed"
+	ReasonOverdue              = "Overdue"
+	ReasonUnavailablePods      = "UnavailablePods"
+	ReasonDeploymentMissing    = "DeploymentMissing"
+	ReasonNoExternalEndpoint   = "NoExternalEndpoint"
+	ReasonNodeAddress          = "NodeAddress"
+	ReasonAPIUnreachable       = "APIUnreachable"
+	ReasonEndpointUnreachable  = "EndpointUnreachable"
+	ReasonNoDataStore          = "NoDataStore"
+	ReasonDataStoreUnavailable = "DataStoreUnavailable"
+	ReasonKeysMissing          = "KeysMissing"
+	ReasonNameTaken            = "NameTaken"
+	ReasonDeletionProtected    = "DeletionProtected"
+	ReasonVolumePending        = "VolumePending"
+	ReasonInvalidCredentials   = "InvalidCredentials"
+	ReasonUnsuitableStore      = "UnsuitableStore"
+	ReasonInUse                = "InUse"
+)

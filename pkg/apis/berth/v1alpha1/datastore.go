@@ -1,0 +1,141 @@
+package v1alpha1
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// DataStore is an etcd that tenants share, each with a user and key prefix of its own.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=berth
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Tenants",type=integer,JSONPath=`.status.tenants`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+type DataStore struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the store that is asked for.
+	// +required
+	Spec DataStoreSpec `json:"spec"`
+	// Status is what Berth has seen of the store.
+	// +optional
+	// +kubebuilder:default={observedGeneration: -1}
+	Status DataStoreStatus `json:"status,omitzero"`
+}
+
+// GetConditions returns the status conditions.
+func (d *DataStore) GetConditions() []metav1.Condition { return d.Status.Conditions }
+
+// SetConditions replaces the status conditions.
+func (d *DataStore) SetConditions(conditions []metav1.Condition) { d.Status.Conditions = conditions }
+
+// DataStoreSpec describes a store.
+type DataStoreSpec struct {
+	// Etcd says who runs the etcd.
+	// +required
+	Etcd Etcd `json:"etcd"`
+	// MaxTenants is the most tenants, retained ones included, that the store takes. Unset means no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxTenants int32 `json:"maxTenants,omitempty"`
+	// Unschedulable makes the store take no new tenants.
+	// +optional
+	Unschedulable bool `json:"unschedulable,omitempty"`
+}
+
+// Etcd is either managed or external.
+// +kubebuilder:validation:XValidation:rule="has(self.managed) != has(self.external)",message="set exactly one of managed and external"
+// +kubebuilder:validation:XValidation:rule="has(self.managed) == has(oldSelf.managed)",message="cannot change between managed and external; create another DataStore"
+type Etcd struct {
+	// Managed is an etcd that Berth runs in its own namespace. It cannot be changed.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self.replicas == oldSelf.replicas && self.storageClassName == oldSelf.storageClassName && quantity(string(self.size)).compareTo(quantity(string(oldSelf.size))) == 0",message="cannot be changed; create another DataStore"
+	Managed *ManagedEtcd `json:"managed,omitempty"`
+	// External is an etcd that someone else runs.
+	// +optional
+	External *ExternalEtcd `json:"external,omitempty"`
+}
+
+// ManagedEtcd is an etcd that Berth runs on persistent volumes.
+type ManagedEtcd struct {
+	// Replicas is the number of members: 1, or 3 to survive the loss of one.
+	// +optional
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Enum=1;3
+	Replicas int32 `json:"replicas,omitempty"`
+	// Size is the size of each member's volume. The database may fill half of it, up to 8Gi.
+	// +optional
+	// +kubebuilder:default="8Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('256Mi')) >= 0",message="must be at least 256Mi"
+	Size *resource.Quantity `json:"size,omitempty"`
+	// StorageClassName is the volumes' class. Empty means the cluster's default.
+	// +optional
+	// +kubebuilder:default=""
+	// +kubebuilder:validation:MaxLength=253
+	StorageClassName string `json:"storageClassName,omitempty"`
+}
+
+// ExternalEtcd is an etcd with client certificate authentication and auth enabled.
+type ExternalEtcd struct {
+	// Endpoints are the members' client URLs, such as https://etcd-0.example.com:2379.
+	// +required
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=9
+	// +kubebuilder:validation:items:MaxLength=300
+	Endpoints []string `json:"endpoints"`
+	// CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt and ca.key are a CA that
+	// etcd trusts for clients; Berth signs each tenant's certificate with it. Optional keys:
+	// server-ca.crt, if another CA signed etcd's own certificate, and tls.crt with tls.key, to
+	// administer etcd as a user other than root.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	CredentialsSecretName string `json:"credentialsSecretName"`
+}
+
+// DataStoreStatus is what Berth has seen of a store.
+type DataStoreStatus struct {
+	// ID is the value of the label berth.dev/datastore-id on the objects made for the store.
+	// +optional
+	ID string `json:"id,omitempty"`
+	// ObservedGeneration is the generation of the spec that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions are Ready, Degraded, Reconciling, Stalled and Paused.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Endpoints are the URLs that tenants use.
+	// +optional
+	// +listType=atomic
+	Endpoints []string `json:"endpoints,omitempty"`
+	// Version is the version that etcd last reported. It is empty until the store has been Ready.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// Tenants is the number of TenantClusters placed on the store.
+	// +optional
+	// +kubebuilder:default=0
+	Tenants int32 `json:"tenants,omitempty"`
+	// RetainedTenants is the number of deleted tenants whose data the store still holds.
+	// +optional
+	// +kubebuilder:default=0
+	RetainedTenants int32 `json:"retainedTenants,omitempty"`
+}
+
+// DataStoreList is a list of DataStores.
+//
+// +kubebuilder:object:root=true
+type DataStoreList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []DataStore `json:"items"`
+}

@@ -1,0 +1,23 @@
+package v1alpha1
+
+// Labels on the objects that Berth makes.
+const (
+	// TenantIDLabel holds the status.id of the tenant that an object was made for.
+	TenantIDLabel = "berth.dev/tenant-id"
+	// DataStoreIDLabel holds the status.id of the DataStore that an object was made for.
+	DataStoreIDLabel = "berth.dev/datastore-id"
+)
+
+// Annotations that users set.
+const (
+	// PausedAnnotation stops all work on an object, deletion included, unless its value is "false".
+	PausedAnnotation = "berth.dev/paused"
+	// ClusterAPIPausedAnnotation does the same, whatever its value.
+	ClusterAPIPausedAnnotation = "cluster.x-k8s.io/paused"
+	// RefreshComponentsAnnotation makes a tenant take up the running Berth's
+	// images and rendering, each time its value changes.
+	RefreshComponentsAnnotation = "berth.dev/refresh-components"
+)
+
+// KubeconfigKey is the key of the kubeconfig in the Secret that status.kubeconfigSecretName names.
+const KubeconfigKey = "value"

@@ -1,0 +1,186 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// TenantPhase is a tenant's state in one word.
+type TenantPhase string
+
+// The phases of a tenant.
+const (
+	// TenantPending means that the spec cannot be started.
+	TenantPending TenantPhase = "Pending"
+	// TenantProvisioning means that the first start is under way.
+	TenantProvisioning TenantPhase = "Provisioning"
+	// TenantReady means that the kubeconfig works and the controllers run.
+	TenantReady TenantPhase = "Ready"
+	// TenantUpdating means that the tenant is moving to another version.
+	TenantUpdating TenantPhase = "Updating"
+	// TenantDegraded means that the tenant has been Ready, and something is now wrong.
+	TenantDegraded TenantPhase = "Degraded"
+	// TenantFailed means that the first start hit an error that waiting has not cured.
+	TenantFailed TenantPhase = "Failed"
+	// TenantTerminating means that the tenant is being deleted.
+	TenantTerminating TenantPhase = "Terminating"
+)
+
+// TenantClusterStatus is what Berth has seen of a tenant.
+type TenantClusterStatus struct {
+	// ID identifies the tenant's data and keys. Objects made for it carry it as the label berth.dev/tenant-id.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]{12}$`
+	ID string `json:"id,omitempty"`
+	// Phase is Pending, Provisioning, Ready, Updating, Degraded, Failed or Terminating.
+	// +optional
+	Phase TenantPhase `json:"phase,omitempty"`
+	// ObservedGeneration is the generation of the spec that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions give the detail behind the phase.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Endpoint is the advertised address.
+	// +optional
+	Endpoint EndpointStatus `json:"endpoint,omitzero"`
+	// KubeconfigSecretName names the Secret whose key "value" holds the admin kubeconfig.
+	// +optional
+	KubeconfigSecretName string `json:"kubeconfigSecretName,omitempty"`
+	// Version is the oldest version that a ready API server runs, or last ran.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// DataStore says where the tenant's data is.
+	// +optional
+	DataStore Placement `json:"dataStore,omitzero"`
+	// DNSServiceIP is the address in the first service range that is meant for the tenant's cluster DNS.
+	// +optional
+	DNSServiceIP string `json:"dnsServiceIP,omitempty"`
+
+	// Replicas is the number of control plane pods.
+	// +optional
+	Replicas int32 `json:"replicas,omitempty"`
+	// ReadyReplicas is the number of control plane pods that are ready.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas,omitempty"`
+	// ReachedReplicas is the most pods, up to the number asked for, that have been ready at once.
+	// Fewer ready pods than this is a loss; fewer than asked for may be a scale-up.
+	// +optional
+	ReachedReplicas int32 `json:"reachedReplicas,omitempty"`
+	// Selector is the label selector of the control plane pods.
+	// +optional
+	Selector string `json:"selector,omitempty"`
+
+	// History lists the steps of the tenant's life, newest first. The creation pair is never dropped.
+	// +optional
+	// +listType=atomic
+	History []HistoryEntry `json:"history,omitempty"`
+	// VersionHistory lists the versions that were fully reached, newest first.
+	// +optional
+	// +listType=atomic
+	VersionHistory []VersionEntry `json:"versionHistory,omitempty"`
+	// FailingSince is when the fault that now holds up the first start was first seen.
+	// +optional
+	FailingSince *metav1.Time `json:"failingSince,omitempty"`
+
+	// Components pins what the tenant runs, so that upgrading Berth does not restart it.
+	// +optional
+	Components Components `json:"components,omitzero"`
+	// AcceptedSpec is the last spec that passed validation. The tenant runs by it while the spec is invalid.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	AcceptedSpec *runtime.RawExtension `json:"acceptedSpec,omitempty"`
+}
+
+// HostSource says where an advertised host came from.
+type HostSource string
+
+// The sources of an advertised host.
+const (
+	HostFromSpec    HostSource = "Spec"
+	HostFromChart   HostSource = "Chart"
+	HostFromNode    HostSource = "Node"
+	HostFromService HostSource = "Service"
+)
+
+// EndpointStatus is a tenant's advertised address.
+type EndpointStatus struct {
+	// Host is the DNS name or IP address in the kubeconfig.
+	// +optional
+	Host string `json:"host,omitempty"`
+	// Port is the port in the kubeconfig.
+	// +optional
+	Port int32 `json:"port,omitempty"`
+	// Type is the type of Service that the host and port belong to.
+	// +optional
+	Type EndpointType `json:"type,omitempty"`
+	// Source says where the host came from: Spec, Chart, Node or Service.
+	// +optional
+	Source HostSource `json:"source,omitempty"`
+	// ClusterIP is the Service's address inside the management cluster.
+	// +optional
+	ClusterIP string `json:"clusterIP,omitempty"`
+	// PreviousHosts were advertised before and are still in the certificate, newest first.
+	// A host leaves this list when spec.endpoint.retiredHosts or extraSANs names it.
+	// +optional
+	// +listType=atomic
+	PreviousHosts []string `json:"previousHosts,omitempty"`
+}
+
+// Placement says where a tenant's data is.
+type Placement struct {
+	// Name names the DataStore.
+	// +optional
+	Name string `json:"name,omitempty"`
+	// Prefix is the etcd key prefix of the data.
+	// +optional
+	Prefix string `json:"prefix,omitempty"`
+}
+
+// Components pins what a tenant runs. It moves with the next version change,
+// or when the annotation berth.dev/refresh-components changes.
+type Components struct {
+	// Revision is the revision of Berth's rendering of the control plane pods.
+	// +optional
+	Revision int32 `json:"revision,omitempty"`
+	// ImageRegistry is the registry of the Kubernetes images.
+	// +optional
+	ImageRegistry string `json:"imageRegistry,omitempty"`
+	// Refresh is the value of the annotation berth.dev/refresh-components that was last acted on.
+	// +optional
+	Refresh string `json:"refresh,omitempty"`
+}
+
+// HistoryType is a step in a tenant's life.
+type HistoryType string
+
+// The steps of a tenant's life.
+const (
+	HistoryCreating HistoryType = "Creating"
+	HistoryCreated  HistoryType = "Created"
+	HistoryUpdating HistoryType = "Updating"
+	HistoryUpdated  HistoryType = "Updated"
+	HistoryDeleting HistoryType = "Deleting"
+)
+
+// HistoryEntry records one step of a tenant's life.
+type HistoryEntry struct {
+	// Type is Creating, Created, Updating, Updated or Deleting.
+	Type HistoryType `json:"type"`
+	// Time is when Berth saw the step.
+	Time metav1.Time `json:"time"`
+	// Version is the Kubernetes version that the step concerns.
+	// +optional
+	Version string `json:"version,omitempty"`
+}
+
+// VersionEntry records that a version was fully reached.
+type VersionEntry struct {
+	// Version is the Kubernetes version.
+	Version string `json:"version"`
+	// Time is when it was reached.
+	Time metav1.Time `json:"time"`
+}
