@@ -1,0 +1,75 @@
+package program
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"berth.dev/berth/integration/internal/cache"
+	"berth.dev/berth/integration/internal/progress"
+)
+
+var (
+	kubernetesPrograms = []string{
+		"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet", "kubeadm", "kubectl",
+	}
+	versionPattern = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+	official       = sites{kubernetes: "https://dl.k8s.io", helm: "https://get.helm.sh"}
+)
+
+// Kubernetes returns a folder with the server, node and client programs of a
+// version, written as "1.34.3" or "v1.34.3".
+func Kubernetes(ctx context.Context, version string) (string, error) {
+	number := strings.TrimPrefix(version, "v")
+	if !versionPattern.MatchString(number) {
+		return "", fmt.Errorf("%q is not a full Kubernetes version; write one such as v%s", version, KubernetesVersion)
+	}
+	return cache.Entry(ctx, releaseKey("kubernetes", number), func(dir string) error {
+		if hasMicromamba() {
+			return fromConda(ctx, dir, kubernetesPrograms, "kubernetes-server="+number, "kubernetes-client="+number)
+		}
+		return official.fetchKubernetes(ctx, dir, number)
+	})
+}
+
+// Helm returns the path of helm.
+func Helm(ctx context.Context) (string, error) {
+	dir, err := cache.Entry(ctx, releaseKey("helm", HelmVersion), func(dir string) error {
+		if hasMicromamba() {
+			return fromConda(ctx, dir, []string{"helm"}, "kubernetes-helm="+HelmVersion)
+		}
+		return official.fetchHelm(ctx, dir)
+	})
+	return filepath.Join(dir, "helm"), err
+}
+
+func releaseKey(name, version string) string {
+	return fmt.Sprintf("programs/%s-%s-%s-%s", name, version, runtime.GOOS, runtime.GOARCH)
+}
+
+func hasMicromamba() bool {
+	_, err := exec.LookPath("micromamba")
+	return err == nil
+}
+
+// fromConda keeps only the named programs, which load nothing from their environment.
+func fromConda(ctx context.Context, dir string, programs []string, packages ...string) error {
+	wanted := strings.Join(packages, " ")
+	progress.Printf("Fetching %s from conda-forge", wanted)
+	env := filepath.Join(dir, "env")
+	args := append([]string{"create", "--yes", "--quiet", "--prefix", env, "--override-channels", "--channel", "conda-forge"}, packages...)
+	if out, err := exec.CommandContext(ctx, "micromamba", args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("fetch %s: micromamba: %w; take it off PATH to use the official downloads\n%s", wanted, err, out)
+	}
+	for _, name := range programs {
+		if err := os.Rename(filepath.Join(env, "bin", name), filepath.Join(dir, name)); err != nil {
+			return fmt.Errorf("take %s from %s: %w", name, wanted, err)
+		}
+	}
+	return os.RemoveAll(env)
+}
