@@ -17,7 +17,7 @@ const (
 	KubernetesVersion = "1.34.3"
 	HelmVersion       = "4.2.0"
 	EtcdVersion       = "3.6.17"
-	CoreDNSVersion    = "1.14.7"
+	CoreDNSVersion    = "1.14.6"
 )
 
 // Assets returns one folder that holds etcd, kube-apiserver, kubectl and helm,

@@ -1,0 +1,109 @@
+// Package image packs programs of this machine into container images, with no
+// Docker and no registry.
+package image
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/static"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"berth.dev/berth/integration/internal/cache"
+	"berth.dev/berth/integration/internal/progress"
+)
+
+// format is part of every cache key. Raise it when the same Spec packs differently.
+const format = "1"
+
+// Spec describes an image of one layer. Any user can read and run all of it.
+type Spec struct {
+	// Reference is the image's whole name, with registry and tag.
+	Reference  string
+	Entrypoint []string
+	// Files maps paths in the image to files or folders of this machine. The
+	// libraries that they load are added at their own paths.
+	Files map[string]string
+	// Links maps paths in the image to the targets of symbolic links.
+	Links map[string]string
+}
+
+// Archive returns the path of the image's archive in the cache. It packs the
+// image again when the Spec or one of its files has changed.
+func (s Spec) Archive(ctx context.Context) (string, error) {
+	stamps := map[string]string{}
+	for path, source := range s.Files {
+		info, err := os.Stat(source)
+		if err != nil {
+			return "", fmt.Errorf("pack %s: %w", s.Reference, err)
+		}
+		stamps[path] = stamp(info)
+	}
+	label := strings.ReplaceAll(filepath.Base(s.Reference), ":", "-")
+	key := "images/" + label + "-" + cache.Digest(fmt.Append(nil, format, s, stamps))
+	dir, err := cache.Entry(ctx, key, func(dir string) error {
+		progress.Printf("Packing %s", s.Reference)
+		file, err := os.Create(filepath.Join(dir, "image.tar"))
+		if err != nil {
+			return err
+		}
+		if err := s.Write(ctx, file); err != nil {
+			_ = file.Close()
+			return err
+		}
+		return file.Close()
+	})
+	return filepath.Join(dir, "image.tar"), err
+}
+
+func stamp(info fs.FileInfo) string {
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// Write writes an archive that `ctr images import` and `docker load` accept.
+func (s Spec) Write(ctx context.Context, w io.Writer) error {
+	if err := s.write(ctx, w); err != nil {
+		return fmt.Errorf("pack %s: %w", s.Reference, err)
+	}
+	return nil
+}
+
+func (s Spec) write(ctx context.Context, w io.Writer) error {
+	tag, err := name.NewTag(s.Reference)
+	if err != nil {
+		return err
+	}
+	content, err := s.layer(ctx)
+	if err != nil {
+		return err
+	}
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: runtime.GOARCH,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config: v1.Config{
+			Entrypoint: s.Entrypoint,
+			Env:        []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"},
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// The image never crosses a network, so compression would only cost time.
+	packed, err := mutate.AppendLayers(base, static.NewLayer(content, types.DockerUncompressedLayer))
+	if err != nil {
+		return err
+	}
+	return tarball.Write(tag, packed, w)
+}

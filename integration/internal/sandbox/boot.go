@@ -1,0 +1,125 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"berth.dev/berth/integration/internal/cache"
+	"berth.dev/berth/integration/internal/cgroup"
+	"berth.dev/berth/integration/internal/process"
+	"berth.dev/berth/integration/internal/program"
+	"berth.dev/berth/integration/internal/progress"
+)
+
+// StartHost starts a worker whose kubelet waits for kubeadm. The version is
+// written as "v1.34.3" or "1.34.3". A killed host boots again with its disk and
+// its address, and a running one is an error.
+//
+// A version that is not in the cache must be downloaded, which cannot be done
+// from Inside: call Prepare first.
+func (s *Sandbox) StartHost(ctx context.Context, name, kubernetesVersion string) (*Host, error) {
+	if err := checkName("host", name); err != nil {
+		return nil, err
+	}
+	archives, err := archivesOf(ctx, workerImages, kubernetesVersion)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := cache.Lock(ctx, s.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if !s.daemon(gatewayDaemon).Running() {
+		return nil, s.errNotRunning()
+	}
+	hosts, err := s.Hosts()
+	if err != nil {
+		return nil, err
+	}
+	number, err := numberFor(name, hosts)
+	if err != nil {
+		return nil, err
+	}
+	host := s.host(name, number)
+	if host.Running() {
+		return nil, fmt.Errorf("host %s of sandbox %s is already running; kill or remove it first", name, s.Name)
+	}
+	if err := host.boot(ctx, kubernetesVersion, archives); err != nil {
+		return nil, err
+	}
+	return host, nil
+}
+
+// numberFor returns the number that the named host has, or else the lowest free one.
+func numberFor(name string, hosts []*Host) (int, error) {
+	if i := slices.IndexFunc(hosts, func(h *Host) bool { return h.Name == name }); i >= 0 {
+		return hosts[i].number, nil
+	}
+	for number := managementNumber + 1; number <= lastNumber; number++ {
+		if !slices.ContainsFunc(hosts, func(h *Host) bool { return h.number == number }) {
+			return number, nil
+		}
+	}
+	return 0, fmt.Errorf("no address in %s is left for host %s; remove another host", hostRange, name)
+}
+
+// boot returns when containerd answers and has the images.
+func (h *Host) boot(ctx context.Context, kubernetesVersion string, archives []string) error {
+	programs, err := program.Kubernetes(ctx, kubernetesVersion)
+	if err != nil {
+		return err
+	}
+	progress.Printf("Starting host %s at %s", h.Name, h.IP)
+	// A host that died by itself has left its control groups behind.
+	if err := h.Kill(ctx); err != nil {
+		return err
+	}
+	// The digest keeps apart sandboxes of one name in different caches.
+	name := fmt.Sprintf("berth-%s-%s-%s", h.sandbox.Name, h.Name, cache.Digest([]byte(h.path())))
+	group, err := cgroup.Place(os.DirFS("/"), name)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(h.path(), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(h.path("host.sh"), []byte(render("host.sh")), 0o600); err != nil {
+		return err
+	}
+
+	state := hostState{Number: h.number, Cgroup: group}
+	daemon := process.Daemon{
+		// These namespaces are made here, and not with the others, because a cgroup
+		// namespace's root is the group that its maker is in at that moment.
+		Args: []string{"unshare", "--cgroup", "--mount", "--propagation=private", "--mount-proc",
+			"tini-static", "--", "/bin/sh", h.path("host.sh"),
+			h.Name, h.IP, podRange(h.number), h.path(), programs, cniDir(), strconv.FormatBool(group.Unified)},
+		Env:      hostEnv(),
+		Log:      h.path("boot.log"),
+		Isolated: true,
+	}
+	err = daemon.Start(ctx, func(id process.ID) error {
+		state.Init = id
+		if err := store(h.path("host.json"), state); err != nil {
+			return err
+		}
+		if err := group.Add(id.PID); err != nil {
+			return err
+		}
+		return h.plug(ctx, id.PID)
+	})
+	if err == nil {
+		err = awaitDaemon(ctx, state.Init, daemon.Log, func(ctx context.Context) error {
+			_, err := h.Run(ctx, "test", "-S", "/run/containerd/containerd.sock")
+			return err
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("boot host %s: %w", h.Name, err)
+	}
+	return h.importArchives(ctx, archives)
+}

@@ -1,0 +1,122 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"os"
+	"strings"
+
+	"berth.dev/berth/integration/internal/process"
+	"berth.dev/berth/integration/internal/program"
+)
+
+// Every sandbox has the same addresses, in namespaces of its own.
+const (
+	hostRange         = "10.77.0.0/24"
+	loadBalancerRange = "10.78.0.0/24"
+	serviceRange      = "10.96.0.0/12"
+	allPodsRange      = "10.244.0.0/16"
+	gatewayIP         = "10.77.0.1"
+	clusterDNSIP      = "10.96.0.10"
+
+	// A host's number is the last byte of its address, and the third of its pods'.
+	managementNumber = 2
+	lastNumber       = 254
+)
+
+func hostIP(number int) string   { return fmt.Sprintf("10.77.0.%d", number) }
+func podRange(number int) string { return fmt.Sprintf("10.244.%d.0/24", number) }
+func port(number int) string     { return fmt.Sprintf("host%d", number) }
+
+// Ranges returns all addresses that a sandbox uses.
+func Ranges() []netip.Prefix {
+	var ranges []netip.Prefix
+	for _, text := range []string{hostRange, loadBalancerRange, serviceRange, allPodsRange} {
+		ranges = append(ranges, netip.MustParsePrefix(text))
+	}
+	return ranges
+}
+
+// LoadBalancerIP returns the nth address, from 0 to 253, of a range that is routed
+// to the management node. Written to a Service's status.loadBalancer, it gets
+// traffic through kube-proxy: a simulated load balancer.
+func (s *Sandbox) LoadBalancerIP(n int) string {
+	if n < 0 || n >= lastNumber {
+		panic(fmt.Sprintf("sandbox %s has no load balancer address %d; use 0 to %d", s.Name, n, lastNumber-1))
+	}
+	return fmt.Sprintf("10.78.0.%d", n+1)
+}
+
+func (s *Sandbox) startGateway(ctx context.Context) error {
+	coreDNS, err := program.Tool(ctx, "coredns")
+	if err != nil {
+		return err
+	}
+	for name, content := range map[string]string{
+		"gateway.sh":  render("gateway.sh"),
+		"Corefile":    render("Corefile"),
+		"root.zone":   render("root.zone"),
+		"resolv.conf": render("resolv.conf"),
+		namesFile:     "",
+	} {
+		if err := os.WriteFile(s.path(name), []byte(content), 0o644); err != nil {
+			return err
+		}
+	}
+	daemon := process.Daemon{
+		Args:     []string{"tini-static", "--", "/bin/sh", s.path("gateway.sh"), s.dir, coreDNS},
+		Env:      []string{"PATH=" + systemPath},
+		Log:      s.path(gatewayDaemon + ".log"),
+		Isolated: true,
+	}
+	if err := daemon.Start(ctx, func(id process.ID) error { return store(s.path(gatewayDaemon+".json"), id) }); err != nil {
+		return fmt.Errorf("start the gateway: %w", err)
+	}
+	err = awaitDaemon(ctx, s.daemon(gatewayDaemon), daemon.Log, func(context.Context) error {
+		_, err := os.Stat(s.path("coredns.pid"))
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("start the gateway: %w", err)
+	}
+	return nil
+}
+
+// ip runs commands of ip(8) on the gateway, and stops at the first that fails.
+func (s *Sandbox) ip(ctx context.Context, commands ...string) error {
+	cmd := s.onGateway(ctx, "ip", "-batch", "-")
+	cmd.Stdin = strings.NewReader(strings.Join(commands, "\n") + "\n")
+	_, err := output(cmd, "ip "+strings.Join(commands, "; "))
+	return err
+}
+
+// plug gives a host's first process an eth0 on the bridge.
+func (h *Host) plug(ctx context.Context, pid int) error {
+	// The kernel removes a killed host's port only some time later.
+	_ = h.sandbox.ip(ctx, "link delete "+port(h.number))
+	// With a fixed MAC address, neighbours' ARP entries stay right when the host restarts.
+	return h.sandbox.ip(ctx,
+		fmt.Sprintf("link add %s type veth peer name eth0 address 02:00:0a:4d:00:%02x netns %d", port(h.number), h.number, pid),
+		fmt.Sprintf("link set %s master br0 up", port(h.number)),
+		fmt.Sprintf("route replace %s via %s", podRange(h.number), h.IP),
+	)
+}
+
+// CutOff silently drops all traffic to and from the host. Its processes go on,
+// and Run still works.
+func (h *Host) CutOff(ctx context.Context) error {
+	return h.setPort(ctx, "nomaster")
+}
+
+// Reconnect undoes CutOff.
+func (h *Host) Reconnect(ctx context.Context) error {
+	return h.setPort(ctx, "master br0")
+}
+
+func (h *Host) setPort(ctx context.Context, setting string) error {
+	if !h.Running() {
+		return h.errNotRunning()
+	}
+	return h.sandbox.ip(ctx, "link set "+port(h.number)+" "+setting)
+}
