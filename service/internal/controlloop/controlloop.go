@@ -1,0 +1,38 @@
+// Package controlloop holds the settings that Berth's controllers share.
+package controlloop
+
+import (
+	"strings"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+// PauseAnnotations pause every kind.
+var PauseAnnotations = map[string]func(string) bool{
+	v1alpha1.PausedAnnotation:           func(value string) bool { return !strings.EqualFold(strings.TrimSpace(value), "false") },
+	v1alpha1.ClusterAPIPausedAnnotation: func(string) bool { return true },
+}
+
+// Options caps the backoff, so that a cured fault is noticed soon however long it lasted.
+func Options(workers int) controller.Options {
+	return controller.Options{
+		MaxConcurrentReconciles: workers,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, 15*time.Second),
+	}
+}
+
+// IgnoreStatus passes over a controller's own status writes. They would
+// otherwise start a new pass after each failed one, and defeat the backoff.
+func IgnoreStatus() predicate.Predicate {
+	unfinalized := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return len(e.ObjectOld.GetFinalizers()) > len(e.ObjectNew.GetFinalizers())
+	}}
+	return predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, unfinalized)
+}

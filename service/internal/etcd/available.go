@@ -1,0 +1,23 @@
+package etcd
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+)
+
+// Unavailable returns a waiting error, in the store's own words, unless its
+// status is Ready. Callers check it first, so that a store that is known to be
+// down does not cost each of its tenants a deadline.
+func Unavailable(store *v1alpha1.DataStore) error {
+	switch ready := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionReady); {
+	case ready == nil || ready.Reason == v1alpha1.ReasonProvisioning:
+		return chain.Waiting(v1alpha1.ReasonProvisioning, "DataStore %s is starting", store.Name)
+	case ready.Status != metav1.ConditionTrue:
+		return chain.Waiting(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s is not ready (%s): %s", store.Name, ready.Reason, ready.Message)
+	default:
+		return nil
+	}
+}

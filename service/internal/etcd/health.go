@@ -1,0 +1,109 @@
+package etcd
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/pki"
+)
+
+const (
+	rootUser = "root"
+	// probeUser has a tenant's kind of role, on a prefix that holds nothing.
+	probeUser   = "berth-probe"
+	probePrefix = "berth/v1/probe/"
+)
+
+var oldestVersion = version.MustParseGeneric("3.5.17")
+
+func (c *connection) EnableAuth(ctx context.Context) error {
+	return c.do(ctx, func(ctx context.Context) error {
+		if status, err := c.client.AuthStatus(ctx); err != nil || status.Enabled {
+			return err
+		}
+		if err := c.addUser(ctx, rootUser, probePrefix); err != nil {
+			return err
+		}
+		_, err := c.client.AuthEnable(ctx)
+		return err
+	})
+}
+
+func (c *connection) Check(ctx context.Context) (release string, err error) {
+	err = c.do(ctx, func(ctx context.Context) error {
+		status, err := c.client.AuthStatus(ctx)
+		if err != nil {
+			return err
+		}
+		if !status.Enabled {
+			return c.unsuitable("auth is off, so tenants could read each other's data; add the user root and run etcdctl auth enable")
+		}
+		if err := c.addUser(ctx, probeUser, probePrefix); err != nil {
+			return err
+		}
+		release, err = c.probeAsTenant(ctx)
+		return err
+	})
+	if err != nil && chain.Classify(err).Class == chain.ClassTransient {
+		// gRPC reports a refused or untrusted connection as a plain timeout.
+		if cause := c.handshake(ctx); cause != nil {
+			err = fmt.Errorf("%w: %w", err, cause)
+		}
+	}
+	return release, err
+}
+
+// probeAsTenant does what an API server will, on a new connection and with no more rights.
+func (c *connection) probeAsTenant(ctx context.Context) (string, error) {
+	config, err := clientTLS(c.tls.RootCAs, c.access.ClientCA, pki.Pair{}, probeUser)
+	if err != nil {
+		return "", err
+	}
+	tenant, err := dial(c.access.Endpoints, config)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = tenant.Close() }()
+
+	if _, err := tenant.Get(ctx, probePrefix); err != nil {
+		return "", err
+	}
+	status, err := clientv3.RetryMaintenanceClient(tenant, tenant.ActiveConnection()).Status(ctx, &etcdserverpb.StatusRequest{})
+	if err = rpctypes.Error(err); err != nil {
+		if unless(err, rpctypes.ErrPermissionDenied) == nil {
+			return "", c.unsuitable("this release tells its status only to root, which turns off API server features; use etcd 3.6.17 or newer")
+		}
+		return "", err
+	}
+	if have, err := version.ParseGeneric(status.Version); err != nil || have.LessThan(oldestVersion) {
+		return "", c.unsuitable(fmt.Sprintf("it runs etcd %s, and Kubernetes needs %s or newer", status.Version, oldestVersion))
+	}
+	if len(status.Errors) > 0 {
+		return "", fmt.Errorf("etcd reports %s", strings.Join(status.Errors, "; "))
+	}
+	return status.Version, nil
+}
+
+func (c *connection) unsuitable(why string) error {
+	return chain.Invalid(v1alpha1.ReasonUnsuitableStore, "DataStore %s cannot hold tenants: %s", c.name, why)
+}
+
+func (c *connection) handshake(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	conn, err := (&tls.Dialer{Config: c.tls}).DialContext(ctx, "tcp", strings.TrimPrefix(c.access.Endpoints[0], "https://"))
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}

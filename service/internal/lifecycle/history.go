@@ -1,0 +1,117 @@
+// Package lifecycle decides, as pure functions, which step of its life a tenant is in.
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+const (
+	// MaxEntries bounds each of the two histories.
+	MaxEntries = 20
+	// CreateDeadline and UpdateDeadline are when an open step is overdue.
+	CreateDeadline = 30 * time.Minute
+	UpdateDeadline = 2 * time.Hour
+)
+
+// History is a tenant's past, newest first.
+type History struct {
+	Steps    []v1alpha1.HistoryEntry
+	Versions []v1alpha1.VersionEntry
+}
+
+// Of returns the history in a status.
+func Of(status *v1alpha1.TenantClusterStatus) History {
+	return History{Steps: status.History, Versions: status.VersionHistory}
+}
+
+// Observation is what is true of a tenant now.
+type Observation struct {
+	// Target is the version asked for, or empty while the tenant cannot be started.
+	Target string
+	// Reached is true when the tenant serves and all of it runs Target.
+	Reached  bool
+	Deleting bool
+}
+
+// Advance returns the history that follows from an observation. Observing the same again changes nothing.
+func Advance(h History, seen Observation, now time.Time) History {
+	add := func(step v1alpha1.HistoryType, version string) {
+		h.Steps = boundSteps(slices.Concat([]v1alpha1.HistoryEntry{{Type: step, Time: metav1.NewTime(now), Version: version}}, h.Steps))
+	}
+	switch {
+	case h.Latest().Type == v1alpha1.HistoryDeleting:
+		return h
+	case seen.Deleting:
+		add(v1alpha1.HistoryDeleting, h.reached())
+		return h
+	case seen.Target == "":
+		return h
+	case len(h.Steps) == 0:
+		add(v1alpha1.HistoryCreating, seen.Target)
+	case h.Created() && h.Latest().Version != seen.Target:
+		// An Updating step that another follows was superseded.
+		add(v1alpha1.HistoryUpdating, seen.Target)
+	}
+	if !seen.Reached {
+		return h
+	}
+	if !h.Created() {
+		add(v1alpha1.HistoryCreated, seen.Target)
+	} else if h.Updating() {
+		add(v1alpha1.HistoryUpdated, seen.Target)
+	}
+	// Taking back a target that was never reached does not reach the old version anew.
+	if h.reached() != seen.Target {
+		h.Versions = slices.Concat([]v1alpha1.VersionEntry{{Version: seen.Target, Time: metav1.NewTime(now)}}, h.Versions)
+		h.Versions = h.Versions[:min(len(h.Versions), MaxEntries)]
+	}
+	return h
+}
+
+// Latest returns the newest step, or an empty one.
+func (h History) Latest() v1alpha1.HistoryEntry {
+	if len(h.Steps) == 0 {
+		return v1alpha1.HistoryEntry{}
+	}
+	return h.Steps[0]
+}
+
+// Created reports whether the tenant has ever been Ready.
+func (h History) Created() bool {
+	return slices.ContainsFunc(h.Steps, func(e v1alpha1.HistoryEntry) bool { return e.Type == v1alpha1.HistoryCreated })
+}
+
+// Updating reports whether a change of version is open.
+func (h History) Updating() bool { return h.Latest().Type == v1alpha1.HistoryUpdating }
+
+// Deadline returns when the open step becomes overdue, and false if none is open.
+func (h History) Deadline() (time.Time, bool) {
+	switch latest := h.Latest(); latest.Type {
+	case v1alpha1.HistoryCreating:
+		return latest.Time.Add(CreateDeadline), true
+	case v1alpha1.HistoryUpdating:
+		return latest.Time.Add(UpdateDeadline), true
+	default:
+		return time.Time{}, false
+	}
+}
+
+func (h History) reached() string {
+	if len(h.Versions) == 0 {
+		return ""
+	}
+	return h.Versions[0].Version
+}
+
+// boundSteps drops the oldest steps but for the creation pair, which is always last.
+func boundSteps(steps []v1alpha1.HistoryEntry) []v1alpha1.HistoryEntry {
+	if len(steps) <= MaxEntries {
+		return steps
+	}
+	return slices.Delete(steps, MaxEntries-2, len(steps)-2)
+}

@@ -1,0 +1,31 @@
+// Package naming derives identifiers and object names.
+package naming
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"strings"
+)
+
+// Digest returns length letters and digits, at most 52, that stand for the values.
+// The values must be plain data that JSON can encode.
+func Digest(length int, values ...any) string {
+	data, err := json.Marshal(values)
+	if err != nil {
+		panic(err)
+	}
+	sum := sha256.Sum256(data)
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:]))[:length]
+}
+
+// Label turns any object name into a DNS-1035 label of at most limit bytes. It
+// is for people to read: different names can give the same label, so an
+// object's name must add an identifier to it.
+func Label(name string, limit int) string {
+	label := strings.ReplaceAll(name, ".", "-")
+	if label == "" || label[0] < 'a' {
+		label = "x" + label
+	}
+	return strings.TrimRight(label[:min(len(label), limit)], "-")
+}

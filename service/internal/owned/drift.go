@@ -1,0 +1,70 @@
+package owned
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/giantswarm/microerror"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// drifted reports whether live needs a write. The API server fills in defaults,
+// so live may hold more than desired; an addition counts only if the server's
+// record of edits says that someone else made it.
+func drifted(desired, live client.Object) (bool, error) {
+	if slices.ContainsFunc(live.GetManagedFields(), ForeignEdit) {
+		return true, nil
+	}
+	want, err := runtime.DefaultUnstructuredConverter.ToUnstructured(desired)
+	if err != nil {
+		return false, microerror.Mask(err)
+	}
+	have, err := runtime.DefaultUnstructuredConverter.ToUnstructured(live)
+	if err != nil {
+		return false, microerror.Mask(err)
+	}
+	delete(want, "status")
+	// Others may add owner references.
+	have["metadata"].(map[string]any)["ownerReferences"] = controllerReferences(have)
+	return !contains(have, want), nil
+}
+
+// ForeignEdit reports whether entry records someone else's edit of an object's content.
+func ForeignEdit(entry metav1.ManagedFieldsEntry) bool {
+	if entry.Manager == Manager || entry.FieldsV1 == nil {
+		return false
+	}
+	var fields struct {
+		Spec json.RawMessage `json:"f:spec"`
+		Data json.RawMessage `json:"f:data"`
+	}
+	return json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) == nil && (fields.Spec != nil || fields.Data != nil)
+}
+
+func controllerReferences(object map[string]any) []any {
+	references, _ := object["metadata"].(map[string]any)["ownerReferences"].([]any)
+	return slices.DeleteFunc(references, func(r any) bool { return r.(map[string]any)["controller"] != true })
+}
+
+// contains reports whether have holds all of want. Lists must have the same length.
+func contains(have, want any) bool {
+	switch want := want.(type) {
+	case nil:
+		return true
+	case map[string]any:
+		have, _ := have.(map[string]any)
+		for name, value := range want {
+			if !contains(have[name], value) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		have, _ := have.([]any)
+		return slices.EqualFunc(have, want, contains)
+	default:
+		return have == want
+	}
+}

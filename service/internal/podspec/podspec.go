@@ -1,0 +1,93 @@
+// Package podspec holds what Berth's pods have in common. A change here changes
+// what running tenants render, so it needs a new rendering revision.
+package podspec
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+const unprivilegedUser int64 = 65532
+
+// Restricted returns a pod that meets the "restricted" Pod Security level,
+// mounts no token, and spreads its replicas over zones and nodes.
+func Restricted(selector map[string]string) corev1.PodSpec {
+	pod := corev1.PodSpec{
+		AutomountServiceAccountToken: new(false),
+		EnableServiceLinks:           new(false),
+		SecurityContext: &corev1.PodSecurityContext{
+			RunAsNonRoot:   new(true),
+			RunAsUser:      new(unprivilegedUser),
+			RunAsGroup:     new(unprivilegedUser),
+			FSGroup:        new(unprivilegedUser),
+			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}
+	for _, domain := range []string{corev1.LabelTopologyZone, corev1.LabelHostname} {
+		pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
+			MaxSkew:           1,
+			TopologyKey:       domain,
+			WhenUnsatisfiable: corev1.ScheduleAnyway,
+			LabelSelector:     &metav1.LabelSelector{MatchLabels: selector},
+		})
+	}
+	return pod
+}
+
+// Container returns a container for a [Restricted] pod.
+func Container(name, image string, command ...string) corev1.Container {
+	return corev1.Container{
+		Name:            name,
+		Image:           image,
+		ImagePullPolicy: corev1.PullIfNotPresent,
+		Command:         command,
+		SecurityContext: &corev1.SecurityContext{
+			AllowPrivilegeEscalation: new(false),
+			ReadOnlyRootFilesystem:   new(true),
+			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+		},
+	}
+}
+
+// Literal keeps the kubelet from expanding $(NAME) in an argument.
+func Literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
+
+// FieldEnv returns a variable that holds a field of the pod.
+func FieldEnv(name, fieldPath string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}}}
+}
+
+// SecretVolume returns a volume that only the pod's user can read. Without keys it holds the whole Secret.
+func SecretVolume(name, secretName string, keys ...string) corev1.Volume {
+	source := &corev1.SecretVolumeSource{SecretName: secretName, DefaultMode: new(int32(0o440))}
+	for _, key := range keys {
+		source.Items = append(source.Items, corev1.KeyToPath{Key: key, Path: key})
+	}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: source}}
+}
+
+// Probe returns an HTTP probe that fails after period times failures seconds.
+func Probe(scheme corev1.URIScheme, port int32, path string, period, failures int32) *corev1.Probe {
+	return &corev1.Probe{
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Scheme: scheme, Port: intstr.FromInt32(port), Path: path}},
+		PeriodSeconds:    period,
+		FailureThreshold: failures,
+		TimeoutSeconds:   5,
+	}
+}
+
+// DisruptionBudget lets a drain take one ready pod at a time, and any that is not ready.
+func DisruptionBudget(meta metav1.ObjectMeta, selector map[string]string) *policyv1.PodDisruptionBudget {
+	return &policyv1.PodDisruptionBudget{
+		ObjectMeta: meta,
+		Spec: policyv1.PodDisruptionBudgetSpec{
+			Selector:                   &metav1.LabelSelector{MatchLabels: selector},
+			MaxUnavailable:             new(intstr.FromInt32(1)),
+			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+		},
+	}
+}

@@ -1,0 +1,75 @@
+// Package controllercontext holds the state of one pass over a TenantCluster.
+package controllercontext
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/keyring"
+	"berth.dev/berth/service/internal/lifecycle"
+)
+
+// Context is shared by the resources of a pass. A resource that fails leaves
+// its fields empty, and later ones do what they can without them.
+type Context struct {
+	*chain.Pass[*v1alpha1.TenantCluster]
+
+	// Spec is the spec to act on: normalised, and the last valid one. Filled by clusterstatus.
+	Spec *v1alpha1.TenantClusterSpec
+	// Keyring is nil while the tenant has no keys. Filled by clusterstatus, or by certificates when it makes them.
+	Keyring *keyring.Keyring
+	// Workload is the control plane as the pass found it. Filled by clusterstatus.
+	Workload Workload
+	// Service is nil while there is none. Filled by clusterstatus.
+	Service *corev1.Service
+	// WantedHost differs from the advertised host until every pod has it in its certificate. Filled by clusterstatus.
+	WantedHost string
+
+	// Store is the tenant's etcd. Filled by datastore.
+	Store etcd.Store
+	// FilesDigest stands for the content of the Secret that the pods mount. Filled by certificates.
+	FilesDigest string
+	// RolledOut is true when just the pods that Spec asks for run, and all are ready. Filled by serverpods.
+	RolledOut bool
+}
+
+// New wraps a pass.
+func New(pass *chain.Pass[*v1alpha1.TenantCluster]) *Context { return &Context{Pass: pass} }
+
+// Name is the tenant's namespace and name.
+func (c *Context) Name() types.NamespacedName { return client.ObjectKeyFromObject(c.Object) }
+
+// History is the tenant's past.
+func (c *Context) History() lifecycle.History { return lifecycle.Of(&c.Object.Status) }
+
+// Holds reports whether a condition is True.
+func (c *Context) Holds(conditionType string) bool {
+	return c.Condition(conditionType).Status == metav1.ConditionTrue
+}
+
+// Done sets a step's condition True.
+func (c *Context) Done(conditionType, message string) {
+	c.SetCondition(conditionType, metav1.ConditionTrue, v1alpha1.ReasonAvailable, message)
+}
+
+// Await sets a step's condition False because an earlier step is not done.
+func (c *Context) Await(conditionType, what string) {
+	c.SetCondition(conditionType, metav1.ConditionFalse, v1alpha1.ReasonProvisioning, "Waiting for "+what+".")
+}
+
+// Failed sets a step's condition False with err, and reports err. Later resources still run.
+func (c *Context) Failed(conditionType string, err error) {
+	c.SetCondition(conditionType, metav1.ConditionFalse, chain.Classify(err).Reason, controlloop.Sentence(err.Error()))
+	c.Report(err)
+}
+
+// Unverified sets a condition Unknown, because the condition named cause keeps it from being observed.
+func (c *Context) Unverified(conditionType, cause string) {
+	c.SetCondition(conditionType, metav1.ConditionUnknown, c.Condition(cause).Reason, "This cannot be checked while "+cause+" is False.")
+}

@@ -1,0 +1,62 @@
+package key
+
+// The pairs in a tenant's keyring, each stored as NAME.crt and NAME.key.
+const (
+	CA                = "ca"
+	FrontProxyCA      = "front-proxy-ca"
+	APIServer         = "apiserver"
+	KubeletClient     = "apiserver-kubelet-client"
+	FrontProxyClient  = "front-proxy-client"
+	EtcdClient        = "apiserver-etcd-client"
+	ControllerManager = "controller-manager"
+	Scheduler         = "scheduler"
+	Admin             = "admin"
+)
+
+// Other entries of a keyring.
+const (
+	// ServiceAccount is stored as NAME.key and NAME.pub.
+	ServiceAccount = "sa"
+	// EncryptionKey is the secretbox key for the tenant's Secrets.
+	EncryptionKey = "encryption-1.key"
+)
+
+// Files that exist only in the Secret that the pods mount.
+const (
+	EtcdCAFile           = "etcd-ca.crt"
+	EncryptionConfigFile = "encryption.json"
+	SchedulerConfigFile  = "scheduler.json"
+)
+
+// FilesDir is where each container sees its share of that Secret.
+const FilesDir = "/etc/berth"
+
+// Path is where a container sees a file.
+func Path(file string) string { return FilesDir + "/" + file }
+
+// KubeconfigFile is the file with which the client of a pair reaches the API server in its own pod.
+func KubeconfigFile(pair string) string { return pair + ".conf" }
+
+// APIServerFiles are the files that kube-apiserver may read.
+func APIServerFiles() []string {
+	return append(pairs(APIServer, KubeletClient, FrontProxyClient, EtcdClient),
+		CA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile)
+}
+
+// ControllerManagerFiles are the files that kube-controller-manager may read.
+func ControllerManagerFiles() []string {
+	return append(pairs(CA, ControllerManager), ServiceAccount+".key", KubeconfigFile(ControllerManager))
+}
+
+// SchedulerFiles are the files that kube-scheduler may read.
+func SchedulerFiles() []string {
+	return append(pairs(Scheduler), CA+".crt", KubeconfigFile(Scheduler), SchedulerConfigFile)
+}
+
+func pairs(names ...string) []string {
+	var files []string
+	for _, name := range names {
+		files = append(files, name+".crt", name+".key")
+	}
+	return files
+}

@@ -1,0 +1,86 @@
+package certificates
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/pki"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+const (
+	secretboxKeyBytes = 32
+	// storeCA stands for the store's CA, which is not in the keyring.
+	storeCA = "store"
+)
+
+type leaf struct {
+	pki.Leaf
+	name, issuer string
+}
+
+// newKeys makes what lasts as long as the tenant.
+func newKeys(id string, now time.Time) (pki.Bundle, error) {
+	keys := pki.Bundle{key.EncryptionKey: make([]byte, secretboxKeyBytes)}
+	_, err := rand.Read(keys[key.EncryptionKey])
+	return keys, errors.Join(err,
+		keys.AddCA(key.CA, "berth-"+id, now),
+		keys.AddCA(key.FrontProxyCA, "berth-"+id+"-front-proxy", now),
+		keys.AddSigningKey(key.ServiceAccount),
+	)
+}
+
+func leaves(cc *controllercontext.Context) []leaf {
+	client := func(name, issuer, user string, groups ...string) leaf {
+		return leaf{name: name, issuer: issuer, Leaf: pki.Leaf{CommonName: user, Groups: groups, Client: true}}
+	}
+	return []leaf{
+		{name: key.APIServer, issuer: key.CA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
+		client(key.KubeletClient, key.CA, "kube-apiserver-kubelet-client"),
+		client(key.FrontProxyClient, key.FrontProxyCA, key.FrontProxyClient),
+		client(key.EtcdClient, storeCA, etcd.User(cc.Object.Status.ID)),
+		client(key.ControllerManager, key.CA, "system:kube-controller-manager"),
+		client(key.Scheduler, key.CA, "system:kube-scheduler"),
+		client(key.Admin, key.CA, "berth-admin", "system:masters"),
+	}
+}
+
+func serverNames(cc *controllercontext.Context) []string {
+	service := key.Object(cc.Object)
+	names := []string{
+		"localhost", "127.0.0.1", "::1",
+		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc." + cc.Spec.Network.DNSDomain,
+		service.Name + "." + service.Namespace + ".svc",
+	}
+	for _, cidr := range cc.Spec.Network.ServiceCIDRs {
+		names = append(names, key.APIServiceIP(cidr))
+	}
+	return slices.Concat(names, key.Hosts(cc.Object, cc.WantedHost), cc.Spec.Endpoint.ExtraSANs)
+}
+
+// renewLeaves issues each leaf that is missing, outdated or old. It fails if a lasting key is unusable.
+func renewLeaves(keys pki.Bundle, wanted []leaf, store *pki.CA, now time.Time) error {
+	for _, name := range []string{key.EncryptionKey, key.ServiceAccount + ".key", key.ServiceAccount + ".pub"} {
+		if len(keys[name]) < secretboxKeyBytes {
+			return fmt.Errorf("%s is missing or cut short", name)
+		}
+	}
+	issuers := map[string]*pki.CA{storeCA: store}
+	for _, name := range []string{key.CA, key.FrontProxyCA} {
+		var err error
+		if issuers[name], err = keys.CA(name, now); err != nil {
+			return err
+		}
+	}
+	for _, l := range wanted {
+		if err := keys.EnsureLeaf(l.name, issuers[l.issuer], l.Leaf, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+// Package cleanup prunes the objects that a tenant's spec no longer asks for,
+// and erases or retains the data and keys of a deleted tenant.
+package cleanup
+
+import (
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/keyring"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/requirement"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Objects  owned.Objects
+	Keyrings keyring.Keyrings
+	Stores   etcd.Stores
+}
+
+// Resource is the cleanup step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "cleanup" }

@@ -1,0 +1,61 @@
+package clusterstatus
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+// EnsureCreated ends the pass with a status write whenever one of the facts has changed.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	status := &cc.Object.Status
+	before := facts(status)
+
+	var err error
+	if cc.Keyring, err = r.config.Keyrings.Get(ctx, cc.Name()); err != nil {
+		return halt(cc, v1alpha1.ConditionCertificatesReady, err)
+	}
+	if err := r.acceptSpec(ctx, cc); err != nil {
+		return err
+	}
+	if err := r.identify(ctx, cc); err != nil {
+		return halt(cc, v1alpha1.ConditionDataStoreReady, err)
+	}
+	status.DNSServiceIP = key.DNSServiceIP(cc.Spec.Network)
+
+	if err := r.observeWorkload(ctx, cc); err != nil {
+		return err
+	}
+	if err := r.observeAddress(ctx, cc); err != nil {
+		return err
+	}
+	if equality.Semantic.DeepEqual(before, facts(status)) {
+		return nil
+	}
+	return cc.WriteStatus(ctx)
+}
+
+// facts returns the part of a status that must be stored before anything acts on it.
+func facts(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStatus {
+	return (&v1alpha1.TenantClusterStatus{
+		ID:           status.ID,
+		DataStore:    status.DataStore,
+		Endpoint:     status.Endpoint,
+		Components:   status.Components,
+		AcceptedSpec: status.AcceptedSpec,
+	}).DeepCopy()
+}
+
+// halt ends a pass that cannot tell which data is the tenant's.
+func halt(cc *controllercontext.Context, conditionType string, err error) error {
+	cc.Failed(conditionType, err)
+	if cc.History().Created() {
+		cc.Unverified(v1alpha1.ConditionKubeconfigReady, conditionType)
+	}
+	cc.CancelReconciliation()
+	return nil
+}

@@ -1,0 +1,72 @@
+package clusterstatus
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/giantswarm/microerror"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/podhealth"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+// observeWorkload fills cc.Workload, and the counts and version in the status.
+func (r *Resource) observeWorkload(ctx context.Context, cc *controllercontext.Context) error {
+	tenant, status := cc.Object, &cc.Object.Status
+	if status.ID == "" {
+		return nil
+	}
+
+	deployment := &appsv1.Deployment{ObjectMeta: key.Object(tenant)}
+	found, err := r.config.Objects.Find(ctx, deployment)
+	if err != nil {
+		return err
+	}
+	cc.Workload.Exists = found && key.Owner(tenant).Owns(deployment)
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			cc.Workload.Refusal = condition.Message
+		}
+	}
+
+	var pods corev1.PodList
+	if err := r.config.Objects.Client.List(ctx, &pods, client.InNamespace(tenant.Namespace), client.MatchingLabels(key.Selector(tenant))); err != nil {
+		return microerror.Mask(err)
+	}
+	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	status.Replicas = 0
+	for i := range pods.Items {
+		pod, end := &pods.Items[i], pods.Items[i].DeletionTimestamp
+		// A pod that outstays its grace period is on a node that no longer reports.
+		if podhealth.Finished(pod) || end != nil && !cc.Now.Before(end.Time) {
+			continue
+		}
+		if end != nil {
+			cc.RequeueAfter(end.Sub(cc.Now))
+		} else {
+			status.Replicas++
+		}
+		cc.Workload.Pods = append(cc.Workload.Pods, controllercontext.Pod{
+			Health:   podhealth.Of(pod),
+			Leaving:  end != nil,
+			Version:  pod.Annotations[key.VersionAnnotation],
+			Hosts:    strings.Fields(pod.Annotations[key.HostsAnnotation]),
+			Template: pod.Annotations[key.TemplateAnnotation],
+		})
+	}
+
+	ready := cc.Workload.Ready()
+	status.ReadyReplicas, status.Selector = int32(len(ready)), labels.FormatLabels(key.Selector(tenant))
+	if len(ready) > 0 {
+		status.Version = slices.MinFunc(ready, func(a, b controllercontext.Pod) int { return lifecycle.Compare(a.Version, b.Version) }).Version
+	}
+	return nil
+}

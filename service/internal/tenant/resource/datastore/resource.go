@@ -1,0 +1,31 @@
+// Package datastore gives a tenant its user, role and key prefix in its store.
+package datastore
+
+import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/requirement"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Client client.Reader
+	Stores etcd.Stores
+}
+
+// Resource is the datastore step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "datastore" }

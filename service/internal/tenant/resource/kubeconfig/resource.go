@@ -1,0 +1,30 @@
+// Package kubeconfig publishes a tenant's admin kubeconfig, and proves that it works.
+package kubeconfig
+
+import (
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/tenantclient"
+	"berth.dev/berth/service/internal/requirement"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Objects owned.Objects
+	Probes  tenantclient.Probes
+}
+
+// Resource is the kubeconfig step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "kubeconfig" }

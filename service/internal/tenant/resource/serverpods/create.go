@@ -1,0 +1,81 @@
+package serverpods
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/podspec"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+const restartedAnnotation = "kubectl.kubernetes.io/restartedAt"
+
+// EnsureCreated reports on the pods that the pass found, whether or not it could apply their Deployment.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	awaited := prerequisite(cc)
+	if awaited == "" {
+		cc.Report(r.apply(ctx, cc))
+	} else if !cc.Workload.Exists && !cc.History().Created() {
+		cc.Await(v1alpha1.ConditionControlPlaneAvailable, awaited)
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, noPodFailed)
+		return nil
+	}
+	report(cc)
+	return nil
+}
+
+// prerequisite names what the pods must wait for. They wait for the Service,
+// whose address goes into their certificate, but not for a load balancer.
+func prerequisite(cc *controllercontext.Context) string {
+	switch {
+	case cc.FilesDigest == "":
+		return "the certificates"
+	case cc.Workload.Exists || cc.History().Created():
+		return ""
+	case !cc.Holds(v1alpha1.ConditionDataStoreReady):
+		return "the store"
+	case cc.Service == nil || cc.Object.Status.Endpoint.Host == "" && cc.Spec.Endpoint.Type != v1alpha1.EndpointLoadBalancer:
+		return "an address"
+	default:
+		return ""
+	}
+}
+
+func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
+	if revision := cc.Object.Status.Components.Revision; revision > key.Revision {
+		return chain.Invalid(v1alpha1.ReasonValidationFailed,
+			"the pods are of rendering revision %d, from a newer Berth; upgrade Berth, or set the annotation %s to a new value",
+			revision, v1alpha1.RefreshComponentsAnnotation)
+	}
+	objects, owner := r.config.Objects, key.Owner(cc.Object)
+	// The policy comes first, so that no pod ever runs without it.
+	if err := owned.Apply(ctx, objects, owner, r.networkPolicy(cc)); err != nil {
+		return err
+	}
+	desired := deployment(cc)
+	if err := owned.Apply(ctx, objects, owner, desired, keepRestart); err != nil {
+		return err
+	}
+	template := desired.Spec.Template.Annotations[key.TemplateAnnotation]
+	cc.RolledOut = cc.Workload.Exists && len(cc.Workload.Pods) == int(key.Replicas(cc.Spec)) &&
+		!slices.ContainsFunc(cc.Workload.Pods, func(p controllercontext.Pod) bool { return p.Leaving || !p.Ready || p.Template != template })
+
+	if !key.NeedsDisruptionBudget(cc.Spec) {
+		return nil
+	}
+	return owned.Apply(ctx, objects, owner, podspec.DisruptionBudget(key.Object(cc.Object), key.Selector(cc.Object)))
+}
+
+// keepRestart lets "kubectl rollout restart" do its work.
+func keepRestart(next, live *appsv1.Deployment) {
+	if live != nil && live.Spec.Template.Annotations[restartedAnnotation] != "" {
+		next.Spec.Template.Annotations[restartedAnnotation] = live.Spec.Template.Annotations[restartedAnnotation]
+	}
+}

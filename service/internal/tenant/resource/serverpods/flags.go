@@ -1,0 +1,116 @@
+package serverpods
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+func cert(pair string) string       { return key.Path(pair + ".crt") }
+func privateKey(pair string) string { return key.Path(pair + ".key") }
+
+func apiServerFlags(cc *controllercontext.Context) []string {
+	return []string{
+		// Workers cannot reach a pod's address, so it must not become default/kubernetes.
+		"--advertise-address=$(POD_IP)",
+		"--endpoint-reconciler-type=none",
+		fmt.Sprintf("--secure-port=%d", key.APIPort),
+		"--tls-cert-file=" + cert(key.APIServer),
+		"--tls-private-key-file=" + privateKey(key.APIServer),
+		"--service-cluster-ip-range=" + strings.Join(cc.Spec.Network.ServiceCIDRs, ","),
+
+		"--etcd-servers=" + strings.Join(cc.Store.Access().Endpoints, ","),
+		"--etcd-prefix=" + cc.Object.Status.DataStore.Prefix,
+		"--etcd-cafile=" + key.Path(key.EtcdCAFile),
+		"--etcd-certfile=" + cert(key.EtcdClient),
+		"--etcd-keyfile=" + privateKey(key.EtcdClient),
+		// Revisions are shared, so compaction is the store's own work.
+		"--etcd-compaction-interval=0",
+		"--encryption-provider-config=" + key.Path(key.EncryptionConfigFile),
+
+		"--client-ca-file=" + cert(key.CA),
+		"--enable-bootstrap-token-auth=true",
+		"--authorization-mode=Node,RBAC",
+		"--enable-admission-plugins=NodeRestriction",
+		"--allow-privileged=true",
+		"--service-account-issuer=https://kubernetes.default.svc." + cc.Spec.Network.DNSDomain,
+		"--service-account-jwks-uri=https://kubernetes.default.svc." + cc.Spec.Network.DNSDomain + "/openid/v1/jwks",
+		"--service-account-key-file=" + key.Path(key.ServiceAccount+".pub"),
+		"--service-account-signing-key-file=" + privateKey(key.ServiceAccount),
+
+		"--kubelet-client-certificate=" + cert(key.KubeletClient),
+		"--kubelet-client-key=" + privateKey(key.KubeletClient),
+		"--kubelet-preferred-address-types=InternalIP,ExternalIP,Hostname",
+		"--proxy-client-cert-file=" + cert(key.FrontProxyClient),
+		"--proxy-client-key-file=" + privateKey(key.FrontProxyClient),
+		"--requestheader-client-ca-file=" + cert(key.FrontProxyCA),
+		"--requestheader-allowed-names=" + key.FrontProxyClient,
+		"--requestheader-username-headers=X-Remote-User",
+		"--requestheader-group-headers=X-Remote-Group",
+		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
+
+		"--profiling=false",
+		// A pod that is told to stop serves on until the Service has dropped it, and then ends its watches.
+		"--shutdown-delay-duration=5s",
+		"--shutdown-watch-termination-grace-period=2s",
+	}
+}
+
+func controllerManagerFlags(cc *controllercontext.Context) []string {
+	network := cc.Spec.Network
+	flags := append(clientFlags(key.ControllerManager),
+		"--kubeconfig="+key.Path(key.KubeconfigFile(key.ControllerManager)),
+		"--controllers=*,bootstrapsigner,tokencleaner",
+		"--use-service-account-credentials=true",
+		"--service-account-private-key-file="+privateKey(key.ServiceAccount),
+		"--root-ca-file="+cert(key.CA),
+		"--cluster-signing-cert-file="+cert(key.CA),
+		"--cluster-signing-key-file="+privateKey(key.CA),
+		"--allocate-node-cidrs=true",
+		"--cluster-cidr="+strings.Join(network.PodCIDRs, ","),
+		"--service-cluster-ip-range="+strings.Join(network.ServiceCIDRs, ","),
+	)
+	for _, cidr := range network.PodCIDRs {
+		flags = append(flags, nodeMaskFlag(netip.MustParsePrefix(cidr))...)
+	}
+	return flags
+}
+
+// nodeMaskFlag is needed only where the default size of a node's range does not
+// fit: it must lie within the pod range, and for IPv6 within 16 bits of it.
+func nodeMaskFlag(pods netip.Prefix) []string {
+	family, standard, size := "ipv4", 24, max(24, pods.Bits())
+	if pods.Addr().Is6() {
+		family, standard, size = "ipv6", 64, min(64, pods.Bits()+16)
+		if pods.Bits() >= standard {
+			size = min(pods.Bits()+16, max(pods.Bits(), 120))
+		}
+	}
+	if size == standard {
+		return nil
+	}
+	return []string{fmt.Sprintf("--node-cidr-mask-size-%s=%d", family, size)}
+}
+
+func schedulerFlags() []string {
+	return append(clientFlags(key.Scheduler), "--config="+key.Path(key.SchedulerConfigFile))
+}
+
+func clientFlags(pair string) []string {
+	kubeconfig := key.Path(key.KubeconfigFile(pair))
+	return []string{
+		"--authentication-kubeconfig=" + kubeconfig,
+		"--authorization-kubeconfig=" + kubeconfig,
+		// The lookup would fail, and end the program, while the API server beside it is starting.
+		"--authentication-skip-lookup=true",
+		"--client-ca-file=" + cert(key.CA),
+		// A rolling change runs two, even with one replica. The lease outlasts a store's own election.
+		"--leader-elect=true",
+		"--leader-elect-lease-duration=30s",
+		"--leader-elect-renew-deadline=25s",
+		"--profiling=false",
+	}
+}

@@ -1,0 +1,67 @@
+package serverpods
+
+import (
+	"cmp"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+const noPodFailed = "No control plane pod has failed."
+
+// report sets Degraded and ControlPlaneAvailable.
+func report(cc *controllercontext.Context) {
+	status, created := &cc.Object.Status, cc.History().Created()
+	wanted, ready := key.Replicas(cc.Spec), int32(len(cc.Workload.Ready()))
+	status.ReachedReplicas = min(wanted, max(status.ReachedReplicas, ready))
+
+	fault, delay := problems(cc.Workload)
+	total := max(wanted, status.Replicas)
+	unavailable := controlloop.Sentence(fmt.Sprintf("%d of %d control plane pods are unavailable: %s",
+		total-ready, total, cmp.Or(fault, delay, "a pod has yet to be created")))
+
+	switch {
+	case created && !cc.Workload.Exists:
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionTrue, v1alpha1.ReasonDeploymentMissing,
+			fmt.Sprintf("Deployment %s does not exist. Berth makes it again.", key.Object(cc.Object).Name))
+	case fault != "" && total == ready:
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionTrue, v1alpha1.ReasonUnavailablePods, controlloop.Sentence(fault))
+	case fault != "" || created && ready < status.ReachedReplicas:
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionTrue, v1alpha1.ReasonUnavailablePods, unavailable)
+	default:
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, noPodFailed)
+	}
+
+	// A first start is done only when every pod is, so that any of them can take the first request.
+	counts := fmt.Sprintf("%d of %d control plane pods are ready", min(ready, wanted), wanted)
+	switch degraded := cc.Condition(v1alpha1.ConditionDegraded); {
+	case cc.RolledOut || created && ready > 0:
+		cc.Done(v1alpha1.ConditionControlPlaneAvailable, counts+".")
+	case degraded.Status == metav1.ConditionTrue:
+		cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, degraded.Reason, degraded.Message)
+	default:
+		cc.Await(v1alpha1.ConditionControlPlaneAvailable, "the control plane to start ("+counts+")")
+	}
+}
+
+// problems returns the first fault among the pods, and the first wait that is no fault.
+func problems(workload controllercontext.Workload) (fault, delay string) {
+	for _, pod := range workload.Pods {
+		switch {
+		case pod.Leaving || pod.Ready:
+		case pod.Faulty:
+			fault = cmp.Or(fault, pod.Problem)
+		default:
+			delay = cmp.Or(delay, pod.Problem)
+		}
+	}
+	if fault == "" && workload.Refusal != "" {
+		fault = "a pod cannot be created: " + workload.Refusal
+	}
+	return fault, delay
+}

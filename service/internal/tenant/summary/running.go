@@ -1,0 +1,74 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+// running judges a tenant that has been Ready. Ready stays True for as long as it serves.
+func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
+	serves := "The tenant serves at " + key.URL(cc.Object) + "."
+	v := verdict{v1alpha1.TenantReady, metav1.ConditionTrue, v1alpha1.ReasonProvisioned, serves, work(cc)}
+	if cc.History().Updating() {
+		v.phase = v1alpha1.TenantUpdating
+	}
+
+	wrong := trouble(cc.Object)
+	if wrong.None() {
+		wrong = stall
+	}
+	if wrong.None() {
+		return v
+	}
+	v.phase, v.message = v1alpha1.TenantDegraded, serves+" But: "+wrong.Message
+	if down := unmet(cc, v1alpha1.ConditionControlPlaneAvailable, v1alpha1.ConditionEndpointAvailable, v1alpha1.ConditionKubeconfigReady); len(down) > 0 {
+		v.ready, v.reason, v.message = metav1.ConditionUnknown, wrong.Reason, wrong.Message
+		if slices.ContainsFunc(down, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse }) {
+			v.ready = metav1.ConditionFalse
+		}
+	}
+	return v
+}
+
+// trouble returns what is wrong with a tenant's parts, the likeliest root cause first.
+func trouble(tenant *v1alpha1.TenantCluster) controlloop.Cause {
+	for _, conditionType := range slices.Insert(slices.Clone(steps), 2, v1alpha1.ConditionDegraded) {
+		healthy := metav1.ConditionTrue
+		if conditionType == v1alpha1.ConditionDegraded {
+			healthy = metav1.ConditionFalse
+		}
+		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status != healthy {
+			return controlloop.Cause{Reason: c.Reason, Message: c.Message}
+		}
+	}
+	return controlloop.Cause{}
+}
+
+// work says what is under way.
+func work(cc *controllercontext.Context) controlloop.Cause {
+	rollingOut := func(format string, args ...any) controlloop.Cause {
+		return controlloop.Cause{Reason: v1alpha1.ReasonRollingOut, Message: fmt.Sprintf(format, args...)}
+	}
+	retried := controlloop.CauseOf(cc.Outcome().First(chain.ClassTransient))
+	switch address := cc.Object.Status.Endpoint; {
+	case !retried.None() || cc.Spec == nil:
+		return retried
+	case cc.History().Updating():
+		return controlloop.Cause{Reason: v1alpha1.ReasonUpdating, Message: "Moving to " + cc.Spec.Version + "."}
+	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type || key.Port(cc.Spec.Endpoint, address) != address.Port:
+		return rollingOut("Moving to a new %s address. Until it works, %s stays advertised.", cc.Spec.Endpoint.Type, key.URL(cc.Object))
+	case !cc.RolledOut:
+		return rollingOut("Waiting for the control plane pods to match the spec.")
+	default:
+		return controlloop.Cause{}
+	}
+}

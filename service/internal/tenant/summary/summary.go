@@ -1,0 +1,108 @@
+// Package summary derives a tenant's phase, history and top conditions from
+// what the resources of a pass found. It makes no request.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+)
+
+// steps are the conditions that a first start counts, in the chain's order.
+var steps = []string{
+	v1alpha1.ConditionDataStoreReady,
+	v1alpha1.ConditionCertificatesReady,
+	v1alpha1.ConditionControlPlaneAvailable,
+	v1alpha1.ConditionEndpointAvailable,
+	v1alpha1.ConditionKubeconfigReady,
+}
+
+// verdict is a phase and its Ready condition.
+type verdict struct {
+	phase           v1alpha1.TenantPhase
+	ready           metav1.ConditionStatus
+	reason, message string
+	// work, if set, is what is under way.
+	work controlloop.Cause
+}
+
+// Write completes the status. A first start that has had a fault for failedAfter is Failed.
+func Write(cc *controllercontext.Context, failedAfter time.Duration) {
+	status, outcome := &cc.Object.Status, cc.Outcome()
+	deleting := cc.Object.DeletionTimestamp != nil
+	stall := controlloop.CauseOf(outcome.First(chain.ClassInvalid))
+	// A pass that stopped to store a fact has not heard from the resource that stalled the last one.
+	if last := cc.Condition(v1alpha1.ConditionStalled); outcome.StatusWritten && !deleting && stall.None() &&
+		last.Status == metav1.ConditionTrue && last.ObservedGeneration == cc.Object.Generation {
+		stall = controlloop.Cause{Reason: last.Reason, Message: last.Message}
+	}
+
+	history := lifecycle.Advance(cc.History(), observe(cc, stall), cc.Now)
+	status.History, status.VersionHistory = history.Steps, history.Versions
+	status.ObservedGeneration = cc.Object.Generation
+
+	var v verdict
+	switch {
+	case deleting:
+		v = terminating(cc)
+	case history.Created():
+		status.FailingSince = nil
+		v = running(cc, stall)
+	default:
+		v = starting(cc, stall, failedAfter)
+	}
+	if deadline, open := history.Deadline(); open && cc.Now.Before(deadline) {
+		cc.RequeueAfter(deadline.Sub(cc.Now))
+	} else if open && stall.None() {
+		stall = controlloop.Cause{Reason: v1alpha1.ReasonOverdue, Message: fmt.Sprintf("%s was due by %s. %s",
+			history.Latest().Type, deadline.UTC().Format(time.RFC3339), cmp.Or(v.work.Message, v.message))}
+	}
+
+	status.Phase = v.phase
+	cc.SetCondition(v1alpha1.ConditionReady, v.ready, v.reason, v.message)
+	controlloop.SetProgress(cc.Pass, v.work, stall)
+}
+
+func observe(cc *controllercontext.Context, stall controlloop.Cause) lifecycle.Observation {
+	seen := lifecycle.Observation{Deleting: cc.Object.DeletionTimestamp != nil}
+	if cc.Spec != nil && (cc.History().Created() || stall.Reason != v1alpha1.ReasonValidationFailed) {
+		seen.Target, seen.Reached = cc.Spec.Version, cc.RolledOut && len(unmet(cc, steps...)) == 0
+	}
+	return seen
+}
+
+func terminating(cc *controllercontext.Context) verdict {
+	message := "Deleting the tenant."
+	if errs := cc.Outcome().Errors; len(errs) > 0 {
+		message = controlloop.CauseOf(errs[0]).Message
+	}
+	// What the steps last said is no longer kept up, so it must not stand.
+	for _, condition := range cc.Object.Status.Conditions {
+		switch condition.Type {
+		case v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled, v1alpha1.ConditionPaused:
+		default:
+			cc.SetCondition(condition.Type, metav1.ConditionUnknown, v1alpha1.ReasonTerminating, "The tenant is being deleted.")
+		}
+	}
+	work := controlloop.Cause{Reason: v1alpha1.ReasonTerminating, Message: message}
+	return verdict{v1alpha1.TenantTerminating, metav1.ConditionFalse, v1alpha1.ReasonTerminating, message, work}
+}
+
+// unmet returns those of the conditions that are not True, in order.
+func unmet(cc *controllercontext.Context, conditionTypes ...string) []metav1.Condition {
+	var found []metav1.Condition
+	for _, conditionType := range conditionTypes {
+		if !cc.Holds(conditionType) {
+			found = append(found, cc.Condition(conditionType))
+		}
+	}
+	return found
+}

@@ -1,0 +1,96 @@
+package tenant
+
+import (
+	"context"
+
+	"github.com/giantswarm/microerror"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controlloop"
+)
+
+const (
+	name       = "tenantcluster"
+	idIndex    = "status.id"
+	storeIndex = "status.dataStore.name"
+)
+
+// watch says what starts a pass.
+func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler, wake <-chan event.TypedGenericEvent[types.NamespacedName], workers int) error {
+	for index, value := range map[string]func(*v1alpha1.TenantCluster) string{
+		idIndex:    func(t *v1alpha1.TenantCluster) string { return t.Status.ID },
+		storeIndex: func(t *v1alpha1.TenantCluster) string { return t.Status.DataStore.Name },
+	} {
+		extract := func(o client.Object) []string { return []string{value(o.(*v1alpha1.TenantCluster))} }
+		if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.TenantCluster{}, index, extract); err != nil {
+			return microerror.Mask(err)
+		}
+	}
+	tenants := mgr.GetClient()
+
+	b := builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(workers)).
+		For(&v1alpha1.TenantCluster{}, builder.WithPredicates(controlloop.IgnoreStatus())).
+		WatchesRawSource(source.Channel(wake, handler.TypedEnqueueRequestsFromMapFunc(
+			func(_ context.Context, tenant types.NamespacedName) []reconcile.Request {
+				return []reconcile.Request{{NamespacedName: tenant}}
+			})))
+
+	// Any change of a store may give a waiting tenant its place; only its health concerns those that have one.
+	b.Watches(&v1alpha1.DataStore{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request {
+		return lookUp(ctx, tenants, storeIndex, "")
+	}))
+	b.Watches(&v1alpha1.DataStore{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, store client.Object) []reconcile.Request {
+		return lookUp(ctx, tenants, storeIndex, store.GetName())
+	}), builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return !equality.Semantic.DeepEqual(e.ObjectOld.(*v1alpha1.DataStore).Status.Conditions, e.ObjectNew.(*v1alpha1.DataStore).Status.Conditions)
+	}}))
+
+	for _, kind := range []client.Object{
+		&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},
+	} {
+		b.Watches(kind, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []reconcile.Request {
+			return ownerOf(ctx, tenants, object)
+		}))
+	}
+	return microerror.Mask(b.Complete(runner))
+}
+
+// ownerOf prefers the owner reference, which does not depend on the cache having seen the tenant's ID.
+func ownerOf(ctx context.Context, tenants client.Reader, object client.Object) []reconcile.Request {
+	for _, reference := range object.GetOwnerReferences() {
+		if reference.Kind == "TenantCluster" {
+			return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: reference.Name}}}
+		}
+	}
+	if id := object.GetLabels()[v1alpha1.TenantIDLabel]; id != "" {
+		return lookUp(ctx, tenants, idIndex, id)
+	}
+	return nil
+}
+
+func lookUp(ctx context.Context, tenants client.Reader, index, value string) []reconcile.Request {
+	var list v1alpha1.TenantClusterList
+	if err := tenants.List(ctx, &list, client.MatchingFields{index: value}, client.UnsafeDisableDeepCopy); err != nil {
+		log.FromContext(ctx).Error(err, "cannot look up tenants", "index", index)
+	}
+	requests := make([]reconcile.Request, len(list.Items))
+	for i := range list.Items {
+		requests[i].NamespacedName = client.ObjectKeyFromObject(&list.Items[i])
+	}
+	return requests
+}

@@ -1,0 +1,148 @@
+// Package tenantclient talks to tenants' API servers. A tenant's admin controls
+// the answers, so each call has a deadline and reads a bounded amount.
+package tenantclient
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+)
+
+const (
+	dialTimeout    = time.Second
+	requestTimeout = 5 * time.Second
+	maxProbeBytes  = 16 << 10
+)
+
+// Target says how to probe one tenant. A change of any field starts a new probe at once.
+type Target struct {
+	// Service is the host:port of the tenant's Service inside the management cluster.
+	Service string
+	// Advertised is the host:port in the kubeconfig. Its host is the name that
+	// the server's certificate is checked against, at either address.
+	Advertised string
+	// CA, Cert and Key are those in the kubeconfig, in PEM.
+	CA, Cert, Key string
+	// AwaitControllers also demands proof that the controller manager and scheduler have started work.
+	AwaitControllers bool
+}
+
+// Result is the outcome of a probe. Each field is the cause of a failure, or empty.
+type Result struct {
+	Service, Advertised string
+}
+
+// controllerProofs are objects that exist only once a controller has worked.
+var controllerProofs = []struct{ path, controller string }{
+	{"/api/v1/namespaces/default/serviceaccounts/default", "kube-controller-manager"},
+	{"/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-scheduler", "kube-scheduler"},
+}
+
+var failedCheck = regexp.MustCompile(`(?m)^\[-\]([\w/.-]{1,80}) failed`)
+
+func probeService(ctx context.Context, target Target) string {
+	if cause := ready(ctx, target, target.Service); cause != "" || !target.AwaitControllers {
+		return cause
+	}
+	for _, proof := range controllerProofs {
+		if status, _, err := get(ctx, target, target.Service, proof.path); err != nil {
+			return explain(err)
+		} else if status != http.StatusOK {
+			return proof.controller + " has not started its work"
+		}
+	}
+	return ""
+}
+
+// ready also proves the credential: the API server answers a bad certificate with 401 on any path.
+func ready(ctx context.Context, target Target, address string) string {
+	status, body, err := get(ctx, target, address, "/readyz")
+	switch {
+	case err != nil:
+		return explain(err)
+	case status == http.StatusOK:
+		return ""
+	}
+	var checks []string
+	for _, match := range failedCheck.FindAllSubmatch(body, 3) {
+		checks = append(checks, string(match[1]))
+	}
+	if len(checks) > 0 {
+		return "it fails its own checks " + strings.Join(checks, ", ")
+	}
+	return fmt.Sprintf("it answers %d %s", status, http.StatusText(status))
+}
+
+// get uses a new connection each time, so that it tests the whole path as a new client finds it.
+func get(ctx context.Context, target Target, address, path string) (status int, body []byte, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+
+	certificate, err := tls.X509KeyPair([]byte(target.Cert), []byte(target.Key))
+	if err != nil {
+		return 0, nil, err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(target.CA))
+	transport := &http.Transport{
+		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+			return dial(ctx, network, address)
+		},
+		TLSClientConfig:        &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout:    requestTimeout,
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: maxProbeBytes,
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+target.Advertised+path, nil)
+	if err != nil {
+		return 0, nil, err
+	}
+	request.Header.Set("User-Agent", "berth")
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxProbeBytes))
+	return response.StatusCode, body, err
+}
+
+// dial tries again on a new socket: a first packet that was sent before the
+// Service was programmed leaves its connection unrouted for good.
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	if timedOut(err) {
+		return (&net.Dialer{Timeout: requestTimeout - dialTimeout}).DialContext(ctx, network, address)
+	}
+	return conn, err
+}
+
+// explain leaves out what differs from one try to the next, so that a lasting fault gives one message.
+func explain(err error) string {
+	if timedOut(err) {
+		return fmt.Sprintf("it gives no answer in %s", requestTimeout)
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the name " + lookup.Name + " does not resolve"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "it presents a certificate that is not this tenant's for this host"
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network.Err.Error()
+	}
+	return "the connection fails before an answer"
+}
+
+func timedOut(err error) bool {
+	timeout, ok := errors.AsType[net.Error](err)
+	return ok && timeout.Timeout()
+}

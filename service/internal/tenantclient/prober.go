@@ -1,0 +1,125 @@
+package tenantclient
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	healthyInterval = 10 * time.Second
+	firstRetry      = 200 * time.Millisecond
+	lastRetry       = 5 * time.Second
+	// advertisedEvery is how many healthy probes pass between two of the advertised address.
+	advertisedEvery = 6
+)
+
+// Probes gives the latest probe of a tenant without waiting for one.
+type Probes interface {
+	// Observe keeps target probed. It returns false until this target has a result.
+	Observe(tenant types.NamespacedName, target Target) (Result, bool)
+	// Forget stops probing a tenant.
+	Forget(tenant types.NamespacedName)
+}
+
+// Prober probes each tenant in a goroutine of its own, so that a tenant that hangs holds up no worker.
+type Prober struct {
+	lifetime context.Context
+	changed  func(types.NamespacedName)
+
+	mutex   sync.Mutex
+	tenants map[types.NamespacedName]*watch
+}
+
+type watch struct {
+	target Target
+	stop   context.CancelFunc
+	result *Result
+}
+
+// NewProber returns a prober that calls changed when a tenant's result changes, until ctx ends.
+func NewProber(ctx context.Context, changed func(types.NamespacedName)) *Prober {
+	return &Prober{lifetime: ctx, changed: changed, tenants: map[types.NamespacedName]*watch{}}
+}
+
+// Observe implements [Probes].
+func (p *Prober) Observe(tenant types.NamespacedName, target Target) (Result, bool) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	current := p.tenants[tenant]
+	if current == nil || current.target != target {
+		if current != nil {
+			current.stop()
+		}
+		ctx, stop := context.WithCancel(p.lifetime)
+		current = &watch{target: target, stop: stop}
+		p.tenants[tenant] = current
+		go p.run(ctx, tenant, current)
+	}
+	if current.result == nil {
+		return Result{}, false
+	}
+	return *current.result, true
+}
+
+// Forget implements [Probes].
+func (p *Prober) Forget(tenant types.NamespacedName) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if current := p.tenants[tenant]; current != nil {
+		current.stop()
+		delete(p.tenants, tenant)
+	}
+}
+
+func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *watch) {
+	var result Result
+	failures := 0
+	for round := 0; ; round++ {
+		result.Service = probeService(ctx, w.target)
+		if result.Service == "" {
+			failures = 0
+		} else {
+			failures++
+		}
+		switch {
+		case failures == 1: // One lost request is not an outage.
+		case failures > 1:
+			result.Advertised = result.Service
+			p.publish(ctx, tenant, w, result)
+		default:
+			if result.Advertised != "" || round%advertisedEvery == 0 {
+				result.Advertised = ready(ctx, w.target, w.target.Advertised)
+			}
+			p.publish(ctx, tenant, w, result)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait.Jitter(interval(failures), 0.1)):
+		}
+	}
+}
+
+func (p *Prober) publish(ctx context.Context, tenant types.NamespacedName, w *watch, result Result) {
+	p.mutex.Lock()
+	changed := ctx.Err() == nil && (w.result == nil || *w.result != result)
+	if changed {
+		w.result = &result
+	}
+	p.mutex.Unlock()
+	if changed {
+		p.changed(tenant)
+	}
+}
+
+// interval stays short through the seconds that a start takes, and then eases off.
+func interval(failures int) time.Duration {
+	if failures == 0 {
+		return healthyInterval
+	}
+	return min(firstRetry*time.Duration(1+failures/20), lastRetry)
+}
