@@ -73,6 +73,15 @@ func (p *Pool) Close(name string) {
 	p.drop(name)
 }
 
+// CloseAll drops every connection.
+func (p *Pool) CloseAll() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for name := range p.open {
+		p.drop(name)
+	}
+}
+
 func (p *Pool) drop(name string) {
 	if current, ok := p.open[name]; ok {
 		_ = current.client.Close() // It reports only that it was closed.

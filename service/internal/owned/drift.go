@@ -25,7 +25,6 @@ func drifted(desired, live client.Object) (bool, error) {
 	if err != nil {
 		return false, microerror.Mask(err)
 	}
-	delete(want, "status")
 	// Others may add owner references.
 	have["metadata"].(map[string]any)["ownerReferences"] = controllerReferences(have)
 	return !contains(have, want), nil
@@ -56,7 +55,9 @@ func contains(have, want any) bool {
 	case map[string]any:
 		have, _ := have.(map[string]any)
 		for name, value := range want {
-			if !contains(have[name], value) {
+			// A status, also that of a claim template, is the server's to fill.
+			_, nested := value.(map[string]any)
+			if status := nested && name == "status"; !status && !contains(have[name], value) {
 				return false
 			}
 		}

@@ -33,8 +33,17 @@ func (o Objects) Find(ctx context.Context, object client.Object) (bool, error) {
 	return err == nil, microerror.Mask(client.IgnoreNotFound(err))
 }
 
-// Delete removes the object of that name, if it exists and is the owner's.
-func (o Objects) Delete(ctx context.Context, owner Owner, object client.Object) error {
+// Delete removes, in order, those of the named objects that exist and are the owner's.
+func (o Objects) Delete(ctx context.Context, owner Owner, objects ...client.Object) error {
+	for _, object := range objects {
+		if err := o.deleteOne(ctx, owner, object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o Objects) deleteOne(ctx context.Context, owner Owner, object client.Object) error {
 	found, err := o.Find(ctx, object)
 	if !found || !owner.Owns(object) || object.GetDeletionTimestamp() != nil {
 		return err

@@ -23,6 +23,12 @@ const (
 	PeerCA   = "peer-ca"
 )
 
+// The pairs in the Secret that members mount.
+const (
+	Server = "server"
+	Peer   = "peer"
+)
+
 // ID identifies the store of a name. It does not depend on the object, so a
 // store that is applied again finds its volumes.
 func ID(name string) string { return naming.Digest(16, "datastore", name) }

@@ -205,6 +205,7 @@ type Endpoint struct {
 
 // Network holds a tenant's address ranges: IPv4, IPv6, or one of each.
 // +kubebuilder:validation:XValidation:rule="self.podCIDRs.all(p, self.serviceCIDRs.all(s, !isCIDR(p.trim()) || !isCIDR(s.trim()) || !(cidr(p.trim()).containsCIDR(s.trim()) || cidr(s.trim()).containsCIDR(p.trim()))))",message="podCIDRs and serviceCIDRs overlap; choose ranges that share no address"
+// +kubebuilder:validation:XValidation:rule="self.podCIDRs.map(c, c.contains(':')) == self.serviceCIDRs.map(c, c.contains(':'))",message="podCIDRs and serviceCIDRs must list the same IP families in the same order; for IPv6, set both"
 type Network struct {
 	// PodCIDRs are the ranges from which nodes get their pod ranges.
 	// +optional

@@ -3,8 +3,8 @@ package kubeconfig
 
 import (
 	"berth.dev/berth/service/internal/owned"
-	"berth.dev/berth/service/internal/tenantclient"
 	"berth.dev/berth/service/internal/requirement"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // Config is what the resource needs.

@@ -27,8 +27,5 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 		cc.RequeueAfter(left)
 		return chain.Waiting(v1alpha1.ReasonTerminating, "waiting for the control plane pods to stop (%d left)", len(cc.Workload.Pods))
 	}
-	if err := objects.Delete(ctx, owner, &policyv1.PodDisruptionBudget{ObjectMeta: name}); err != nil {
-		return err
-	}
-	return objects.Delete(ctx, owner, &networkingv1.NetworkPolicy{ObjectMeta: name})
+	return objects.Delete(ctx, owner, &policyv1.PodDisruptionBudget{ObjectMeta: name}, &networkingv1.NetworkPolicy{ObjectMeta: name})
 }

@@ -1,0 +1,66 @@
+# Each target installs and starts what it needs. README.md says which need root.
+
+export CGO_ENABLED := 0
+BERTH_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/berth
+export BERTH_CACHE
+
+LINT_VERSION := 2.12.2
+LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
+SANDBOX := go run ./integration/cmd/sandbox
+SUITES := sandbox tenants
+
+.NOTPARALLEL:
+.PHONY: build demo demo-down test test-long lint generate unit test-api e2e e2e-down can-sandbox
+
+build:
+	go build -o berth .
+
+demo: can-sandbox
+	@echo "==> Building the sandbox. The first run also builds etcd, CoreDNS and Berth, which takes minutes."
+	@$(SANDBOX) demo
+
+demo-down:
+	@$(SANDBOX) demo-down
+
+test: can-sandbox lint unit test-api
+	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
+	$(MAKE) --no-print-directory e2e-down; exit $$status
+
+lint: $(LINT)
+	@echo "==> Checking generated files"
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:object:dir="$$fresh/go" output:crd:dir="$$fresh/crds" && \
+	diff -r "$$fresh/crds" helm/berth/templates/crds && diff "$$fresh"/go/*.go pkg/apis/berth/v1alpha1/zz_generated.deepcopy.go || \
+	{ echo "Generated files are out of date: run make generate."; exit 1; }
+	go mod tidy -diff
+	go vet -tags apiserver,e2e ./...
+	$(LINT) run ./...
+
+generate:
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=helm/berth/templates/crds
+
+unit:
+	CGO_ENABLED=1 go test -race ./...
+
+test-api:
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -count=1 -timeout 15m -run '^TestAPI' ./service/
+
+# The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
+e2e: can-sandbox
+	@test -n "$(filter $(SUITE),$(SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES)"; exit 2; }
+	go test -tags e2e -v -count=1 -timeout 40m -run '$(RUN)' ./integration/$(SUITE)/
+
+e2e-down:
+	@$(SANDBOX) down e2e
+
+can-sandbox:
+	@if [ "$$(uname -s)" != Linux ] || [ "$$(id -u)" != 0 ]; then cat integration/cmd/sandbox/elsewhere.txt; exit 1; fi
+
+$(LINT):
+	@echo "==> Installing golangci-lint $(LINT_VERSION)"
+	@if command -v micromamba >/dev/null; then \
+		rm -rf "$(@D:/bin=)" && micromamba create -yq -p "$(@D:/bin=)" --override-channels -c conda-forge golangci-lint=$(LINT_VERSION); \
+	else \
+		GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION); \
+	fi

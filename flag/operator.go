@@ -1,0 +1,93 @@
+// Package flag holds the operator's settings: their types, defaults and validation.
+package flag
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Operator holds the settings of "berth operator". Each is explained by its flag's help.
+type Operator struct {
+	Kubeconfig    string
+	Namespace     string
+	Listen        string
+	LeaderElect   bool
+	Debug         bool
+	Workers       int
+	FailedAfter   time.Duration
+	ImageRegistry string
+	EtcdImage     string
+	EndpointHost  string
+	BlockedRanges []netip.Prefix
+	DefaultStore  DefaultStore
+}
+
+// DefaultStore describes the DataStore that the operator makes.
+type DefaultStore struct {
+	Create       bool
+	Replicas     int32
+	Size         resource.QuantityValue
+	StorageClass string
+}
+
+// Register defines the flags on a set, and gives o their defaults.
+func (o *Operator) Register(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "kubeconfig of the management cluster; by default, the pod's own service account")
+	flags.StringVar(&o.Namespace, "namespace", "berth-system", "Berth's own namespace, which holds managed stores and every tenant's keys")
+	flags.StringVar(&o.Listen, "listen", ":8080", "address of /healthz, /readyz, /metrics and /version")
+	flags.BoolVar(&o.LeaderElect, "leader-elect", true, "work only while holding the lease \"berth\"")
+	flags.BoolVar(&o.Debug, "debug", false, "also log why each step waits")
+	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
+	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
+	flags.StringVar(&o.ImageRegistry, "image-registry", "registry.k8s.io", "registry of the Kubernetes images")
+	flags.StringVar(&o.EtcdImage, "etcd-image", "", "image of managed stores; by default etcd:"+etcdTag+" in the image registry")
+	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
+
+	o.BlockedRanges = privateRanges()
+	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control plane pods may not reach, but for DNS and their store")
+
+	o.DefaultStore.Size.Quantity = resource.MustParse("8Gi")
+	flags.BoolVar(&o.DefaultStore.Create, "default-store", true, "create the DataStore \"default\" if it does not exist")
+	flags.Int32Var(&o.DefaultStore.Replicas, "default-store-replicas", 3, "members of the default store: 1 or 3")
+	flags.Var(&o.DefaultStore.Size, "default-store-size", "size of each of the default store's volumes")
+	flags.StringVar(&o.DefaultStore.StorageClass, "default-store-class", "", "StorageClass of the default store; by default, the cluster's")
+}
+
+const etcdTag = "3.6.17-0"
+
+// Complete fills in the settings that follow from others, and returns an error that names each faulty flag.
+func (o *Operator) Complete() error {
+	o.ImageRegistry = strings.TrimRight(strings.TrimSpace(o.ImageRegistry), "/")
+	if o.EtcdImage = strings.TrimSpace(o.EtcdImage); o.EtcdImage == "" {
+		o.EtcdImage = o.ImageRegistry + "/etcd:" + etcdTag
+	}
+	var errs []error
+	for _, check := range []struct {
+		ok           bool
+		flag, advice string
+	}{
+		{len(validation.IsDNS1123Label(o.Namespace)) == 0, "namespace", "the name of a namespace"},
+		{o.Workers > 0, "workers", "at least 1"},
+		{o.FailedAfter > 0, "failed-after", "a positive duration, such as 2m"},
+		{isReference(o.ImageRegistry), "image-registry", "a registry without a scheme, such as registry.k8s.io"},
+		{isReference(o.EtcdImage), "etcd-image", "an image, such as registry.k8s.io/etcd:" + etcdTag},
+		{o.DefaultStore.Replicas == 1 || o.DefaultStore.Replicas == 3, "default-store-replicas", "1 or 3"},
+		{o.DefaultStore.Size.Value() >= 256<<20, "default-store-size", "at least 256Mi"},
+	} {
+		if !check.ok {
+			errs = append(errs, fmt.Errorf("--%s must be %s", check.flag, check.advice))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func isReference(text string) bool {
+	return text != "" && !strings.Contains(text, "://") && !strings.ContainsAny(text, " \t\r\n")
+}

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: berth
+description: Runs tenant Kubernetes control planes as pods.
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.32.0-0"

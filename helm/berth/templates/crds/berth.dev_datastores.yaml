@@ -1,0 +1,256 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+    helm.sh/resource-policy: keep
+  name: datastores.berth.dev
+spec:
+  group: berth.dev
+  names:
+    categories:
+    - berth
+    kind: DataStore
+    listKind: DataStoreList
+    plural: datastores
+    singular: datastore
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.version
+      name: Version
+      type: string
+    - jsonPath: .status.tenants
+      name: Tenants
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: DataStore is an etcd that tenants share, each with a user and
+          key prefix of its own.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the store that is asked for.
+            properties:
+              etcd:
+                description: Etcd says who runs the etcd.
+                properties:
+                  external:
+                    description: External is an etcd that someone else runs.
+                    properties:
+                      credentialsSecretName:
+                        description: |-
+                          CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt and ca.key are a CA that
+                          etcd trusts for clients; Berth signs each tenant's certificate with it. Optional keys:
+                          server-ca.crt, if another CA signed etcd's own certificate, and tls.crt with tls.key, to
+                          administer etcd as a user other than root.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      endpoints:
+                        description: Endpoints are the members' client URLs, such
+                          as https://etcd-0.example.com:2379.
+                        items:
+                          maxLength: 300
+                          type: string
+                        maxItems: 9
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - credentialsSecretName
+                    - endpoints
+                    type: object
+                  managed:
+                    description: Managed is an etcd that Berth runs in its own namespace.
+                      It cannot be changed.
+                    properties:
+                      replicas:
+                        default: 3
+                        description: 'Replicas is the number of members: 1, or 3 to
+                          survive the loss of one.'
+                        enum:
+                        - 1
+                        - 3
+                        format: int32
+                        type: integer
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        default: 8Gi
+                        description: Size is the size of each member's volume. The
+                          database may fill half of it, up to 8Gi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be at least 256Mi
+                          rule: quantity(string(self)).compareTo(quantity('256Mi'))
+                            >= 0
+                      storageClassName:
+                        default: ""
+                        description: StorageClassName is the volumes' class. Empty
+                          means the cluster's default.
+                        maxLength: 253
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cannot be changed; create another DataStore
+                      rule: self.replicas == oldSelf.replicas && self.storageClassName
+                        == oldSelf.storageClassName && quantity(string(self.size)).compareTo(quantity(string(oldSelf.size)))
+                        == 0
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of managed and external
+                  rule: has(self.managed) != has(self.external)
+                - message: cannot change between managed and external; create another
+                    DataStore
+                  rule: has(self.managed) == has(oldSelf.managed)
+              maxTenants:
+                description: MaxTenants is the most tenants, retained ones included,
+                  that the store takes. Unset means no limit.
+                format: int32
+                minimum: 1
+                type: integer
+              unschedulable:
+                description: Unschedulable makes the store take no new tenants.
+                type: boolean
+            required:
+            - etcd
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is what Berth has seen of the store.
+            properties:
+              conditions:
+                description: Conditions are Ready, Degraded, Reconciling, Stalled
+                  and Paused.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              endpoints:
+                description: Endpoints are the URLs that tenants use.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              id:
+                description: ID is the value of the label berth.dev/datastore-id on
+                  the objects made for the store.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+              retainedTenants:
+                default: 0
+                description: RetainedTenants is the number of deleted tenants whose
+                  data the store still holds.
+                format: int32
+                type: integer
+              tenants:
+                default: 0
+                description: Tenants is the number of TenantClusters placed on the
+                  store.
+                format: int32
+                type: integer
+              version:
+                description: Version is the version that etcd last reported. It is
+                  empty until the store has been Ready.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,99 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: berth
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-operator
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters, datastores]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters/status, datastores/status]
+    verbs: [patch]
+  # Some clusters ask for this before they accept an owner reference.
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters/finalizers]
+    verbs: [update]
+  {{- if .Values.dataStore.create }}
+  - apiGroups: [berth.dev]
+    resources: [datastores]
+    verbs: [create]
+  {{- end }}
+  # What a tenant is made of, in whichever namespace it is.
+  - apiGroups: [""]
+    resources: [secrets, services]
+    verbs: &own [get, list, watch, create, update, delete]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: *own
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: *own
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: *own
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
+  # To see that what a tenant refers to exists.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
+  # To find an address for a NodePort tenant.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: berth-operator
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+rules:
+  # Managed stores.
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, delete]
+  # Leader election.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [berth]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+{{- range $kind := list "ClusterRole" "Role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: berth-operator
+  {{- if eq $kind "Role" }}
+  namespace: {{ $.Release.Namespace | quote }}
+  {{- end }}
+  labels:
+    {{- include "berth.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: berth-operator}
+subjects:
+  - {kind: ServiceAccount, name: berth, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}

@@ -1,0 +1,29 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-view
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+    {{- if .Values.rbac.aggregate }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    {{- end }}
+rules:
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters, tenantclusters/status, tenantclusters/scale, datastores]
+    verbs: [get, list, watch]
+---
+# It gives no right to a status, a DataStore or a Secret.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-edit
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+    {{- if .Values.rbac.aggregate }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+    {{- end }}
+rules:
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters, tenantclusters/scale]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]

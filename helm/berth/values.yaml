@@ -1,0 +1,68 @@
+# Berth's own image. None is published: build it from the Dockerfile and name it here.
+image:
+  repository: berth
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+# Secrets of Berth's namespace with which to pull that image, as [{name: ...}].
+imagePullSecrets: []
+
+# Where the Kubernetes images come from. A tenant keeps the registry that it
+# started with until its version changes.
+imageRegistry: registry.k8s.io
+
+# Whole image references. Empty means upstream's image in imageRegistry.
+images:
+  etcd: ""
+  coreDNS: ""
+  konnectivityServer: ""
+  konnectivityAgent: ""
+
+# The patch release to pass through for each minor, when a tenant moves several minors at once.
+versions: [v1.32.3, v1.33.4, v1.34.3]
+
+# The DataStore "default". These values apply only when it is created.
+dataStore:
+  create: true
+  # 1, or 3 to survive the loss of a member.
+  replicas: 3
+  size: 8Gi
+  # Empty means the cluster's default class.
+  storageClassName: ""
+
+endpoint:
+  # The name or address advertised for NodePort tenants. Empty means one node's address.
+  host: ""
+
+networkPolicy:
+  # What control plane pods may not reach, but for DNS and their store. It must
+  # cover this cluster's pods, Services, nodes and metadata service.
+  blockedRanges:
+    - 10.0.0.0/8
+    - 172.16.0.0/12
+    - 192.168.0.0/16
+    - 100.64.0.0/10
+    - 169.254.0.0/16
+    - fc00::/7
+    - fe80::/10
+
+rbac:
+  # Adds berth-view to the built-in view role, and berth-edit to edit and admin.
+  aggregate: true
+
+operator:
+  # One works, and the others stand by.
+  replicas: 1
+  # How many tenants are reconciled at once.
+  workers: 16
+  # How long a fault in a tenant's first start lasts before its phase is Failed.
+  failedAfter: 2m
+  # Also log why each step waits.
+  debug: false
+  resources:
+    requests: {cpu: 20m, memory: 64Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}

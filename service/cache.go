@@ -1,0 +1,70 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/owned"
+)
+
+// cached lists every kind in the cache, and where it differs from "Berth's own objects, in any namespace".
+func cached(namespace string) map[client.Object]cache.ByObject {
+	all, own := cache.ByObject{Label: labels.Everything()}, cache.ByObject{Namespaces: map[string]cache.Config{namespace: {}}}
+	return map[client.Object]cache.ByObject{
+		&v1alpha1.TenantCluster{}:       all,
+		&v1alpha1.DataStore{}:           all,
+		&appsv1.StatefulSet{}:           own,
+		&corev1.PersistentVolumeClaim{}: own,
+		&appsv1.Deployment{}:            {},
+		&corev1.Pod{}:                   {},
+		&corev1.Secret{}:                {},
+		&corev1.Service{}:               {},
+		&networkingv1.NetworkPolicy{}:   {},
+		&policyv1.PodDisruptionBudget{}: {},
+	}
+}
+
+func cacheOptions(namespace string) cache.Options {
+	return cache.Options{
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{owned.ManagedByLabel: owned.Manager}),
+		DefaultTransform:     trim,
+		ByObject:             cached(namespace),
+		// A read of any other kind is an error, not the start of a new cache.
+		ReaderFailOnMissingInformer: true,
+	}
+}
+
+// fillCaches starts every cache with the manager, so that a standby is ready to lead, and missing rights show in /readyz.
+func fillCaches(ctx context.Context, mgr manager.Manager) error {
+	for kind := range cached("") {
+		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trim drops what the operator never reads.
+func trim(item any) (any, error) {
+	switch object := item.(type) {
+	case *corev1.Pod:
+		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
+	case *v1alpha1.TenantCluster, *v1alpha1.DataStore:
+		object.(client.Object).SetManagedFields(nil)
+	case client.Object:
+		kept := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return !owned.ForeignEdit(e) })
+		object.SetManagedFields(kept)
+	}
+	return item, nil
+}

@@ -1,0 +1,70 @@
+// Package service builds and runs the operator.
+package service
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"berth.dev/berth/flag"
+	"berth.dev/berth/service/internal/logging"
+)
+
+// NewCommand returns "berth operator".
+func NewCommand() *cobra.Command {
+	var settings flag.Operator
+	command := &cobra.Command{
+		Use:   "operator",
+		Short: "Run the operator (the chart does this)",
+		Long: "Run the operator until it gets SIGTERM or SIGINT. It logs JSON to standard output.\n\n" +
+			"Each flag can also be set by a variable: --image-registry by BERTH_IMAGE_REGISTRY, and so on.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := flag.FromEnvironment(command.Flags(), os.LookupEnv); err != nil {
+				return err
+			}
+			if err := settings.Complete(); err != nil {
+				return err
+			}
+			cluster, err := managementCluster(settings.Kubeconfig)
+			if err != nil {
+				return err
+			}
+			logger, err := logging.New(command.OutOrStdout(), settings.Debug)
+			if err != nil {
+				return err
+			}
+			log.SetLogger(logger)
+			klog.SetLoggerWithOptions(logger, klog.ContextualLogger(true))
+
+			if err = run(log.IntoContext(command.Context(), logger), cluster, settings); err != nil {
+				logger.Error(err, "the operator failed")
+			}
+			return err
+		},
+	}
+	settings.Register(command.Flags())
+	return command
+}
+
+// managementCluster never falls back on the user's current context, which may be any cluster.
+func managementCluster(kubeconfig string) (*rest.Config, error) {
+	if kubeconfig != "" {
+		cluster, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+		if err != nil {
+			return nil, fmt.Errorf("--kubeconfig: %w", err)
+		}
+		return cluster, nil
+	}
+	cluster, err := rest.InClusterConfig()
+	if errors.Is(err, rest.ErrNotInCluster) {
+		return nil, errors.New("this is not a pod, so --kubeconfig must name the management cluster")
+	}
+	return cluster, err
+}

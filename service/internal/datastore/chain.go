@@ -1,0 +1,22 @@
+package datastore
+
+import (
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/datastore/resource/certificates"
+	"berth.dev/berth/service/internal/datastore/resource/cleanup"
+	"berth.dev/berth/service/internal/datastore/resource/health"
+	"berth.dev/berth/service/internal/datastore/resource/members"
+	"berth.dev/berth/service/internal/datastore/resource/usage"
+	"berth.dev/berth/service/internal/keyring"
+)
+
+// resources is the chain. Creation and deletion both run in this order.
+func resources(c Config) (chain controlloop.Resources[*controllercontext.Context]) {
+	chain.Add(usage.New(usage.Config{Keyrings: keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}}))
+	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
+	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image}))
+	chain.Add(health.New(health.Config{Stores: c.Stores}))
+	chain.Add(cleanup.New(cleanup.Config{Objects: c.Objects, Namespace: c.Namespace}))
+	return chain
+}

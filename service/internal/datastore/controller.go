@@ -1,0 +1,64 @@
+// Package datastore is the DataStore controller. chain.go lists what it does.
+package datastore
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/requirement"
+)
+
+const (
+	name      = "datastore"
+	finalizer = "berth.dev/datastore"
+	workers   = 8
+)
+
+// Config is what the controller needs.
+type Config struct {
+	Objects owned.Objects
+	Stores  etcd.Stores
+	// Namespace is Berth's own, where managed stores run.
+	Namespace string
+	// Image is etcd's.
+	Image string
+}
+
+// Setup adds the controller to a manager.
+func Setup(mgr manager.Manager, config Config) error {
+	if err := requirement.Check(config); err != nil {
+		return err
+	}
+	steps := resources(config)
+	if steps.Err != nil {
+		return steps.Err
+	}
+	recorder := mgr.GetEventRecorder(owned.Manager)
+	runner, err := chain.New(chain.Config[*v1alpha1.DataStore, *controllercontext.Context]{
+		Name:             name,
+		Client:           config.Objects.Client,
+		LiveReader:       config.Objects.Live,
+		Finalizer:        finalizer,
+		NewObject:        func() *v1alpha1.DataStore { return &v1alpha1.DataStore{} },
+		NewContext:       controllercontext.New,
+		Resources:        steps.List,
+		PauseAnnotations: controlloop.PauseAnnotations,
+		Summarize:        summarize,
+		Gone:             func(store types.NamespacedName) { config.Stores.Close(store.Name) },
+		StatusWritten: func(before, after *v1alpha1.DataStore) {
+			if event, ok := transition(before, after); ok {
+				event.Record(recorder, after)
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	return watch(mgr, runner)
+}

@@ -1,0 +1,41 @@
+package members
+
+import (
+	"context"
+
+	appsv1 "k8s.io/api/apps/v1"
+
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/podspec"
+	"berth.dev/berth/service/internal/storekey"
+)
+
+// EnsureCreated observes the members even when it cannot apply their objects.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.Managed() == nil {
+		return nil
+	}
+	cc.Report(r.apply(ctx, cc))
+	return r.observe(ctx, cc)
+}
+
+func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
+	store := cc.Object.Name
+	objects, owner := r.config.Objects, storekey.Owner(store)
+	for _, service := range r.services(store) {
+		if err := owned.Apply(ctx, objects, owner, service); err != nil {
+			return err
+		}
+	}
+	// The API server refuses any change to a claim template, even to what it filled in itself.
+	keepClaims := func(next, live *appsv1.StatefulSet) {
+		if live != nil {
+			next.Spec.VolumeClaimTemplates = live.Spec.VolumeClaimTemplates
+		}
+	}
+	if err := owned.Apply(ctx, objects, owner, r.statefulSet(cc), keepClaims); err != nil || cc.Managed().Replicas == 1 {
+		return err
+	}
+	return owned.Apply(ctx, objects, owner, podspec.DisruptionBudget(r.named(storekey.Name(store)), storekey.Selector(store)))
+}

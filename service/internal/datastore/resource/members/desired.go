@@ -1,0 +1,130 @@
+package members
+
+import (
+	"fmt"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/podspec"
+	"berth.dev/berth/service/internal/storekey"
+)
+
+const (
+	dataVolume = "data"
+	dataDir    = "/var/lib/etcd"
+	tlsDir     = "/etc/etcd"
+	// maxQuota is the largest database that etcd recommends.
+	maxQuota = 8 << 30
+)
+
+func (r *Resource) named(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: r.config.Namespace, Name: name}
+}
+
+// services returns the one for clients, and the one for peers. Members must find each other before any is ready.
+func (r *Resource) services(store string) []*corev1.Service {
+	port := func(name string, number int32) []corev1.ServicePort {
+		return []corev1.ServicePort{{Name: name, Port: number, TargetPort: intstr.FromInt32(number)}}
+	}
+	return []*corev1.Service{
+		{ObjectMeta: r.named(storekey.Name(store)), Spec: corev1.ServiceSpec{
+			Selector: storekey.Selector(store), Ports: port("client", storekey.ClientPort),
+		}},
+		{ObjectMeta: r.named(storekey.PeerService(store)), Spec: corev1.ServiceSpec{
+			Selector: storekey.Selector(store), Ports: port("peer", storekey.PeerPort),
+			ClusterIP: corev1.ClusterIPNone, PublishNotReadyAddresses: true,
+		}},
+	}
+}
+
+func (r *Resource) statefulSet(cc *controllercontext.Context) *appsv1.StatefulSet {
+	store, managed := cc.Object.Name, cc.Managed()
+	labels := storekey.Owner(store).Labels(storekey.Selector(store))
+
+	container := podspec.Container("etcd", r.config.Image, r.command(cc)...)
+	container.Env = []corev1.EnvVar{podspec.FieldEnv("POD_NAME", "metadata.name")}
+	container.VolumeMounts = []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}, {Name: "tls", MountPath: tlsDir, ReadOnly: true}}
+	container.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("256Mi")}
+	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 1, 1800)
+	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 5, 3)
+	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 6)
+
+	pod := podspec.Restricted(storekey.Selector(store))
+	pod.SecurityContext.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
+	pod.Containers = []corev1.Container{container}
+	pod.Volumes = []corev1.Volume{podspec.SecretVolume("tls", storekey.MemberSecret(store))}
+
+	claim := corev1.PersistentVolumeClaim{
+		ObjectMeta: metav1.ObjectMeta{Name: dataVolume, Labels: labels},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *managed.Size}},
+		},
+	}
+	if managed.StorageClassName != "" {
+		claim.Spec.StorageClassName = &managed.StorageClassName
+	}
+
+	return &appsv1.StatefulSet{ObjectMeta: r.named(storekey.Name(store)), Spec: appsv1.StatefulSetSpec{
+		Replicas:    &managed.Replicas,
+		ServiceName: storekey.PeerService(store),
+		Selector:    &metav1.LabelSelector{MatchLabels: storekey.Selector(store)},
+		// No member is ready before a quorum of them runs.
+		PodManagementPolicy: appsv1.ParallelPodManagement,
+		Template: corev1.PodTemplateSpec{
+			ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: map[string]string{"berth.dev/trust": cc.TrustDigest}},
+			Spec:       pod,
+		},
+		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
+	}}
+}
+
+func (r *Resource) command(cc *controllercontext.Context) []string {
+	store := cc.Object.Name
+	url := func(member string, port int) string {
+		return fmt.Sprintf("https://%s.%s:%d", member, storekey.PeerDomain(store, r.config.Namespace), port)
+	}
+	var cluster []string
+	for i := range cc.Managed().Replicas {
+		member := fmt.Sprintf("%s-%d", storekey.Name(store), i)
+		cluster = append(cluster, member+"="+url(member, storekey.PeerPort))
+	}
+	return []string{
+		"etcd",
+		"--name=$(POD_NAME)",
+		"--data-dir=" + dataDir + "/data",
+		"--initial-cluster=" + strings.Join(cluster, ","),
+		"--initial-cluster-token=" + storekey.ID(store),
+		"--initial-advertise-peer-urls=" + url("$(POD_NAME)", storekey.PeerPort),
+		"--advertise-client-urls=" + url("$(POD_NAME)", storekey.ClientPort),
+		fmt.Sprintf("--listen-peer-urls=https://0.0.0.0:%d", storekey.PeerPort),
+		fmt.Sprintf("--listen-client-urls=https://0.0.0.0:%d", storekey.ClientPort),
+		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", storekey.HealthPort),
+
+		"--client-cert-auth=true",
+		"--trusted-ca-file=" + tlsDir + "/" + storekey.ClientCA + ".crt",
+		"--cert-file=" + tlsDir + "/" + storekey.Server + ".crt",
+		"--key-file=" + tlsDir + "/" + storekey.Server + ".key",
+		// The gateway would act with the member's certificate in place of the caller's.
+		"--enable-grpc-gateway=false",
+		"--peer-client-cert-auth=true",
+		"--peer-trusted-ca-file=" + tlsDir + "/" + storekey.PeerCA + ".crt",
+		"--peer-cert-file=" + tlsDir + "/" + storekey.Peer + ".crt",
+		"--peer-key-file=" + tlsDir + "/" + storekey.Peer + ".key",
+		// Only members hold a certificate of the peer CA, and reverse DNS lags behind a pod's new address.
+		"--peer-skip-client-san-verification=true",
+
+		// Tenants may not compact, and their quiet watches must keep up with the shared revision.
+		"--auto-compaction-mode=periodic",
+		"--auto-compaction-retention=5m",
+		"--watch-progress-notify-interval=5s",
+		// The other half of the volume is for the log and for defragmentation.
+		fmt.Sprintf("--quota-backend-bytes=%d", min(cc.Managed().Size.Value()/2, maxQuota)),
+	}
+}

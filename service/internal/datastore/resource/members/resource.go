@@ -1,0 +1,32 @@
+// Package members runs a managed store: its StatefulSet, Services and PodDisruptionBudget.
+package members
+
+import (
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/requirement"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Objects owned.Objects
+	// Namespace is Berth's own.
+	Namespace string
+	// Image is etcd's.
+	Image string
+}
+
+// Resource is the members step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "members" }

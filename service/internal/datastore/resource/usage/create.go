@@ -1,0 +1,24 @@
+package usage
+
+import (
+	"context"
+
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/keyring"
+	"berth.dev/berth/service/internal/storekey"
+)
+
+// EnsureCreated puts the counts in the status, where the admission policy reads them.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	_, err := r.count(ctx, cc)
+	return err
+}
+
+func (r *Resource) count(ctx context.Context, cc *controllercontext.Context) (keyring.Usage, error) {
+	usage, err := r.config.Keyrings.Usage(ctx, cc.Object.Name)
+	if err == nil {
+		status := &cc.Object.Status
+		status.ID, status.Tenants, status.RetainedTenants = storekey.ID(cc.Object.Name), int32(usage.Live.Len()), int32(usage.Retained.Len())
+	}
+	return usage, err
+}

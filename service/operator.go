@@ -1,0 +1,128 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/giantswarm/microerror"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"berth.dev/berth/flag"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/project"
+	"berth.dev/berth/server"
+	"berth.dev/berth/service/internal/datastore"
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/tenant"
+	"berth.dev/berth/service/internal/tenant/validation"
+)
+
+// crdPatience is how many seconds the operator waits for its CRDs to be served.
+const crdPatience = 15
+
+// run works until ctx ends or the lease is lost.
+func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) error {
+	if given := settings.EndpointHost; given != "" {
+		var ok bool
+		if settings.EndpointHost, ok = validation.Host(given); !ok {
+			return fmt.Errorf("--endpoint-host must be a DNS name or IP address without a scheme or port, not %q", given)
+		}
+	}
+	log.FromContext(ctx).Info("starting", "version", project.Build().Version, "namespace", settings.Namespace)
+
+	group, ctx := errgroup.WithContext(ctx)
+	var synced atomic.Bool
+	group.Go(func() error {
+		return server.Serve(ctx, settings.Listen, server.Handler(metrics.Registry, func() error {
+			if !synced.Load() {
+				return errors.New("the caches have not been filled")
+			}
+			return nil
+		}))
+	})
+	group.Go(func() error {
+		mgr, err := newManager(ctx, cluster, settings)
+		// Helm starts the operator in the same moment as it adds the CRDs.
+		for tries := 0; meta.IsNoMatchError(err) && tries < crdPatience && ctx.Err() == nil; tries++ {
+			time.Sleep(time.Second)
+			mgr, err = newManager(ctx, cluster, settings)
+		}
+		if err == nil {
+			err = addControllers(ctx, mgr, settings)
+		}
+		if err != nil {
+			return err
+		}
+		go func() { synced.Store(mgr.GetCache().WaitForCacheSync(ctx)) }()
+		return microerror.Mask(mgr.Start(ctx))
+	})
+	return group.Wait()
+}
+
+func newManager(ctx context.Context, cluster *rest.Config, settings flag.Operator) (manager.Manager, error) {
+	scheme, err := owned.Scheme()
+	if err != nil {
+		return nil, err
+	}
+	cluster = rest.CopyConfig(cluster)
+	cluster.UserAgent = owned.Manager + "/" + project.Build().Version
+	// The API server's own priority and fairness paces the operator.
+	cluster.QPS = -1
+
+	mgr, err := manager.New(cluster, manager.Options{
+		Scheme:                        scheme,
+		Logger:                        log.FromContext(ctx),
+		Cache:                         cacheOptions(settings.Namespace),
+		Metrics:                       metricsserver.Options{BindAddress: "0"},
+		LeaderElection:                settings.LeaderElect,
+		LeaderElectionID:              owned.Manager,
+		LeaderElectionNamespace:       settings.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+		LeaseDuration:                 new(30 * time.Second),
+		RenewDeadline:                 new(25 * time.Second),
+		GracefulShutdownTimeout:       new(20 * time.Second),
+		// Names are unique within a manager, which is all that a process has.
+		Controller: config.Controller{SkipNameValidation: new(true)},
+	})
+	if err == nil {
+		err = fillCaches(ctx, mgr)
+	}
+	return mgr, microerror.Mask(err)
+}
+
+func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Operator) error {
+	objects := owned.Objects{Client: mgr.GetClient(), Live: mgr.GetAPIReader()}
+	stores := etcd.NewPool(objects, settings.Namespace)
+	context.AfterFunc(ctx, stores.CloseAll)
+
+	if store := settings.DefaultStore; store.Create {
+		managed := v1alpha1.ManagedEtcd{Replicas: store.Replicas, Size: &store.Size.Quantity, StorageClassName: store.StorageClass}
+		if err := mgr.Add(datastore.MakeDefault(objects, managed)); err != nil {
+			return microerror.Mask(err)
+		}
+	}
+	return errors.Join(
+		datastore.Setup(mgr, datastore.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage}),
+		tenant.Setup(ctx, mgr, tenant.Config{
+			Objects:       objects,
+			Stores:        stores,
+			Namespace:     settings.Namespace,
+			ImageRegistry: settings.ImageRegistry,
+			DefaultHost:   settings.EndpointHost,
+			BlockedRanges: settings.BlockedRanges,
+			FailedAfter:   settings.FailedAfter,
+			Workers:       settings.Workers,
+		}),
+	)
+}
