@@ -1543,7 +1543,12 @@ spec:
                     type: string
                 type: object
               network:
-                default: {}
+                default:
+                  dnsDomain: cluster.local
+                  podCIDRs:
+                  - 10.244.0.0/16
+                  serviceCIDRs:
+                  - 10.96.0.0/12
                 description: Network holds the tenant's own address ranges. It cannot
                   be changed.
                 properties:

@@ -22,7 +22,7 @@ type TenantClusterSpec struct {
 
 	// Network holds the tenant's own address ranges. It cannot be changed.
 	// +optional
-	// +kubebuilder:default={}
+	// +kubebuilder:default={podCIDRs: {"10.244.0.0/16"}, serviceCIDRs: {"10.96.0.0/12"}, dnsDomain: "cluster.local"}
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed; set it back, or create another tenant with the new ranges"
 	Network Network `json:"network,omitzero"`
 
