@@ -1,0 +1,96 @@
+// Package cli is Berth's command line for users.
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/cli/internal/command/check"
+	"berth.dev/berth/pkg/cli/internal/command/create"
+	"berth.dev/berth/pkg/cli/internal/command/describe"
+	"berth.dev/berth/pkg/cli/internal/command/get"
+	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
+	"berth.dev/berth/pkg/cli/internal/command/pause"
+	"berth.dev/berth/pkg/cli/internal/command/remove"
+	"berth.dev/berth/pkg/cli/internal/command/version"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+// New returns the root command. It has no persistent flags, so a caller can add commands of its
+// own. It prints no error: the caller prints what Execute returns, which is safe for a terminal.
+// Cancelling the context of ExecuteContext ends any wait or question.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "berth",
+		Short: "Run Kubernetes clusters for tenants",
+		Long: "Berth gives each tenant a Kubernetes cluster whose control plane runs as pods in a\n" +
+			"management cluster. These commands find that cluster the way kubectl does.",
+		Annotations:                map[string]string{cobra.CommandDisplayNameAnnotation: displayName(os.Args[0])},
+		Args:                       knownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.ErrOut)
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		check.New(streams),
+		create.New(streams),
+		get.New(streams),
+		describe.New(streams),
+		kubeconfig.New(streams),
+		remove.New(streams),
+		pause.New(streams),
+		pause.NewResume(streams),
+		version.New(streams),
+	)
+	finish(root, root.DisplayName())
+	return root
+}
+
+// displayName is what the user types to run the program at path.
+func displayName(path string) string {
+	if strings.TrimSuffix(filepath.Base(path), ".exe") == "kubectl-berth" {
+		return "kubectl berth"
+	}
+	return "berth"
+}
+
+// finish gives every command's examples the program's name, and makes its errors safe to print.
+func finish(cmd *cobra.Command, program string) {
+	cmd.Example = strings.ReplaceAll(cmd.Example, "  berth ", "  "+program+" ")
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error { return terminal.Error(run(cmd, args)) }
+	}
+	for _, child := range cmd.Commands() {
+		finish(child, program)
+	}
+}
+
+func knownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	problem := fmt.Sprintf("unknown command %q", args[0])
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		problem += fmt.Sprintf("; did you mean %s?", strings.Join(similar, " or "))
+	}
+	return usage.Errorf(root, "%s", problem)
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	// After a mistyped command every flag is unknown, and the command is the thing to fix.
+	if !cmd.HasParent() && cmd.Flags().NArg() > 0 {
+		return knownCommand(cmd, cmd.Flags().Args())
+	}
+	return usage.Errorf(cmd, "%w", err)
+}

@@ -1,0 +1,41 @@
+package change
+
+import (
+	"bytes"
+	"io"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"berth.dev/berth/pkg/cli/internal/terminal"
+)
+
+// Export prints object as a manifest that can be committed and applied: without status, and
+// without the metadata that the cluster keeps. The object must have its kind set.
+func Export(out io.Writer, object runtime.Object) error {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
+	if err != nil {
+		return err
+	}
+	manifest := &unstructured.Unstructured{Object: fields}
+	name, namespace, labels, annotations := manifest.GetName(), manifest.GetNamespace(), manifest.GetLabels(), manifest.GetAnnotations()
+	delete(fields, "status")
+	delete(fields, "metadata")
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	manifest.SetName(name)
+	manifest.SetNamespace(namespace)
+	if len(labels) > 0 {
+		manifest.SetLabels(labels)
+	}
+	if len(annotations) > 0 {
+		manifest.SetAnnotations(annotations)
+	}
+
+	var text bytes.Buffer
+	if err := new(printers.YAMLPrinter).PrintObj(manifest, &text); err != nil {
+		return err
+	}
+	return terminal.WriteData(out, text.Bytes())
+}

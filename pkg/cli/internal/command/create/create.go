@@ -1,0 +1,107 @@
+// Package create is the create command.
+package create
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+type command struct {
+	streams genericiooptions.IOStreams
+	kube    *kube.Flags
+	change  *change.Flags
+}
+
+// New returns the command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "create NAME",
+		Short: "Create a tenant and wait until it is Ready",
+		Example: `  berth create demo
+  berth create shop -n team-a --replicas 3 --endpoint-type LoadBalancer --deletion-protection
+  berth create shop --export > shop.yaml`,
+		Args:              usage.OneTenant,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	c := command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
+	flags := addSpecFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := flags.spec(cmd.Flags().Changed)
+		if err != nil {
+			return usage.Errorf(cmd, "%w", err)
+		}
+		t := &v1alpha1.TenantCluster{Spec: spec}
+		t.SetGroupVersionKind(kube.TenantKind)
+		t.Name = usage.TenantName(args[0])
+		if t.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
+			return err
+		}
+		if c.change.Export {
+			return change.Export(streams.Out, t)
+		}
+		return c.create(cmd.Context(), t)
+	}
+	return cmd
+}
+
+func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
+	cluster, err := c.kube.Connect()
+	if err != nil {
+		return err
+	}
+	t.Namespace = cluster.Namespace
+	if err := cluster.Create(ctx, t); apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("tenant %q already exists in namespace %q; choose another name, or see it with: %s",
+			t.Name, t.Namespace, cluster.BerthOn(t, "describe"))
+	} else if err != nil {
+		return cluster.Explain(err)
+	}
+	fmt.Fprintf(c.streams.ErrOut, "Creating tenant %q in namespace %q, with Kubernetes %s.\n", t.Name, t.Namespace, terminal.Line(t.Spec.Version))
+	if !c.change.Wait {
+		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", cluster.BerthOn(t, "get", "-w"))
+		return nil
+	}
+
+	ready, err := change.Wait{
+		Cluster: cluster, Tenant: t, Goal: "become Ready", Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
+		Judge: func(now *v1alpha1.TenantCluster) (change.Step, error) { return judge(cluster, t.Name, now) },
+	}.Run(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is Ready at %s\nGet its kubeconfig with: %s > %s.kubeconfig\n",
+		t.Name, terminal.Cell(tenant.URL(ready)), cluster.BerthOn(t, "kubeconfig"), t.Name)
+	return nil
+}
+
+func judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (change.Step, error) {
+	if t == nil || t.DeletionTimestamp != nil {
+		return change.Step{}, fmt.Errorf("tenant %q was deleted before it became Ready", name)
+	}
+	ready := tenant.Ready(t)
+	switch {
+	case t.Status.Phase == v1alpha1.TenantPending:
+		return change.Step{}, fmt.Errorf("tenant %q cannot start: %s\nIt stays Pending until you correct it with: %s",
+			name, terminal.Line(ready.Message), cluster.KubectlOn(t, "edit"))
+	case t.Status.Phase == v1alpha1.TenantFailed:
+		return change.Step{}, fmt.Errorf("tenant %q failed to start: %s\nBerth keeps trying. See more with: %s",
+			name, terminal.Line(ready.Message), cluster.BerthOn(t, "describe"))
+	case ready.Status == metav1.ConditionTrue:
+		return change.Step{Done: tenant.Current(t)}, nil
+	case tenant.Paused(t):
+		return change.Step{Message: "The tenant is paused, and goes on after: " + cluster.Unpause(t)}, nil
+	}
+	return change.Step{Unseen: !tenant.Seen(t), Message: ready.Message}, nil
+}

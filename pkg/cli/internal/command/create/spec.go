@@ -1,0 +1,92 @@
+package create
+
+import (
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/usage"
+	"berth.dev/berth/pkg/project"
+)
+
+var (
+	endpointTypes    = []v1alpha1.EndpointType{v1alpha1.EndpointNodePort, v1alpha1.EndpointLoadBalancer, v1alpha1.EndpointClusterIP}
+	deletionPolicies = []v1alpha1.DeletionPolicy{v1alpha1.DeletionPolicyDelete, v1alpha1.DeletionPolicyRetain}
+)
+
+type specFlags struct {
+	version            string
+	replicas           int32
+	endpointType       string
+	host               string
+	port               int32
+	dataStore          string
+	deletionPolicy     string
+	deletionProtection bool
+}
+
+func addSpecFlags(cmd *cobra.Command) *specFlags {
+	f, flags := &specFlags{}, cmd.Flags()
+	flags.StringVar(&f.version, "version", project.DefaultKubernetesVersion, "The Kubernetes release")
+	flags.Int32Var(&f.replicas, "replicas", 1, "The number of control plane pods")
+	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer or ClusterIP")
+	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
+	flags.Int32Var(&f.port, "port", 0, "The port that clients are given")
+	flags.StringVar(&f.dataStore, "datastore", "", "The DataStore for the tenant's data (default: the least used)")
+	flags.StringVar(&f.deletionPolicy, "deletion-policy", "", "Delete (the default) erases data and keys with the tenant; Retain keeps them")
+	flags.BoolVar(&f.deletionProtection, "deletion-protection", false, "Refuse the deletion of the tenant and of its namespace")
+	usage.Suggest(cmd, "endpoint-type", endpointTypes...)
+	usage.Suggest(cmd, "deletion-policy", deletionPolicies...)
+	return f
+}
+
+// spec holds the version and what the user asked for. The CRD supplies the other defaults.
+func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSpec, error) {
+	spec := v1alpha1.TenantClusterSpec{DeletionProtection: f.deletionProtection}
+	var err error
+	if spec.Version, err = usage.KubernetesVersion(f.version); err != nil {
+		return spec, err
+	}
+	if spec.Endpoint.Type, err = usage.Choice("endpoint-type", f.endpointType, endpointTypes...); err != nil {
+		return spec, err
+	}
+	if spec.DeletionPolicy, err = usage.Choice("deletion-policy", f.deletionPolicy, deletionPolicies...); err != nil {
+		return spec, err
+	}
+	if spec.Endpoint.Host, err = host(f.host); err != nil {
+		return spec, err
+	}
+	if given("replicas") {
+		if f.replicas < 1 {
+			return spec, fmt.Errorf("--replicas must be at least 1, not %d", f.replicas)
+		}
+		spec.ControlPlane.Replicas = &f.replicas
+	}
+	if given("port") && (f.port < 1 || f.port > 65535) {
+		return spec, fmt.Errorf("--port must be from 1 to 65535, not %d", f.port)
+	}
+	spec.Endpoint.Port = f.port
+	spec.DataStore.Name = strings.TrimSpace(f.dataStore)
+	if name := spec.DataStore.Name; name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return spec, fmt.Errorf("--datastore %q cannot name a DataStore; list them with: kubectl get datastores", name)
+	}
+	return spec, nil
+}
+
+func host(value string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(value))
+	if name == "" {
+		return "", nil
+	}
+	if ip := net.ParseIP(strings.TrimSuffix(strings.TrimPrefix(name, "["), "]")); ip != nil {
+		return ip.String(), nil
+	}
+	if name = strings.TrimSuffix(name, "."); len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return "", fmt.Errorf("--host %q is neither a DNS name nor an IP address; leave out any scheme, and give a port with --port", value)
+	}
+	return name, nil
+}

@@ -1,0 +1,96 @@
+package describe
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+)
+
+// steps lead the branches under Ready, in the order in which a tenant passes them.
+var steps = []string{
+	v1alpha1.ConditionDataStoreReady,
+	v1alpha1.ConditionCertificatesReady,
+	v1alpha1.ConditionControlPlaneAvailable,
+	v1alpha1.ConditionEndpointAvailable,
+	v1alpha1.ConditionKubeconfigReady,
+}
+
+// negative conditions are False when all is well. They stand beside Ready, not under it.
+var negative = []string{
+	v1alpha1.ConditionDegraded,
+	v1alpha1.ConditionStalled,
+	v1alpha1.ConditionReconciling,
+	v1alpha1.ConditionPaused,
+}
+
+func (p page) conditions(conditions []metav1.Condition) {
+	if len(conditions) == 0 {
+		p.section("Conditions", nil)
+		return
+	}
+	root := cmp.Or(meta.FindStatusCondition(conditions, v1alpha1.ConditionReady),
+		&metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionUnknown})
+	rows := [][]string{
+		{p.palette.Paint(terminal.Plain, " ") + " TYPE", "STATUS", "REASON", "AGE", "MESSAGE"},
+		p.condition("", *root),
+	}
+	under := branches(conditions)
+	for i, condition := range under {
+		branch := "├─"
+		if i == len(under)-1 {
+			branch = "└─"
+		}
+		rows = append(rows, p.condition(branch, condition))
+	}
+	for _, name := range negative {
+		if condition := meta.FindStatusCondition(conditions, name); condition != nil {
+			rows = append(rows, p.condition("", *condition))
+		}
+	}
+	p.section("Conditions", rows)
+}
+
+// branches returns the steps in their order, then every other positive condition by name.
+func branches(conditions []metav1.Condition) []metav1.Condition {
+	under := slices.DeleteFunc(slices.Clone(conditions), func(c metav1.Condition) bool {
+		return c.Type == v1alpha1.ConditionReady || slices.Contains(negative, c.Type)
+	})
+	rank := func(c metav1.Condition) int {
+		if i := slices.Index(steps, c.Type); i >= 0 {
+			return i
+		}
+		return len(steps)
+	}
+	slices.SortFunc(under, func(a, b metav1.Condition) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Type, b.Type))
+	})
+	return under
+}
+
+func (p page) condition(branch string, c metav1.Condition) []string {
+	return []string{
+		p.palette.Paint(mark(c)) + " " + branch + terminal.Cell(c.Type),
+		terminal.Cell(string(c.Status)),
+		terminal.Cell(c.Reason),
+		terminal.Age(c.LastTransitionTime.Time, p.now),
+		terminal.Line(c.Message),
+	}
+}
+
+// mark says at a glance whether a condition is good news, whatever its polarity.
+func mark(c metav1.Condition) (terminal.Color, string) {
+	switch {
+	case c.Status != metav1.ConditionTrue && c.Status != metav1.ConditionFalse:
+		return terminal.Yellow, "?"
+	case (c.Status == metav1.ConditionTrue) != slices.Contains(negative, c.Type):
+		return terminal.Green, "✓"
+	case c.Type == v1alpha1.ConditionReconciling || c.Type == v1alpha1.ConditionPaused:
+		return terminal.Yellow, "!"
+	}
+	return terminal.Red, "✗"
+}

@@ -1,0 +1,41 @@
+package describe
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"berth.dev/berth/pkg/cli/internal/terminal"
+)
+
+// page collects the sections of a description.
+type page struct {
+	text    *bytes.Buffer
+	palette terminal.Palette
+	now     time.Time
+}
+
+// section writes a title and its rows, or <none>.
+func (p page) section(title string, rows [][]string) {
+	if len(rows) == 0 {
+		fmt.Fprintf(p.text, "\n%s: <none>\n", title)
+		return
+	}
+	fmt.Fprintf(p.text, "\n%s:\n", title)
+	p.columns("  ", rows)
+}
+
+// columns aligns rows whose cells are already safe to print.
+func (p page) columns(indent string, rows [][]string) {
+	writer := tabwriter.NewWriter(p.text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(writer, indent+strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = writer.Flush() // A bytes.Buffer takes every write.
+}
+
+func (p page) moment(then time.Time) string {
+	return fmt.Sprintf("%s (%s ago)", then.UTC().Format(time.RFC3339), terminal.Age(then, p.now))
+}

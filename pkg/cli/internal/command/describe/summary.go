@@ -1,0 +1,100 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
+	rows := [][]string{
+		{"Name:", t.Name},
+		{"Namespace:", t.Namespace},
+		{"Labels:", labels.Set(t.Labels).String()},
+		{"ID:", t.Status.ID},
+		{"Created:", p.moment(t.CreationTimestamp.Time)},
+		{"Phase:", string(t.Status.Phase)},
+		{"Version:", version(t)},
+		{"Control plane:", pods(t)},
+		{"Endpoint:", endpoint(t)},
+		{"Data store:", t.Status.DataStore.Name},
+		{"Kubeconfig Secret:", t.Status.KubeconfigSecretName},
+		{"Deletion:", p.deletion(t)},
+	}
+	if note := note(cluster, t); note != "" {
+		rows = append(rows, []string{"Note:", note})
+	}
+	for _, row := range rows {
+		row[1] = terminal.Cell(row[1])
+	}
+	p.columns("", rows)
+}
+
+func version(t *v1alpha1.TenantCluster) string {
+	wanted, err := usage.KubernetesVersion(t.Spec.Version)
+	if err != nil {
+		wanted = t.Spec.Version
+	}
+	if wanted == t.Status.Version {
+		return wanted
+	}
+	return fmt.Sprintf("%s (%s asked for)", terminal.Cell(t.Status.Version), wanted)
+}
+
+func pods(t *v1alpha1.TenantCluster) string {
+	wanted := int32(1)
+	if replicas := t.Spec.ControlPlane.Replicas; replicas != nil {
+		wanted = *replicas
+	}
+	return fmt.Sprintf("%d of %d pods ready", t.Status.ReadyReplicas, wanted)
+}
+
+func endpoint(t *v1alpha1.TenantCluster) string {
+	return fmt.Sprintf("%s (%s)", terminal.Cell(tenant.URL(t)), cmp.Or(t.Status.Endpoint.Type, t.Spec.Endpoint.Type, v1alpha1.EndpointNodePort))
+}
+
+func (p page) deletion(t *v1alpha1.TenantCluster) string {
+	text := "erases data and keys"
+	if t.Spec.DeletionPolicy == v1alpha1.DeletionPolicyRetain {
+		text = "retains data and keys"
+	}
+	if t.Spec.DeletionProtection {
+		text += "; protected"
+	}
+	if t.DeletionTimestamp != nil {
+		text += "; asked for at " + p.moment(t.DeletionTimestamp.Time)
+	}
+	return text
+}
+
+// note says why the status may not be the present truth.
+func note(cluster *kube.Cluster, t *v1alpha1.TenantCluster) string {
+	switch {
+	case tenant.Paused(t):
+		return "The tenant is paused, so its status is as last seen. Resume it with: " + cluster.Unpause(t)
+	case !tenant.Seen(t):
+		return "Berth's operator has not seen this tenant. If that lasts, run: " + cluster.Berth("check")
+	case !tenant.Current(t):
+		return "The status is older than the last change to the spec."
+	}
+	return ""
+}
+
+func (p page) history(status v1alpha1.TenantClusterStatus) {
+	var steps, versions [][]string
+	for _, entry := range status.History {
+		steps = append(steps, []string{terminal.Cell(string(entry.Type)), terminal.Cell(entry.Version), p.moment(entry.Time.Time)})
+	}
+	for _, entry := range status.VersionHistory {
+		versions = append(versions, []string{terminal.Cell(entry.Version), p.moment(entry.Time.Time)})
+	}
+	p.section("History", steps)
+	p.section("Version history", versions)
+}

@@ -1,0 +1,91 @@
+package get
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+const formats = "wide, json, yaml, name, jsonpath=TEMPLATE or go-template=TEMPLATE"
+
+type outputFlags struct {
+	print     *genericclioptions.PrintFlags
+	noHeaders bool
+}
+
+func addOutputFlags(cmd *cobra.Command) *outputFlags {
+	f := &outputFlags{print: genericclioptions.NewPrintFlags("")}
+	f.print.AddFlags(cmd)
+	cmd.Flag("output").Usage = "Output format: " + formats
+	for _, name := range []string{"template", "allow-missing-template-keys", "show-managed-fields"} {
+		cmd.Flag(name).Hidden = true
+	}
+	cmd.Flags().BoolVar(&f.noHeaders, "no-headers", false, "Leave out the table's first line")
+	usage.Suggest(cmd, "output", "wide", "json", "yaml", "name")
+	return f
+}
+
+func (f *outputFlags) printer(out io.Writer, withNamespace bool) (printer, error) {
+	format, template, hasTemplate := strings.Cut(*f.print.OutputFormat, "=")
+	format = strings.ToLower(strings.TrimSpace(format))
+	if hasTemplate {
+		format += "=" + template
+	}
+	if format == "wide" || format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "" {
+		return &table{
+			out: printers.GetNewTabWriter(out), now: time.Now,
+			withHeader: !f.noHeaders, withNamespace: withNamespace, wide: format == "wide",
+		}, nil
+	}
+	*f.print.OutputFormat = format
+	delegate, err := f.print.ToPrinter()
+	if genericclioptions.IsNoCompatiblePrinterError(err) {
+		return nil, fmt.Errorf("--output must be %s, not %q", formats, format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return documents{out: out, delegate: delegate}, nil
+}
+
+// documents prints tenants as kubectl does in its formats for programs.
+type documents struct {
+	out      io.Writer
+	delegate printers.ResourcePrinter
+}
+
+func (d documents) list(items []unstructured.Unstructured) error {
+	return d.print(&unstructured.UnstructuredList{
+		Object: map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{"resourceVersion": ""}},
+		Items:  items,
+	})
+}
+
+func (d documents) changes(changes []kube.Change) error {
+	for _, change := range changes {
+		if err := d.print(change.Object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d documents) print(object runtime.Object) error {
+	var text bytes.Buffer
+	if err := d.delegate.PrintObj(object, &text); err != nil {
+		return err
+	}
+	return terminal.WriteData(d.out, text.Bytes())
+}

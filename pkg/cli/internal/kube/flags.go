@@ -1,0 +1,101 @@
+// Package kube reaches the management cluster, and explains what goes wrong on the way.
+package kube
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+// listedFlags appear in a command's help. kubectl's other connection flags work, but would bury
+// the command's own.
+var listedFlags = []string{"kubeconfig", "context", "namespace", "request-timeout"}
+
+var errNoCluster = errors.New("no cluster is configured; name the management cluster with --kubeconfig, --context or $KUBECONFIG")
+
+// Flags are kubectl's connection flags on one command.
+type Flags struct {
+	cmd    *cobra.Command
+	config *genericclioptions.ConfigFlags
+}
+
+// AddFlags gives cmd the connection flags, except those named in without.
+func AddFlags(cmd *cobra.Command, without ...string) *Flags {
+	f := &Flags{cmd: cmd, config: genericclioptions.NewConfigFlags(false)}
+	f.config.CacheDir = nil
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.config.AddFlags(all)
+	all.Lookup("kubeconfig").Usage = "The management cluster's kubeconfig file"
+	all.Lookup("context").Usage = "The kubeconfig context to use"
+	all.Lookup("namespace").Usage = "The tenant's namespace (default: the context's)"
+	all.Lookup("request-timeout").Usage = fmt.Sprintf("How long one request may take; 0 means %s", defaultRequestTimeout)
+	all.VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(without, flag.Name) {
+			flag.Hidden = !slices.Contains(listedFlags, flag.Name)
+			cmd.Flags().AddFlag(flag)
+		}
+	})
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("context", f.completeContexts))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completeNamespaces))
+	return f
+}
+
+// Kubeconfig returns the value of --kubeconfig.
+func (f *Flags) Kubeconfig() string { return *f.config.KubeConfig }
+
+// ExplicitNamespace returns the value of --namespace, or "". It reads no kubeconfig.
+func (f *Flags) ExplicitNamespace() (string, error) {
+	namespace := strings.TrimSpace(*f.config.Namespace)
+	if namespace != "" && len(validation.IsDNS1123Label(namespace)) > 0 {
+		return "", usage.Errorf(f.cmd, "%q cannot name a namespace: use up to 63 lower-case letters, digits and '-'", namespace)
+	}
+	return namespace, nil
+}
+
+// Connect returns the cluster that the flags and the kubeconfig name. It sends no request.
+func (f *Flags) Connect() (*Cluster, error) {
+	namespace, err := f.ExplicitNamespace()
+	if err != nil {
+		return nil, err
+	}
+	loader := f.config.ToRawKubeConfigLoader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) || err == nil && f.guessed(loader, config) {
+		return nil, errNoCluster
+	}
+	if err == nil && namespace == "" {
+		namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
+	}
+	return newCluster(f, config, namespace)
+}
+
+// guessed reports whether config is the address that client-go falls back on when nothing names a
+// cluster. Whatever listens there, the user did not ask for it.
+func (f *Flags) guessed(loader clientcmd.ClientConfig, config *rest.Config) bool {
+	if config.Host != clientcmd.ClusterDefaults.Server || *f.config.APIServer != "" {
+		return false
+	}
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return true
+	}
+	for _, cluster := range raw.Clusters {
+		if cluster.Server == config.Host {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,136 @@
+package kube
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+const (
+	firstRetry = 100 * time.Millisecond
+	lastRetry  = 5 * time.Second
+	// An API server that has just restarted refuses requests until it has loaded its roles and
+	// CRDs, so a refusal ends a watch that once worked only when it is repeated this often.
+	refusalLimit = 8
+)
+
+// Change is an object as it now is or, if Gone, as it was last seen.
+type Change struct {
+	Object *unstructured.Unstructured
+	Gone   bool
+}
+
+// Update is either a batch of changes or an error.
+type Update struct {
+	Changes []Change
+	// Err says why the objects cannot be followed now. Follow tries again, unless Final is set.
+	Err   error
+	Final bool
+}
+
+// Follow reports the objects that the query selects. The first batch holds all of them, and may be
+// empty; later ones hold what changed. After a dropped connection it lists again, and reports only
+// the difference. The channel closes when ctx ends, which the caller must see to, or after a
+// final error.
+func (c *Cluster) Follow(ctx context.Context, query Query) <-chan Update {
+	f := &follower{cluster: c, query: query, updates: make(chan Update), delay: firstRetry}
+	go f.run(ctx)
+	return f.updates
+}
+
+type follower struct {
+	cluster *Cluster
+	query   Query
+	updates chan Update
+
+	known    map[types.UID]*unstructured.Unstructured
+	watched  bool
+	refusals int
+	delay    time.Duration
+}
+
+func (f *follower) run(ctx context.Context) {
+	defer close(f.updates)
+	for {
+		if err := f.listAndWatch(ctx); err != nil && ctx.Err() == nil {
+			final := false
+			if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) {
+				f.refusals++
+				final = !f.watched || f.refusals >= refusalLimit
+			}
+			f.send(ctx, Update{Err: err, Final: final})
+			if final {
+				return
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(f.delay):
+			f.delay = min(2*f.delay, lastRetry)
+		}
+	}
+}
+
+// listAndWatch returns nil when the watch ends, however it ends: the next list shows whether
+// anything is wrong.
+func (f *follower) listAndWatch(ctx context.Context) error {
+	list, err := f.cluster.Find(ctx, f.query)
+	if err != nil {
+		return err
+	}
+	f.send(ctx, Update{Changes: f.replace(list.Items)})
+
+	watcher, err := f.cluster.watcher.Watch(ctx, f.query.list(), f.query.options(list.GetResourceVersion()))
+	if err != nil {
+		return err
+	}
+	defer watcher.Stop()
+	f.watched, f.refusals = true, 0
+	for event := range watcher.ResultChan() {
+		object, ok := event.Object.(*unstructured.Unstructured)
+		if !ok || event.Type == watch.Error {
+			break
+		}
+		f.delay = firstRetry
+		gone := event.Type == watch.Deleted
+		if gone {
+			delete(f.known, object.GetUID())
+		} else {
+			f.known[object.GetUID()] = object
+		}
+		f.send(ctx, Update{Changes: []Change{{Object: object.DeepCopy(), Gone: gone}}})
+	}
+	return nil
+}
+
+// replace makes items the known objects, and returns how they differ from those known before.
+func (f *follower) replace(items []unstructured.Unstructured) []Change {
+	var gone, changed []Change
+	before := f.known
+	f.known = make(map[types.UID]*unstructured.Unstructured, len(items))
+	for i := range items {
+		object := &items[i]
+		f.known[object.GetUID()] = object
+		if old := before[object.GetUID()]; old == nil || old.GetResourceVersion() != object.GetResourceVersion() {
+			changed = append(changed, Change{Object: object.DeepCopy()})
+		}
+	}
+	for uid, object := range before {
+		if f.known[uid] == nil {
+			gone = append(gone, Change{Object: object, Gone: true})
+		}
+	}
+	return append(gone, changed...)
+}
+
+func (f *follower) send(ctx context.Context, update Update) {
+	select {
+	case f.updates <- update:
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,56 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+// TenantKind is the kind of a tenant.
+var TenantKind = v1alpha1.GroupVersion.WithKind("TenantCluster")
+
+// Tenant returns a tenant of the cluster's namespace. Its errors are already explained.
+func (c *Cluster) Tenant(ctx context.Context, name string) (*v1alpha1.TenantCluster, error) {
+	raw, err := c.RawTenant(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return Decode[v1alpha1.TenantCluster](raw)
+}
+
+// RawTenant is Tenant for printing: it keeps the fields that this build does not know.
+func (c *Cluster) RawTenant(ctx context.Context, name string) (*unstructured.Unstructured, error) {
+	raw := &unstructured.Unstructured{}
+	raw.SetGroupVersionKind(TenantKind)
+	err := c.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: name}, raw)
+	switch {
+	case err == nil:
+		return raw, nil
+	case !apierrors.IsNotFound(err) || NotServed(err):
+		return nil, c.Explain(err)
+	case c.NamespaceMissing(ctx):
+		return nil, fmt.Errorf("tenant %q not found: namespace %q does not exist; list all tenants with: %s", name, c.Namespace, c.Berth("get", "-A"))
+	}
+	return nil, fmt.Errorf("tenant %q not found in namespace %q; list all tenants with: %s", name, c.Namespace, c.Berth("get", "-A"))
+}
+
+// NamespaceMissing reports whether the cluster's namespace is known not to exist.
+func (c *Cluster) NamespaceMissing(ctx context.Context) bool {
+	return apierrors.IsNotFound(c.Get(ctx, client.ObjectKey{Name: c.Namespace}, &corev1.Namespace{}))
+}
+
+// Decode returns raw as a T.
+func Decode[T any](raw *unstructured.Unstructured) (*T, error) {
+	object := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(raw.Object, object); err != nil {
+		return nil, fmt.Errorf("cannot read %s %q: %w", raw.GetKind(), raw.GetName(), err)
+	}
+	return object, nil
+}

@@ -1,0 +1,56 @@
+// Package tenant reads facts out of a TenantCluster.
+package tenant
+
+import (
+	"net"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+// Ready returns the Ready condition, or the zero condition if there is none.
+func Ready(t *v1alpha1.TenantCluster) metav1.Condition {
+	if ready := meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+		return *ready
+	}
+	return metav1.Condition{}
+}
+
+// Seen reports whether the operator has written any status.
+func Seen(t *v1alpha1.TenantCluster) bool {
+	return t.Status.ObservedGeneration > 0 || len(t.Status.Conditions) > 0
+}
+
+// Current reports whether the status describes the present spec.
+func Current(t *v1alpha1.TenantCluster) bool {
+	return t.Status.ObservedGeneration == t.Generation
+}
+
+// PausedByBerth reports whether Berth's own annotation pauses the tenant.
+func PausedByBerth(t *v1alpha1.TenantCluster) bool {
+	value, ok := t.Annotations[v1alpha1.PausedAnnotation]
+	return ok && value != "false"
+}
+
+// PausedByClusterAPI reports whether Cluster API's annotation pauses the tenant.
+func PausedByClusterAPI(t *v1alpha1.TenantCluster) bool {
+	_, ok := t.Annotations[v1alpha1.ClusterAPIPausedAnnotation]
+	return ok
+}
+
+// Paused reports whether any annotation pauses the tenant.
+func Paused(t *v1alpha1.TenantCluster) bool {
+	return PausedByBerth(t) || PausedByClusterAPI(t)
+}
+
+// URL returns the advertised address, or "" while there is none.
+func URL(t *v1alpha1.TenantCluster) string {
+	endpoint := t.Status.Endpoint
+	if endpoint.Host == "" || endpoint.Port == 0 {
+		return ""
+	}
+	return "https://" + net.JoinHostPort(endpoint.Host, strconv.Itoa(int(endpoint.Port)))
+}
