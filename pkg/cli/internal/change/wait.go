@@ -56,7 +56,7 @@ func (w Wait) Run(ctx context.Context) (*v1alpha1.TenantCluster, error) {
 		deadline = time.After(w.Timeout)
 	}
 
-	state := progress{Wait: w}
+	state, impatient := progress{Wait: w}, false
 	for {
 		select {
 		case update, ok := <-updates:
@@ -71,11 +71,13 @@ func (w Wait) Run(ctx context.Context) (*v1alpha1.TenantCluster, error) {
 				return state.tenant, nil
 			}
 		case <-patience:
-			if state.step.Unseen && state.lost == nil {
-				state.show(unseenMessage + w.Cluster.Berth("check"))
-			}
+			impatient = true
 		case <-deadline:
 			return nil, state.timedOut()
+		}
+		if impatient && state.step.Unseen && state.lost == nil {
+			impatient = false
+			state.show(unseenMessage + w.Cluster.Berth("check"))
 		}
 	}
 }

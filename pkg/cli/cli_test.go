@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/yaml"
+
+	"berth.dev/berth/pkg/cli/internal/kubetest"
+	"berth.dev/berth/pkg/project"
+)
+
+func run(t *testing.T, server *kubetest.Server, args ...string) (string, error) {
+	t.Helper()
+	server.Kubeconfig()
+	streams, _, out, _ := genericiooptions.NewTestIOStreams()
+	root := New(streams)
+	root.SetArgs(append([]string{}, args...))
+	err := root.ExecuteContext(t.Context())
+	return out.String(), err
+}
+
+func TestUsageErrorsSayHowToGetHelp(t *testing.T) {
+	for args, want := range map[string]string{
+		"crate demo":                    "unknown command \"crate\"; did you mean create?\nRun 'berth --help' for usage",
+		"crate demo --replicas 3":       "unknown command \"crate\"; did you mean create?\nRun 'berth --help' for usage",
+		"get --colour":                  "unknown flag: --colour\nRun 'berth get --help' for usage",
+		"check now":                     "check takes no arguments, but got \"now\"\nRun 'berth check --help' for usage",
+		"version -o xml":                "--output must be one of json, yaml, not \"xml\"\nRun 'berth version --help' for usage",
+		"kubeconfig demo --user ann":    "unknown flag: --user\nRun 'berth kubeconfig --help' for usage",
+		"kubeconfig a --context-name=b": "--context-name needs --merge\nRun 'berth kubeconfig --help' for usage",
+	} {
+		t.Run(args, func(t *testing.T) {
+			if out, err := run(t, kubetest.NewServer(t), strings.Fields(args)...); out != "" || err == nil || err.Error() != want {
+				t.Errorf("got %q and %v, want the error %q", out, err, want)
+			}
+		})
+	}
+}
+
+func TestOutput(t *testing.T) {
+	for _, tc := range []struct {
+		args []string
+		want string
+	}{
+		{nil, "Available Commands:"},
+		{[]string{"-n", "team", "get", "-o", "name"}, "tenantcluster.berth.dev/demo\n"},
+		{[]string{"--context", "absent", "version"}, "berth " + project.Build().Version + " ("},
+		{[]string{"completion", "bash"}, "__start_berth"},
+		{[]string{"__complete", "describe", "d"}, "demo\n:4\n"},
+		{[]string{"__complete", "get", "-n", ""}, "team\n:4\n"},
+		{[]string{"__complete", "get", "--context", ""}, "management\n:4\n"},
+		{[]string{"__complete", "create", "a", "--deletion-policy", ""}, "Delete\nRetain\n:4\n"},
+	} {
+		t.Run(strings.Join(tc.args, " "), func(t *testing.T) {
+			if out, err := run(t, kubetest.NewServer(t, kubetest.Tenant()), tc.args...); err != nil || !strings.Contains(out, tc.want) {
+				t.Errorf("got %q and %v, want %q in it", out, err, tc.want)
+			}
+		})
+	}
+}
+
+func TestVersionNeedsNoCluster(t *testing.T) {
+	server := kubetest.NewServer(t)
+	server.Stop()
+	for _, format := range []string{"json", "yaml"} {
+		var got project.Info
+		out, err := run(t, server, "version", "-o", format)
+		if err := errors.Join(err, yaml.UnmarshalStrict([]byte(out), &got)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(project.Build(), got); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestAsKubectlPlugin(t *testing.T) {
+	args := os.Args
+	t.Cleanup(func() { os.Args = args })
+	os.Args = []string{"bin/kubectl-berth"}
+	server := kubetest.NewServer(t)
+
+	help, _ := run(t, server, "create", "--help")
+	if !strings.Contains(help, "  kubectl berth create NAME") || strings.Contains(help, "  berth ") {
+		t.Errorf("help: %s", help)
+	}
+	if _, err := run(t, server, "describe", "demo"); err == nil || !strings.HasSuffix(err.Error(), ": kubectl berth get -A") {
+		t.Errorf("hint: %v", err)
+	}
+}
+
+func TestErrorsFromTheClusterStayText(t *testing.T) {
+	server := kubetest.NewServer(t)
+	server.Refuse["list tenantclusters"] = errors.New("a\x1b[2Jb")
+	if _, err := run(t, server, "get"); err == nil || !strings.HasSuffix(err.Error(), "a[2Jb") {
+		t.Errorf("got %q", err)
+	}
+}
+
+func TestNoFlagReachesAnAddedCommand(t *testing.T) {
+	if New(genericiooptions.NewTestIOStreamsDiscard()).HasPersistentFlags() {
+		t.Error("the root has persistent flags")
+	}
+}

@@ -1,0 +1,106 @@
+package describe
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/kubetest"
+)
+
+func TestConditionTreeAndHistory(t *testing.T) {
+	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	then := metav1.NewTime(now.Add(-time.Hour))
+	condition := func(kind string, status metav1.ConditionStatus, message string) metav1.Condition {
+		return metav1.Condition{Type: kind, Status: status, Reason: "Because", Message: message, LastTransitionTime: then}
+	}
+	p := page{text: &bytes.Buffer{}, now: now}
+	p.conditions([]metav1.Condition{
+		condition("Stalled", "False", "f"),
+		condition("AddedLater", "Unknown", "d"),
+		condition("Reconciling", "True", "g"),
+		condition("ControlPlaneAvailable", "False", "c\x1b\nc"),
+		condition("Degraded", "True", "e"),
+		condition("Ready", "False", "a"),
+		condition("DataStoreReady", "True", "b"),
+	})
+	p.history(v1alpha1.TenantClusterStatus{History: []v1alpha1.HistoryEntry{{Type: v1alpha1.HistoryCreating, Time: then, Version: "v1.34.3"}}})
+	const want = `
+Conditions:
+    TYPE                     STATUS   REASON   AGE  MESSAGE
+  ✗ Ready                    False    Because  60m  a
+  ✓ ├─DataStoreReady         True     Because  60m  b
+  ✗ ├─ControlPlaneAvailable  False    Because  60m  c c
+  ? └─AddedLater             Unknown  Because  60m  d
+  ✗ Degraded                 True     Because  60m  e
+  ✓ Stalled                  False    Because  60m  f
+  ! Reconciling              True     Because  60m  g
+
+History:
+  Creating  v1.34.3  2030-01-01T11:00:00Z (60m ago)
+
+Version history: <none>
+`
+	if diff := cmp.Diff(want, p.text.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSummary(t *testing.T) {
+	for _, tc := range []struct {
+		name   string
+		tenant *v1alpha1.TenantCluster
+		want   []string
+	}{
+		{"ready", kubetest.Tenant(kubetest.Ready), []string{
+			"Version: v1.34.3 Control plane: 1 of 1 pods ready Endpoint: https://api.example.com:30443 (NodePort)",
+			"Deletion: erases data and keys Conditions:",
+		}},
+		{"unseen", kubetest.Tenant(), []string{"Version: <none> (v1.34.3 asked for)", "Note: Berth's operator has not seen", "Conditions: <none>"}},
+		{"paused", kubetest.Tenant(kubetest.Ready, kubetest.Annotation(v1alpha1.PausedAnnotation, "")), []string{"Resume it with: berth resume demo -n team"}},
+		{"edited", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Generation++ }), []string{"Note: The status is older"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			got := kubetest.NewServer(t, tc.tenant).Run(New, "demo")
+			for _, want := range tc.want {
+				if !strings.Contains(strings.Join(strings.Fields(got.Out), " "), want) {
+					t.Errorf("%q is not in %+v", want, got)
+				}
+			}
+		})
+	}
+}
+
+func TestEventsAreThisTenantsByLastSighting(t *testing.T) {
+	server := kubetest.NewServer(t, kubetest.Tenant())
+	for name, fields := range map[string]string{
+		"a": "involvedObject: {uid: uid-demo}\nmessage: third\neventTime: 2020-01-01T00:00:00.000000Z\nseries: {count: 4, lastObservedTime: '2020-01-04T00:00:00.000000Z'}",
+		"b": "involvedObject: {uid: uid-demo}\nmessage: second\nlastTimestamp: 2020-01-03T00:00:00Z",
+		"c": "involvedObject: {uid: uid-demo}\nmessage: first\neventTime: 2020-01-02T00:00:00.000000Z",
+		"d": "involvedObject: {uid: earlier, name: demo}\nmessage: unrelated",
+	} {
+		server.Put(kubetest.Object("v1", "Event", "namespace: team, name: "+name, fields))
+	}
+	_, section, _ := strings.Cut(server.Run(New, "demo").Out, "Events:\n")
+	var messages []string
+	for line := range strings.Lines(section) {
+		words := strings.Fields(line)
+		messages = append(messages, words[len(words)-1])
+	}
+	if diff := cmp.Diff([]string{"MESSAGE", "first", "second", "third"}, messages); diff != "" || !strings.Contains(section, "(x4)") {
+		t.Error(diff, section)
+	}
+}
+
+func TestEventsForbidden(t *testing.T) {
+	server := kubetest.NewServer(t, kubetest.Tenant())
+	server.Refuse["list events"] = kubetest.Forbidden("events")
+	if got := server.Run(New, "demo"); got.Err != "" || !strings.Contains(got.Out, "Events: <unknown> (events is forbidden") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,173 @@
+package kubetest
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+)
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	s.mutex.Lock()
+	held := s.answer(w, r)
+	s.mutex.Unlock()
+	if held {
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}
+}
+
+// answer reports whether the response is a watch that stays open.
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) bool {
+	w.Header().Set("Content-Type", "application/json")
+	switch {
+	case s.WithoutBerth && strings.HasPrefix(r.URL.Path, "/apis/berth.dev/"):
+		http.NotFound(w, r)
+	case r.URL.Path == "/version":
+		reply(w, version.Info{GitVersion: s.Version}, nil)
+	case r.URL.Path == "/apis/berth.dev/v1alpha1":
+		reply(w, metav1.APIResourceList{APIResources: []metav1.APIResource{{Kind: "TenantCluster"}, {Kind: "DataStore"}}}, nil)
+	default:
+		req := parse(r)
+		if err := s.Refuse[req.verb+" "+req.resource]; err != nil {
+			reply(w, nil, err)
+			return false
+		}
+		if req.verb == "watch" {
+			return s.watch(w, req)
+		}
+		body, err := s.handle(req)
+		reply(w, body, err)
+	}
+	return false
+}
+
+func (s *Server) handle(r request) (any, error) {
+	switch r.verb {
+	case "list":
+		return s.list(r), nil
+	case "create":
+		return s.create(r)
+	}
+	object := s.objects[key(r.resource, r.namespace, r.name)]
+	switch {
+	case object == nil:
+		return nil, apierrors.NewNotFound(schema.GroupResource{Resource: r.resource}, r.name)
+	case r.verb == "patch":
+		return s.annotate(r, object)
+	case r.verb == "delete":
+		return s.terminate(r, object)
+	}
+	return object, nil
+}
+
+func (s *Server) list(r request) any {
+	list := &unstructured.UnstructuredList{}
+	list.SetAPIVersion(r.apiVersion)
+	list.SetKind(listKinds[r.resource])
+	list.SetResourceVersion(strconv.Itoa(len(s.log)))
+	for _, name := range slices.Sorted(maps.Keys(s.objects)) {
+		if r.selects(s.objects[name]) {
+			list.Items = append(list.Items, *s.objects[name])
+		}
+	}
+	return list
+}
+
+func (s *Server) watch(w http.ResponseWriter, r request) bool {
+	from, err := strconv.Atoi(r.URL.Query().Get("resourceVersion"))
+	if err != nil {
+		s.t.Errorf("watch %s does not start at a list's version", r.URL)
+	}
+	for s.dropped = false; !s.dropped; {
+		for ; from < len(s.log); from++ {
+			if r.selects(s.log[from].Object) {
+				reply(w, s.log[from], nil)
+			}
+		}
+		if len(s.Script) == 0 {
+			return true
+		}
+		step := s.Script[0]
+		s.Script = s.Script[1:]
+		step(s)
+	}
+	return false
+}
+
+func (s *Server) create(r request) (any, error) {
+	object := &unstructured.Unstructured{}
+	if err := json.NewDecoder(r.Body).Decode(object); err != nil {
+		return nil, err
+	}
+	name := key(r.resource, r.namespace, object.GetName())
+	switch {
+	case s.objects[key("namespaces", "", r.namespace)] == nil:
+		return nil, apierrors.NewNotFound(schema.GroupResource{Resource: "namespaces"}, r.namespace)
+	case s.objects[name] != nil:
+		return nil, apierrors.NewAlreadyExists(schema.GroupResource{Resource: r.resource}, object.GetName())
+	}
+	object.SetGeneration(1)
+	object.Object["status"] = map[string]any{"observedGeneration": -1}
+	s.Put(object)
+	return s.objects[name], nil
+}
+
+// annotate applies the annotations of a merge patch.
+func (s *Server) annotate(r request, object *unstructured.Unstructured) (any, error) {
+	var patch struct {
+		Metadata struct{ Annotations map[string]*string }
+	}
+	if err := json.NewDecoder(r.Body).Decode(&patch); err != nil {
+		return nil, err
+	}
+	annotations := map[string]string{}
+	maps.Copy(annotations, object.GetAnnotations())
+	for name, value := range patch.Metadata.Annotations {
+		delete(annotations, name)
+		if value != nil {
+			annotations[name] = *value
+		}
+	}
+	object.SetAnnotations(annotations)
+	s.Put(object)
+	return object, nil
+}
+
+// terminate deletes an object that a finalizer holds.
+func (s *Server) terminate(r request, object *unstructured.Unstructured) (any, error) {
+	var options metav1.DeleteOptions
+	if err := json.NewDecoder(r.Body).Decode(&options); err != nil {
+		return nil, err
+	}
+	if p := options.Preconditions; p != nil && p.UID != nil && *p.UID != object.GetUID() {
+		return nil, apierrors.NewConflict(schema.GroupResource{Resource: r.resource}, r.name, errors.New("the UID differs"))
+	}
+	object.SetDeletionTimestamp(new(metav1.Now()))
+	s.Put(object)
+	return object, nil
+}
+
+// reply ignores a failed write, which only means that the command has gone.
+func reply(w http.ResponseWriter, body any, err error) {
+	if err != nil {
+		failure, ok := errors.AsType[*apierrors.StatusError](err)
+		if !ok {
+			failure = apierrors.NewInternalError(err)
+		}
+		status := failure.Status()
+		status.APIVersion, status.Kind = "v1", "Status"
+		w.WriteHeader(int(status.Code))
+		body = status
+	}
+	_ = json.NewEncoder(w).Encode(body)
+}
