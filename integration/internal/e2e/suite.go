@@ -1,0 +1,111 @@
+// Package e2e is what the end-to-end suites share: a sandbox with Berth
+// installed from its chart, and ways to drive and observe it as a user would.
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"berth.dev/berth/integration/internal/sandbox"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+const (
+	sandboxName = "e2e"
+	// System is Berth's own namespace.
+	System = "berth-system"
+	// TestAddress is where the sandbox's hosts and pods reach the test's own servers.
+	TestAddress = "10.77.0.1"
+)
+
+var (
+	// Sandbox is the suite's sandbox.
+	Sandbox *sandbox.Sandbox
+	// Management is an administrator's client of the management cluster.
+	Management client.WithWatch
+)
+
+// Suite says what a suite needs beyond the defaults.
+type Suite struct {
+	// Values are chart values, as name=value.
+	Values []string
+	// Versions are further Kubernetes versions for tenants and hosts.
+	Versions []string
+}
+
+// Main is a suite's TestMain. It starts a new sandbox, installs Berth, and runs
+// the test binary again on the sandbox's network, where kubeconfigs work unedited.
+func (s Suite) Main(m *testing.M) {
+	var err error
+	if sandbox.Inside() {
+		if err = connect(); err == nil {
+			os.Exit(m.Run())
+		}
+	} else {
+		err = s.enter(context.Background())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "the suite failed:", err)
+		os.Exit(1)
+	}
+}
+
+func (s Suite) enter(ctx context.Context) error {
+	if err := sandbox.Down(ctx, sandboxName); err != nil {
+		return err
+	}
+	box, err := sandbox.Up(ctx, sandboxName)
+	if err != nil {
+		return err
+	}
+	for _, version := range s.Versions {
+		if err := box.LoadKubernetes(ctx, version); err != nil {
+			return err
+		}
+	}
+	if _, err := box.Kubectl(ctx, "", "create", "namespace", System); err != nil {
+		return err
+	}
+	if _, err := box.Kubectl(ctx, "", "label", "namespace", System, podSecurityLabel+"=restricted"); err != nil {
+		return err
+	}
+	args := []string{"--set", "dataStore.replicas=1"}
+	for _, value := range s.Values {
+		args = append(args, "--set", value)
+	}
+	if err := box.InstallBerth(ctx, args...); err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	tests := box.Command(ctx, self, os.Args[1:]...)
+	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
+	return tests.Run()
+}
+
+func connect() (err error) {
+	log.SetLogger(logr.Discard())
+	if Sandbox, err = sandbox.Open(sandboxName); err != nil {
+		return err
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", Sandbox.Kubeconfig())
+	if err != nil {
+		return err
+	}
+	config.QPS = -1
+	if err := v1alpha1.AddToScheme(scheme.Scheme); err != nil {
+		return err
+	}
+	Management, err = client.NewWithWatch(config, client.Options{})
+	return err
+}
