@@ -1,0 +1,22 @@
+apiserver-etcd-client.crt: <apiserver-etcd-client.crt>
+apiserver-etcd-client.key: <apiserver-etcd-client.key>
+apiserver-kubelet-client.crt: <apiserver-kubelet-client.crt>
+apiserver-kubelet-client.key: <apiserver-kubelet-client.key>
+apiserver.crt: <apiserver.crt>
+apiserver.key: <apiserver.key>
+ca.crt: <ca.crt>
+ca.key: <ca.key>
+controller-manager.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authority":"/etc/berth/ca.crt","server":"https://localhost:6443"},"name":"local"}],"contexts":[{"context":{"cluster":"local","user":"local"},"name":"local"}],"current-context":"local","kind":"Config","users":[{"name":"local","user":{"client-certificate":"/etc/berth/controller-manager.crt","client-key":"/etc/berth/controller-manager.key"}}]}'
+controller-manager.crt: <controller-manager.crt>
+controller-manager.key: <controller-manager.key>
+encryption.json: '{"apiVersion":"apiserver.config.k8s.io/v1","kind":"EncryptionConfiguration","resources":[{"providers":[{"secretbox":{"keys":[{"name":"key-1","secret":"PGVuY3J5cHRpb24tMS5rZXk+"}]}}],"resources":["secrets"]}]}'
+etcd-ca.crt: <the store's CA>
+front-proxy-ca.crt: <front-proxy-ca.crt>
+front-proxy-client.crt: <front-proxy-client.crt>
+front-proxy-client.key: <front-proxy-client.key>
+sa.key: <sa.key>
+sa.pub: <sa.pub>
+scheduler.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authority":"/etc/berth/ca.crt","server":"https://localhost:6443"},"name":"local"}],"contexts":[{"context":{"cluster":"local","user":"local"},"name":"local"}],"current-context":"local","kind":"Config","users":[{"name":"local","user":{"client-certificate":"/etc/berth/scheduler.crt","client-key":"/etc/berth/scheduler.key"}}]}'
+scheduler.crt: <scheduler.crt>
+scheduler.json: '{"apiVersion":"kubescheduler.config.k8s.io/v1","clientConnection":{"kubeconfig":"/etc/berth/scheduler.conf"},"delayCacheUntilActive":true,"kind":"KubeSchedulerConfiguration"}'
+scheduler.key: <scheduler.key>

@@ -1,0 +1,65 @@
+package clusterstatus
+
+import (
+	"testing"
+
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+	tt "berth.dev/berth/service/internal/tenant/tenanttest"
+)
+
+func TestMain(m *testing.M) { tt.RunSeeded(m) }
+
+// stored is the result of a pass that ends to store a fact.
+var stored = tt.Result{Writes: []string{tt.StatusWrite}, Stopped: true}
+
+// newResource empties each pass's context, since this resource is the one that fills it.
+func newResource(w *tt.World) *Resource {
+	w.Adjust = func(cc *controllercontext.Context) { *cc = *controllercontext.New(cc.Pass) }
+	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Store, Ledger: NewLedger(), ImageRegistry: tt.Registry, DefaultHost: tt.Host})
+	w.Must(err)
+	return r
+}
+
+func ensureCreated(w *tt.World) tt.Method { return newResource(w).EnsureCreated }
+
+func podAnnotations(version, hosts string) map[string]string {
+	return map[string]string{key.VersionAnnotation: version, key.HostsAnnotation: hosts}
+}
+
+func TestEnsureDeleted(t *testing.T) {
+	type state struct {
+		Phase string
+		Pods  int
+	}
+	observe := func(w *tt.World, pass tt.Pass) state {
+		return state{string(w.Tenant.Status.Phase), len(pass.Workload.Pods)}
+	}
+	running := func(w *tt.World) { w.Running(); w.Put(w.Pod("a", nil)) }
+
+	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureDeleted }, observe, tt.Cases[state]{
+		"just deleted": {
+			Reason: "Terminating is stored before anything is removed.",
+			Given:  func(w *tt.World) { running(w); w.Deleted() },
+			Want:   stored,
+			State:  state{Phase: "Terminating"},
+		},
+		"terminating": {
+			Reason: "Later resources learn which pods remain.",
+			Given:  func(w *tt.World) { running(w); w.Terminating() },
+			State:  state{Phase: "Terminating", Pods: 1},
+		},
+		"protected": {
+			Reason: "Protection holds a deletion that got past the admission policy.",
+			Given:  func(w *tt.World) { running(w); w.Tenant.Spec.DeletionProtection = true; w.Terminating() },
+			Want:   tt.Result{Errors: []string{"invalid DeletionProtected"}, Stopped: true},
+			State:  state{Phase: "Terminating"},
+			Says:   []string{"spec.deletionProtection", "set it to false"},
+		},
+		"invalid and never started": {
+			Reason: "Deletion needs no valid spec.",
+			Given:  func(w *tt.World) { w.Tenant.Spec.Version = "latest"; w.Terminating() },
+			State:  state{Phase: "Terminating"},
+		},
+	})
+}

@@ -1,0 +1,68 @@
+package serverpods
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	tt "berth.dev/berth/service/internal/tenant/tenanttest"
+)
+
+func TestMain(m *testing.M) { tt.RunSeeded(m) }
+
+// The kubelet expands $(NAME) in a command, and reads $$ as one dollar sign.
+func TestExtraArgsStayText(t *testing.T) {
+	for value, want := range map[string]string{
+		"$(POD_IP)":    "--x=$$(POD_IP)",
+		"$$(POD_IP)":   "--x=$$$$(POD_IP)",
+		"a b; `c` 'd'": "--x=a b; `c` 'd'",
+		"a\n--y=b":     "--x=a\n--y=b",
+		"":             "--x=",
+	} {
+		w := tt.NewWorld(t)
+		w.Addressed()
+		own := len(pod(w.Context()).Containers[0].Command)
+		w.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "x", Value: value}}
+		tt.Equal(t, "arguments after Berth's own", []string{want}, pod(w.Context()).Containers[0].Command[own:])
+	}
+}
+
+func TestNodeMaskFlag(t *testing.T) {
+	for cidr, want := range map[string]string{
+		"10.244.0.0/16": "",
+		"10.244.0.0/24": "",
+		"10.244.0.0/26": "--node-cidr-mask-size-ipv4=26",
+		"fd00::/32":     "--node-cidr-mask-size-ipv6=48",
+		"fd00::/48":     "",
+		"fd00::/56":     "",
+		"fd00::/64":     "--node-cidr-mask-size-ipv6=80",
+		"fd00::/112":    "--node-cidr-mask-size-ipv6=120",
+		"fd00::/124":    "--node-cidr-mask-size-ipv6=124",
+	} {
+		tt.Equal(t, cidr, want, strings.Join(nodeMaskFlag(netip.MustParsePrefix(cidr)), " "))
+	}
+}
+
+// kube-controller-manager exits if a node's range does not fit the pod range.
+func TestNodeMaskFitsEveryAcceptedRange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		address, family, size := netip.IPv4Unspecified(), "ipv4", 24
+		if rapid.Bool().Draw(t, "IPv6") {
+			address, family, size = netip.IPv6Unspecified(), "ipv6", 64
+		}
+		bits := rapid.IntRange(0, address.BitLen()-4).Draw(t, "bits")
+		for _, flag := range nodeMaskFlag(netip.PrefixFrom(address, bits)) {
+			var err error
+			if size, err = strconv.Atoi(strings.TrimPrefix(flag, "--node-cidr-mask-size-"+family+"=")); err != nil {
+				t.Fatalf("%s is not the flag of %s", flag, family)
+			}
+		}
+		if size < bits || size > address.BitLen()-4 || address.Is6() && size-bits > 16 {
+			t.Fatalf("nodes of an %s /%d get a /%d", family, bits, size)
+		}
+	})
+}

@@ -1,0 +1,362 @@
+metadata:
+  labels:
+    app.kubernetes.io/component: control-plane
+    berth.dev/tenant-id: ceer4cis3z7h
+  name: demo-ceer4cis3z7h
+  namespace: team
+spec:
+  replicas: 3
+  revisionHistoryLimit: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: control-plane
+      berth.dev/tenant-id: ceer4cis3z7h
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+    type: RollingUpdate
+  template:
+    metadata:
+      annotations:
+        berth.dev/hosts: 2001:db8::1 api.example.com
+        berth.dev/template: dtcjyonzhfkvshf6nus4yoqj3j
+        berth.dev/version: v1.34.3
+        kubectl.kubernetes.io/default-container: kube-apiserver
+      labels:
+        app.kubernetes.io/component: control-plane
+        app.kubernetes.io/managed-by: berth
+        berth.dev/tenant-id: ceer4cis3z7h
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: example.com/spot
+                operator: DoesNotExist
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - kube-apiserver
+        - --advertise-address=$(POD_IP)
+        - --endpoint-reconciler-type=none
+        - --secure-port=6443
+        - --tls-cert-file=/etc/berth/apiserver.crt
+        - --tls-private-key-file=/etc/berth/apiserver.key
+        - --service-cluster-ip-range=10.64.0.0/16,fd00:20::/108
+        - --etcd-servers=https://etcd.example.com:2379,https://[2001:db8::e]:12379
+        - --etcd-prefix=/ceer4cis3z7h/1
+        - --etcd-cafile=/etc/berth/etcd-ca.crt
+        - --etcd-certfile=/etc/berth/apiserver-etcd-client.crt
+        - --etcd-keyfile=/etc/berth/apiserver-etcd-client.key
+        - --etcd-compaction-interval=0
+        - --encryption-provider-config=/etc/berth/encryption.json
+        - --client-ca-file=/etc/berth/ca.crt
+        - --enable-bootstrap-token-auth=true
+        - --authorization-mode=Node,RBAC
+        - --enable-admission-plugins=NodeRestriction
+        - --allow-privileged=true
+        - --service-account-issuer=https://kubernetes.default.svc.tenant.example
+        - --service-account-jwks-uri=https://kubernetes.default.svc.tenant.example/openid/v1/jwks
+        - --service-account-key-file=/etc/berth/sa.pub
+        - --service-account-signing-key-file=/etc/berth/sa.key
+        - --kubelet-client-certificate=/etc/berth/apiserver-kubelet-client.crt
+        - --kubelet-client-key=/etc/berth/apiserver-kubelet-client.key
+        - --kubelet-preferred-address-types=InternalIP,ExternalIP,Hostname
+        - --proxy-client-cert-file=/etc/berth/front-proxy-client.crt
+        - --proxy-client-key-file=/etc/berth/front-proxy-client.key
+        - --requestheader-client-ca-file=/etc/berth/front-proxy-ca.crt
+        - --requestheader-allowed-names=front-proxy-client
+        - --requestheader-username-headers=X-Remote-User
+        - --requestheader-group-headers=X-Remote-Group
+        - --requestheader-extra-headers-prefix=X-Remote-Extra-
+        - --profiling=false
+        - --shutdown-delay-duration=5s
+        - --shutdown-watch-termination-grace-period=2s
+        - --event-ttl=2h
+        - --oidc-username-prefix=$$(POD_IP)
+        env:
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        image: registry.k8s.io/kube-apiserver:v1.34.3
+        imagePullPolicy: IfNotPresent
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /livez?exclude=etcd
+            port: 6443
+            scheme: HTTPS
+          periodSeconds: 20
+          timeoutSeconds: 5
+        name: kube-apiserver
+        ports:
+        - containerPort: 6443
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /readyz
+            port: 6443
+            scheme: HTTPS
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          limits:
+            memory: 2Gi
+          requests:
+            cpu: 500m
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            add:
+            - NET_BIND_SERVICE
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 600
+          httpGet:
+            path: /readyz
+            port: 6443
+            scheme: HTTPS
+          periodSeconds: 1
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/berth
+          name: kube-apiserver
+          readOnly: true
+        - mountPath: /etc/webhook
+          name: kube-apiserver-0
+          readOnly: true
+        - mountPath: /etc/audit
+          name: kube-apiserver-1
+          readOnly: true
+      - command:
+        - kube-controller-manager
+        - --authentication-kubeconfig=/etc/berth/controller-manager.conf
+        - --authorization-kubeconfig=/etc/berth/controller-manager.conf
+        - --authentication-skip-lookup=true
+        - --client-ca-file=/etc/berth/ca.crt
+        - --leader-elect=true
+        - --leader-elect-lease-duration=30s
+        - --leader-elect-renew-deadline=25s
+        - --profiling=false
+        - --kubeconfig=/etc/berth/controller-manager.conf
+        - --controllers=*,bootstrapsigner,tokencleaner
+        - --use-service-account-credentials=true
+        - --service-account-private-key-file=/etc/berth/sa.key
+        - --root-ca-file=/etc/berth/ca.crt
+        - --cluster-signing-cert-file=/etc/berth/ca.crt
+        - --cluster-signing-key-file=/etc/berth/ca.key
+        - --allocate-node-cidrs=true
+        - --cluster-cidr=10.32.0.0/25,fd00:10::/40
+        - --service-cluster-ip-range=10.64.0.0/16,fd00:20::/108
+        - --node-cidr-mask-size-ipv4=25
+        - --node-cidr-mask-size-ipv6=56
+        - --node-monitor-period=10s
+        image: registry.k8s.io/kube-controller-manager:v1.34.3
+        imagePullPolicy: IfNotPresent
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /healthz
+            port: 10257
+            scheme: HTTPS
+          periodSeconds: 20
+          timeoutSeconds: 5
+        name: kube-controller-manager
+        ports:
+        - containerPort: 10257
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: 10257
+            scheme: HTTPS
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: 25m
+            memory: 64Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 600
+          httpGet:
+            path: /healthz
+            port: 10257
+            scheme: HTTPS
+          periodSeconds: 1
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/berth
+          name: kube-controller-manager
+          readOnly: true
+      - command:
+        - kube-scheduler
+        - --authentication-kubeconfig=/etc/berth/scheduler.conf
+        - --authorization-kubeconfig=/etc/berth/scheduler.conf
+        - --authentication-skip-lookup=true
+        - --client-ca-file=/etc/berth/ca.crt
+        - --leader-elect=true
+        - --leader-elect-lease-duration=30s
+        - --leader-elect-renew-deadline=25s
+        - --profiling=false
+        - --config=/etc/berth/scheduler.json
+        - --v=2
+        image: registry.k8s.io/kube-scheduler:v1.34.3
+        imagePullPolicy: IfNotPresent
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /healthz
+            port: 10259
+            scheme: HTTPS
+          periodSeconds: 20
+          timeoutSeconds: 5
+        name: kube-scheduler
+        ports:
+        - containerPort: 10259
+        readinessProbe:
+          failureThreshold: 3
+          httpGet:
+            path: /healthz
+            port: 10259
+            scheme: HTTPS
+          periodSeconds: 5
+          timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: 10m
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        startupProbe:
+          failureThreshold: 600
+          httpGet:
+            path: /healthz
+            port: 10259
+            scheme: HTTPS
+          periodSeconds: 1
+          timeoutSeconds: 5
+        volumeMounts:
+        - mountPath: /etc/berth
+          name: kube-scheduler
+          readOnly: true
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: registry
+      nodeSelector:
+        example.com/pool: control-planes
+      priorityClassName: tenants
+      securityContext:
+        fsGroup: 65532
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 70
+      tolerations:
+      - key: example.com/dedicated
+        operator: Exists
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/component: control-plane
+            berth.dev/tenant-id: ceer4cis3z7h
+        maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: ScheduleAnyway
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/component: control-plane
+            berth.dev/tenant-id: ceer4cis3z7h
+        maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+      volumes:
+      - name: kube-apiserver
+        secret:
+          defaultMode: 288
+          items:
+          - key: apiserver.crt
+            path: apiserver.crt
+          - key: apiserver.key
+            path: apiserver.key
+          - key: apiserver-kubelet-client.crt
+            path: apiserver-kubelet-client.crt
+          - key: apiserver-kubelet-client.key
+            path: apiserver-kubelet-client.key
+          - key: front-proxy-client.crt
+            path: front-proxy-client.crt
+          - key: front-proxy-client.key
+            path: front-proxy-client.key
+          - key: apiserver-etcd-client.crt
+            path: apiserver-etcd-client.crt
+          - key: apiserver-etcd-client.key
+            path: apiserver-etcd-client.key
+          - key: ca.crt
+            path: ca.crt
+          - key: front-proxy-ca.crt
+            path: front-proxy-ca.crt
+          - key: sa.key
+            path: sa.key
+          - key: sa.pub
+            path: sa.pub
+          - key: etcd-ca.crt
+            path: etcd-ca.crt
+          - key: encryption.json
+            path: encryption.json
+          secretName: demo-ceer4cis3z7h-pki
+      - name: kube-apiserver-0
+        secret:
+          defaultMode: 288
+          secretName: webhook
+      - configMap:
+          name: audit
+        name: kube-apiserver-1
+      - name: kube-controller-manager
+        secret:
+          defaultMode: 288
+          items:
+          - key: ca.crt
+            path: ca.crt
+          - key: ca.key
+            path: ca.key
+          - key: controller-manager.crt
+            path: controller-manager.crt
+          - key: controller-manager.key
+            path: controller-manager.key
+          - key: sa.key
+            path: sa.key
+          - key: controller-manager.conf
+            path: controller-manager.conf
+          secretName: demo-ceer4cis3z7h-pki
+      - name: kube-scheduler
+        secret:
+          defaultMode: 288
+          items:
+          - key: scheduler.crt
+            path: scheduler.crt
+          - key: scheduler.key
+            path: scheduler.key
+          - key: ca.crt
+            path: ca.crt
+          - key: scheduler.conf
+            path: scheduler.conf
+          - key: scheduler.json
+            path: scheduler.json
+          secretName: demo-ceer4cis3z7h-pki
+status: {}
