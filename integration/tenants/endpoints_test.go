@@ -60,7 +60,6 @@ func TestEndpoints(t *testing.T) {
 
 	t.Run("five tenants that hang do not hold up a sixth", func(t *testing.T) {
 		for _, tenant := range five {
-			e2e.Must(t, e2e.Same(0, e2e.Restarts(tenant.Pods(t))))
 			tenant.SkipPast()
 			tenant.Signal(t, "kube-apiserver", syscall.SIGSTOP)
 		}

@@ -29,8 +29,10 @@ func Namespace(t testing.TB, name string) string {
 	Must(t, Management.Create(t.Context(), namespace))
 	t.Cleanup(func() {
 		if t.Failed() {
-			out, err := Sandbox.Kubectl(context.Background(), "", "get", "tenantclusters,pods,events", "-n", name, "-o", "wide")
-			t.Logf("namespace %s (%v):\n%s", name, err, out)
+			for _, kind := range []string{"tenantclusters", "pods"} {
+				out, err := Sandbox.Kubectl(context.Background(), "", "get", kind, "-n", name, "-o", "wide")
+				t.Logf("%s (%v):\n%s", kind, err, out)
+			}
 		}
 		if err := client.IgnoreNotFound(Management.Delete(context.Background(), namespace)); err != nil {
 			t.Error(err)
