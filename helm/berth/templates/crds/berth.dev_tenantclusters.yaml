@@ -29,6 +29,9 @@ spec:
     - jsonPath: .status.version
       name: Version
       type: string
+    - jsonPath: .status.nodes.total
+      name: Nodes
+      type: integer
     - jsonPath: .status.endpoint.host
       name: Host
       type: string
@@ -72,6 +75,152 @@ spec:
           spec:
             description: Spec is the cluster that is asked for.
             properties:
+              addons:
+                description: Addons are what Berth runs inside the tenant.
+                properties:
+                  coreDNS:
+                    description: CoreDNS is the cluster DNS.
+                    properties:
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                      extraCorefile:
+                        description: 'ExtraCorefile is added to the end of the Corefile:
+                          whole server blocks, such as one for another zone.'
+                        maxLength: 16384
+                        type: string
+                    type: object
+                  konnectivity:
+                    description: |-
+                      Konnectivity is a tunnel that nodes open to the control plane. Logs, exec and all webhook calls
+                      go through it, so nodes may be behind NAT.
+                    properties:
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                    type: object
+                  kubeProxy:
+                    description: KubeProxy routes the tenant's Services on its nodes.
+                    properties:
+                      config:
+                        description: Config is merged into the KubeProxyConfiguration.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                    type: object
+                  manifests:
+                    description: Manifests are applied inside the tenant, such as
+                      a CNI's. An object is pruned when no source holds it any more.
+                    items:
+                      description: ManifestSource names an object of the tenant's
+                        namespace, each of whose keys holds YAML or JSON documents.
+                      properties:
+                        configMapName:
+                          description: ConfigMapName names a ConfigMap.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        secretName:
+                          description: SecretName names a Secret.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretName and configMapName
+                        rule: has(self.secretName) != has(self.configMapName)
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              audit:
+                description: Audit turns on the audit log, which goes to the standard
+                  output of the kube-apiserver container.
+                properties:
+                  policy:
+                    description: Policy is the policy itself, as YAML text.
+                    maxLength: 65536
+                    type: string
+                  policyConfigMapName:
+                    description: |-
+                      PolicyConfigMapName names a ConfigMap of this namespace whose only key, or whose key
+                      policy.yaml, holds the policy. A change to it replaces the pods.
+                    maxLength: 253
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set only one of policy and policyConfigMapName
+                  rule: '!has(self.policy) || !has(self.policyConfigMapName)'
+              authentication:
+                description: Authentication adds ways to log in, beside client certificates.
+                properties:
+                  oidc:
+                    description: OIDC lists the identity providers whose tokens the
+                      API server accepts.
+                    items:
+                      description: OIDC is one identity provider.
+                      properties:
+                        audiences:
+                          description: Audiences are the client IDs. A token must
+                            be for one of them.
+                          items:
+                            maxLength: 256
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        certificateAuthority:
+                          description: CertificateAuthority verifies the provider,
+                            in PEM. The default is the image's public roots.
+                          maxLength: 16384
+                          type: string
+                        groupsClaim:
+                          description: GroupsClaim is the claim that lists the user's
+                            groups. The default is none.
+                          maxLength: 256
+                          type: string
+                        groupsPrefix:
+                          description: GroupsPrefix goes before each group's name.
+                            A token with a name or group that then begins with "system:"
+                            is refused.
+                          maxLength: 256
+                          type: string
+                        issuerURL:
+                          description: IssuerURL is the provider's https URL, exactly
+                            as its tokens give it.
+                          maxLength: 512
+                          type: string
+                        usernameClaim:
+                          description: UsernameClaim is the claim that names the user.
+                            The default is sub.
+                          maxLength: 256
+                          type: string
+                        usernamePrefix:
+                          description: |-
+                            UsernamePrefix goes before each user's name. As in kube-apiserver, the default is none for
+                            the claim email, and otherwise the issuer's URL and "#".
+                          maxLength: 256
+                          type: string
+                      required:
+                      - audiences
+                      - issuerURL
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serviceAccountIssuer:
+                    description: |-
+                      ServiceAccountIssuer is the https URL that service account tokens name as their issuer, for
+                      federation with a cloud. Tokens of the default issuer stay valid.
+                    maxLength: 512
+                    type: string
+                type: object
               controlPlane:
                 default: {}
                 description: ControlPlane shapes the pods that run the API server,
@@ -1533,6 +1682,22 @@ spec:
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: atomic
+                  tunnelAnnotations:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      TunnelAnnotations are put on the tunnel's Service, which has a load balancer of its own. The
+                      default is annotations; set this where those name one address or DNS record.
+                    maxProperties: 64
+                    type: object
+                  tunnelPort:
+                    description: |-
+                      TunnelPort is the port to which nodes open the tunnel. For NodePort the default is assigned
+                      once and kept. For the other types it is 8132.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
                   type:
                     default: NodePort
                     description: Type is the type of the Service.
@@ -1541,6 +1706,15 @@ spec:
                     - LoadBalancer
                     - ClusterIP
                     type: string
+                type: object
+              kubelet:
+                description: Kubelet shapes the configuration that joining nodes read.
+                properties:
+                  config:
+                    description: Config is merged into the KubeletConfiguration. Nodes
+                      read it when they join or are upgraded.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                 type: object
               network:
                 default:
@@ -1602,8 +1776,9 @@ spec:
                   rule: self.podCIDRs.map(c, c.contains(':')) == self.serviceCIDRs.map(c,
                     c.contains(':'))
               version:
-                description: Version is a Kubernetes release from v1.32.0 on, such
-                  as v1.34.3. The "v" is optional.
+                description: |-
+                  Version is a Kubernetes release from v1.32.0 on, such as v1.34.3. The "v" is optional.
+                  A version several minors ahead is reached one minor at a time.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -1627,8 +1802,17 @@ spec:
                 description: Components pins what the tenant runs, so that upgrading
                   Berth does not restart it.
                 properties:
+                  coreDNS:
+                    description: CoreDNS is the image of the cluster DNS.
+                    type: string
                   imageRegistry:
                     description: ImageRegistry is the registry of the Kubernetes images.
+                    type: string
+                  konnectivityAgent:
+                    description: KonnectivityAgent is the image of the tunnel's agent.
+                    type: string
+                  konnectivityServer:
+                    description: KonnectivityServer is the image of the tunnel's server.
                     type: string
                   refresh:
                     description: Refresh is the value of the annotation berth.dev/refresh-components
@@ -1636,7 +1820,7 @@ spec:
                     type: string
                   revision:
                     description: Revision is the revision of Berth's rendering of
-                      the control plane pods.
+                      the control plane pods and addons.
                     format: int32
                     type: integer
                 type: object
@@ -1787,6 +1971,28 @@ spec:
                 description: KubeconfigSecretName names the Secret whose key "value"
                   holds the admin kubeconfig.
                 type: string
+              nodes:
+                description: Nodes counts the tenant's Nodes. It is absent while they
+                  cannot be observed.
+                properties:
+                  ready:
+                    description: Ready is the number of Nodes that are Ready.
+                    format: int32
+                    type: integer
+                  total:
+                    description: Total is the number of Nodes.
+                    format: int32
+                    type: integer
+                  versions:
+                    description: Versions are the kubelets' versions, oldest first.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - ready
+                - total
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status describes.
@@ -1814,6 +2020,40 @@ spec:
               selector:
                 description: Selector is the label selector of the control plane pods.
                 type: string
+              stepReleases:
+                description: StepReleases are the releases through which an upgrade
+                  of several minors would pass, oldest first.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              stepVersion:
+                description: 'StepVersion is the version that the control plane is
+                  to run now: spec.version, or a step towards it.'
+                type: string
+              tunnel:
+                description: Tunnel is the address to which nodes open the tunnel.
+                properties:
+                  host:
+                    description: Host is the DNS name or IP address that nodes dial.
+                    type: string
+                  needed:
+                    description: Needed becomes true with the first Node. Until then
+                      no tunnel runs.
+                    type: boolean
+                  port:
+                    description: Port is the port that nodes dial.
+                    format: int32
+                    type: integer
+                  type:
+                    description: Type is the type of Service that the host and port
+                      belong to.
+                    enum:
+                    - NodePort
+                    - LoadBalancer
+                    - ClusterIP
+                    type: string
+                type: object
               version:
                 description: Version is the oldest version that a ready API server
                   runs, or last ran.

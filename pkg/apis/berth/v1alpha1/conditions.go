@@ -26,7 +26,15 @@ const (
 	ConditionEndpointAvailable = "EndpointAvailable"
 	// ConditionKubeconfigReady is True when the tenant accepts the issued kubeconfig's credential.
 	ConditionKubeconfigReady = "KubeconfigReady"
-	// ConditionJoinable is True when machines outside the management cluster have an address to use.
+	// ConditionAddonsReady is True when all that Berth keeps inside the tenant has been applied.
+	ConditionAddonsReady = "AddonsReady"
+	// ConditionTunnelReady is True when the control plane can reach the nodes, or has no need to.
+	ConditionTunnelReady = "TunnelReady"
+	// ConditionNodesReady is True when every Node is Ready.
+	ConditionNodesReady = "NodesReady"
+	// ConditionUpgradeable is True when every kubelet would be supported by the next minor version.
+	ConditionUpgradeable = "Upgradeable"
+	// ConditionJoinable is True when machines outside the management cluster can join.
 	ConditionJoinable = "Joinable"
 	// ConditionEndpointReachable is True when the advertised address answers the operator.
 	ConditionEndpointReachable = "EndpointReachable"
@@ -39,6 +47,8 @@ const (
 	ReasonFunctional  = "Functional"
 	ReasonReconciled  = "Reconciled"
 	ReasonNotStalled  = "NotStalled"
+	ReasonNoNodes     = "NoNodes"
+	ReasonDisabled    = "Disabled"
 )
 
 // Reasons that say work is under way.
@@ -68,5 +78,12 @@ const (
 	ReasonVolumePending        = "VolumePending"
 	ReasonInvalidCredentials   = "InvalidCredentials"
 	ReasonUnsuitableStore      = "UnsuitableStore"
+	ReasonManifestFailed       = "ManifestFailed"
+	ReasonApplyFailed          = "ApplyFailed"
+	ReasonHostUnusable         = "HostUnusable"
+	ReasonNoAgent              = "NoAgent"
+	ReasonNodesNotReady        = "NodesNotReady"
+	ReasonKubeletSkew          = "KubeletSkew"
+	ReasonWaitingForNodes      = "WaitingForNodes"
 	ReasonInUse                = "InUse"
 )

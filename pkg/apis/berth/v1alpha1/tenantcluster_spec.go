@@ -5,6 +5,7 @@ import corev1 "k8s.io/api/core/v1"
 // TenantClusterSpec describes a tenant. Only the version is required.
 type TenantClusterSpec struct {
 	// Version is a Kubernetes release from v1.32.0 on, such as v1.34.3. The "v" is optional.
+	// A version several minors ahead is reached one minor at a time.
 	// +required
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"
@@ -30,6 +31,22 @@ type TenantClusterSpec struct {
 	// +optional
 	// +kubebuilder:default={}
 	DataStore DataStoreChoice `json:"dataStore,omitzero"`
+
+	// Kubelet shapes the configuration that joining nodes read.
+	// +optional
+	Kubelet Kubelet `json:"kubelet,omitzero"`
+
+	// Addons are what Berth runs inside the tenant.
+	// +optional
+	Addons Addons `json:"addons,omitzero"`
+
+	// Authentication adds ways to log in, beside client certificates.
+	// +optional
+	Authentication Authentication `json:"authentication,omitzero"`
+
+	// Audit turns on the audit log, which goes to the standard output of the kube-apiserver container.
+	// +optional
+	Audit Audit `json:"audit,omitzero"`
 
 	// DeletionPolicy says what happens to data and keys when the tenant is deleted. Delete erases
 	// them. Retain keeps them, and a tenant of the same namespace and name takes them up again.
@@ -175,6 +192,12 @@ type Endpoint struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
 	Port int32 `json:"port,omitempty"`
+	// TunnelPort is the port to which nodes open the tunnel. For NodePort the default is assigned
+	// once and kept. For the other types it is 8132.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	TunnelPort int32 `json:"tunnelPort,omitempty"`
 	// ExtraSANs are further DNS names and IP addresses for the API server's certificate.
 	// +optional
 	// +listType=atomic
@@ -187,6 +210,11 @@ type Endpoint struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=255
 	RetiredHosts []string `json:"retiredHosts,omitempty"`
+	// TunnelAnnotations are put on the tunnel's Service, which has a load balancer of its own. The
+	// default is annotations; set this where those name one address or DNS record.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	TunnelAnnotations map[string]string `json:"tunnelAnnotations,omitempty"`
 	// Annotations are put on the Service.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64

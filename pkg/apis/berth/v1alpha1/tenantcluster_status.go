@@ -53,6 +53,19 @@ type TenantClusterStatus struct {
 	// Version is the oldest version that a ready API server runs, or last ran.
 	// +optional
 	Version string `json:"version,omitempty"`
+	// StepVersion is the version that the control plane is to run now: spec.version, or a step towards it.
+	// +optional
+	StepVersion string `json:"stepVersion,omitempty"`
+	// StepReleases are the releases through which an upgrade of several minors would pass, oldest first.
+	// +optional
+	// +listType=atomic
+	StepReleases []string `json:"stepReleases,omitempty"`
+	// Nodes counts the tenant's Nodes. It is absent while they cannot be observed.
+	// +optional
+	Nodes *NodesStatus `json:"nodes,omitempty"`
+	// Tunnel is the address to which nodes open the tunnel.
+	// +optional
+	Tunnel TunnelStatus `json:"tunnel,omitzero"`
 	// DataStore says where the tenant's data is.
 	// +optional
 	DataStore Placement `json:"dataStore,omitzero"`
@@ -130,6 +143,34 @@ type EndpointStatus struct {
 	PreviousHosts []string `json:"previousHosts,omitempty"`
 }
 
+// NodesStatus counts a tenant's Nodes.
+type NodesStatus struct {
+	// Total is the number of Nodes.
+	Total int32 `json:"total"`
+	// Ready is the number of Nodes that are Ready.
+	Ready int32 `json:"ready"`
+	// Versions are the kubelets' versions, oldest first.
+	// +optional
+	// +listType=atomic
+	Versions []string `json:"versions,omitempty"`
+}
+
+// TunnelStatus is the address of a tenant's tunnel.
+type TunnelStatus struct {
+	// Needed becomes true with the first Node. Until then no tunnel runs.
+	// +optional
+	Needed bool `json:"needed,omitempty"`
+	// Host is the DNS name or IP address that nodes dial.
+	// +optional
+	Host string `json:"host,omitempty"`
+	// Port is the port that nodes dial.
+	// +optional
+	Port int32 `json:"port,omitempty"`
+	// Type is the type of Service that the host and port belong to.
+	// +optional
+	Type EndpointType `json:"type,omitempty"`
+}
+
 // Placement says where a tenant's data is.
 type Placement struct {
 	// Name names the DataStore.
@@ -143,12 +184,21 @@ type Placement struct {
 // Components pins what a tenant runs. It moves with the next version change,
 // or when the annotation berth.dev/refresh-components changes.
 type Components struct {
-	// Revision is the revision of Berth's rendering of the control plane pods.
+	// Revision is the revision of Berth's rendering of the control plane pods and addons.
 	// +optional
 	Revision int32 `json:"revision,omitempty"`
 	// ImageRegistry is the registry of the Kubernetes images.
 	// +optional
 	ImageRegistry string `json:"imageRegistry,omitempty"`
+	// CoreDNS is the image of the cluster DNS.
+	// +optional
+	CoreDNS string `json:"coreDNS,omitempty"`
+	// KonnectivityServer is the image of the tunnel's server.
+	// +optional
+	KonnectivityServer string `json:"konnectivityServer,omitempty"`
+	// KonnectivityAgent is the image of the tunnel's agent.
+	// +optional
+	KonnectivityAgent string `json:"konnectivityAgent,omitempty"`
 	// Refresh is the value of the annotation berth.dev/refresh-components that was last acted on.
 	// +optional
 	Refresh string `json:"refresh,omitempty"`
