@@ -13,8 +13,9 @@ import (
 const (
 	// MaxEntries bounds each of the two histories.
 	MaxEntries = 20
-	// CreateDeadline and UpdateDeadline are when an open step is overdue.
+	// CreateDeadline is when a first start is overdue.
 	CreateDeadline = 30 * time.Minute
+	// UpdateDeadline is when a change of version is overdue.
 	UpdateDeadline = 2 * time.Hour
 )
 

@@ -41,7 +41,7 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	stall := controlloop.CauseOf(outcome.First(chain.ClassInvalid))
 	// A pass that stopped to store a fact has not heard from the resource that stalled the last one.
 	if last := cc.Condition(v1alpha1.ConditionStalled); outcome.StatusWritten && !deleting && stall.None() &&
-		last.Status == metav1.ConditionTrue && last.ObservedGeneration == cc.Object.Generation {
+		last.Status == metav1.ConditionTrue && last.Reason != v1alpha1.ReasonOverdue && last.ObservedGeneration == cc.Object.Generation {
 		stall = controlloop.Cause{Reason: last.Reason, Message: last.Message}
 	}
 

@@ -69,6 +69,8 @@ func acceptVolumes(component NamedComponent, found *problems) {
 		clash := slices.IndexFunc(taken, func(other string) bool { return within(other, volume.MountPath) || within(volume.MountPath, other) })
 		if !path.IsAbs(volume.MountPath) || strings.Contains(volume.MountPath, ":") {
 			found.add(field, "mountPath %q must be an absolute path without a colon", volume.MountPath)
+		} else if volume.MountPath != strings.TrimSpace(volume.MountPath) {
+			found.add(field, "mountPath %q ends in a space; remove it", volume.MountPath)
 		} else if clash >= 0 {
 			found.add(field, "mountPath %s overlaps %s; choose another folder", volume.MountPath, taken[clash])
 		}

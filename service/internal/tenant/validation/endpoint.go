@@ -36,7 +36,12 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 		if name, ok := strings.CutPrefix(lower(text), "*."); ok {
 			wildcard, text = "*.", name
 		}
-		endpoint.ExtraSANs[i] = wildcard + acceptHost(item("spec.endpoint.extraSANs", i), text, found)
+		field := item("spec.endpoint.extraSANs", i)
+		host := acceptHost(field, text, found)
+		if _, err := netip.ParseAddr(host); err == nil && wildcard != "" {
+			found.add(field, "an address cannot have a wildcard; leave out the \"*.\"")
+		}
+		endpoint.ExtraSANs[i] = wildcard + host
 	}
 	for i, text := range endpoint.RetiredHosts {
 		endpoint.RetiredHosts[i] = acceptHost(item("spec.endpoint.retiredHosts", i), text, found)
