@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -54,12 +53,15 @@ func demo(ctx context.Context) error {
 		return fmt.Errorf("write %s: %w", dir, err)
 	}
 
-	// The line that the user is given is first run the way they will run it.
-	kubectl, kubeconfig := filepath.Join(dir, "kubectl"), filepath.Join(dir, tenantKubeconfig)
-	check := exec.CommandContext(ctx, kubectl, "--kubeconfig", kubeconfig, "--request-timeout=1m", "get", "namespaces")
-	check.Env = append(check.Environ(), "KUBECACHEDIR="+filepath.Join(filepath.Dir(s.Kubeconfig()), "kubectl-cache"))
-	if out, err := check.CombinedOutput(); err != nil {
-		return fmt.Errorf("reach the tenant through %s: %w: %s; run the demo again", proxyURL, err, out)
+	kubectl := tenantKubectl{dir: dir, cache: filepath.Join(filepath.Dir(s.Kubeconfig()), "kubectl-cache")}
+	if _, err := kubectl.run(ctx, "", "get", "namespaces"); err != nil {
+		return fmt.Errorf("reach the tenant through %s: %w; run the demo again", proxyURL, err)
+	}
+	if err := joinWorker(ctx, s, kubectl); err != nil {
+		return err
+	}
+	if err := deployHello(ctx, kubectl); err != nil {
+		return err
 	}
 	fmt.Print(instructions(dir, proxyURL))
 	return nil
@@ -77,7 +79,7 @@ The management cluster, and Berth's own commands:
 To reach a further tenant, put HTTPS_PROXY=%[5]s before kubectl.
 
 The tenant cluster:
-  %[1]s --kubeconfig %[4]s get namespaces
+  %[1]s --kubeconfig %[4]s get nodes,pods
 `, path("kubectl"), path("berth"), path(managementKubeconfig), path(tenantKubeconfig), proxyURL)
 }
 

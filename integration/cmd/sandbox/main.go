@@ -20,7 +20,7 @@ const usage = `Usage: sandbox COMMAND
   run NAME -- CMD...         run a command on a sandbox's network
   install NAME [HELM ARGS]   build Berth and install its chart
   tools                      print a folder with etcd, kube-apiserver, kubectl and helm
-  demo                       start a sandbox with Berth and one tenant
+  demo                       start a sandbox with Berth, a tenant, a worker and a pod
   demo-down                  remove the demo
 `
 

@@ -65,10 +65,24 @@ func TestWithProxy(t *testing.T) {
 	}
 }
 
+func TestJoinLine(t *testing.T) {
+	// An empty result stands for a refusal.
+	for printed, want := range map[string]string{
+		"kubeadm join a:1 --token t\n": "kubeadm join a:1 --token t --ignore-preflight-errors=all",
+		"kubeadm join a:1\nA note.\n":  "",
+		"Usage: berth\n":               "",
+		"":                             "",
+	} {
+		if got, err := joinLine(printed); got != want || (err != nil) != (want == "") {
+			t.Errorf("joinLine(%q) = %q, %v, want %q", printed, got, err, want)
+		}
+	}
+}
+
 func TestInstructionsEndWithTheTenantsKubectlLine(t *testing.T) {
 	for dir, want := range map[string]string{
-		"/src/.demo": "/src/.demo/kubectl --kubeconfig /src/.demo/demo.kubeconfig get namespaces",
-		"/it's here": `'/it'\''s here/kubectl' --kubeconfig '/it'\''s here/demo.kubeconfig' get namespaces`,
+		"/src/.demo": "/src/.demo/kubectl --kubeconfig /src/.demo/demo.kubeconfig get nodes,pods",
+		"/it's here": `'/it'\''s here/kubectl' --kubeconfig '/it'\''s here/demo.kubeconfig' get nodes,pods`,
 	} {
 		if got := instructions(dir, "p"); !strings.HasSuffix(got, "\n  "+want+"\n") {
 			t.Errorf("got:\n%s\nwant the last line: %s", got, want)

@@ -19,7 +19,12 @@ metadata:
   name: demo
   namespace: default
 spec:
-  version: v` + program.KubernetesVersion + "\n"
+  version: v` + program.KubernetesVersion + `
+  addons:
+    kubeProxy:
+      # The sandbox's hosts may neither resize the machine's conntrack table nor lower an OOM score.
+      config: {conntrack: {maxPerCore: 0}, oomScoreAdj: 0}
+`
 )
 
 // tenant is the part of a TenantCluster that the demo reads.

@@ -15,7 +15,10 @@ import (
 	"berth.dev/berth/integration/internal/progress"
 )
 
-var mainModule = regexp.MustCompile(`(?m)^module berth\.dev/berth\s*$`)
+var (
+	mainModule = regexp.MustCompile(`(?m)^module berth\.dev/berth\s*$`)
+	sourceFile = regexp.MustCompile(`\.go$|^go\.(mod|sum)$`)
+)
 
 // Checkout returns the top folder of the Berth checkout that holds the working
 // directory.
@@ -37,24 +40,50 @@ func Checkout() (string, error) {
 // Tool returns the path of the program built from the module
 // integration/tools/<name>. A change to any of the module's files rebuilds it.
 func Tool(ctx context.Context, name string) (string, error) {
+	dir, err := buildOnce(ctx, filepath.Join("tools", name), ".")
+	return filepath.Join(dir, name), err
+}
+
+// Konnectivity returns the path of Konnectivity's "server" or "agent". One call
+// builds both.
+func Konnectivity(ctx context.Context, name string) (string, error) {
+	dir, err := buildOnce(ctx, filepath.Join("tools", "konnectivity"), "tool")
+	return filepath.Join(dir, name), err
+}
+
+// Workload returns the path of the program built from integration/cmd/workload.
+func Workload(ctx context.Context) (string, error) {
+	dir, err := buildOnce(ctx, filepath.Join("cmd", "workload"), ".")
+	return filepath.Join(dir, "workload"), err
+}
+
+// buildOnce returns a folder with the programs that pattern names in a folder of
+// integration. Only that folder's own files decide whether they are current.
+func buildOnce(ctx context.Context, folder, pattern string) (string, error) {
 	checkout, err := Checkout()
 	if err != nil {
 		return "", err
 	}
-	module := filepath.Join(checkout, "integration", "tools", name)
-	var sources [][]byte
-	for _, file := range []string{"go.mod", "go.sum", "main.go"} {
-		source, err := os.ReadFile(filepath.Join(module, file))
-		if err != nil {
-			return "", fmt.Errorf("read the module of %s: %w", name, err)
-		}
-		sources = append(sources, source)
+	source, name := filepath.Join(checkout, "integration", folder), filepath.Base(folder)
+	files, err := os.ReadDir(source)
+	if err != nil {
+		return "", fmt.Errorf("read the source of %s: %w", name, err)
 	}
-	dir, err := cache.Entry(ctx, releaseKey(name, cache.Digest(sources...)), func(dir string) error {
+	var contents [][]byte
+	for _, file := range files {
+		if !sourceFile.MatchString(file.Name()) {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(source, file.Name()))
+		if err != nil {
+			return "", fmt.Errorf("read the source of %s: %w", name, err)
+		}
+		contents = append(contents, content)
+	}
+	return cache.Entry(ctx, releaseKey(name, cache.Digest(contents...)), func(dir string) error {
 		progress.Printf("Building %s (once; this can take a few minutes)", name)
-		return build(ctx, filepath.Join(dir, name), module)
+		return build(ctx, dir, source, pattern)
 	})
-	return filepath.Join(dir, name), err
 }
 
 // Berth builds the checkout's main package and returns the program's bytes.
@@ -83,7 +112,7 @@ func Berth(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	progress.Printf("Building berth")
-	if err := build(ctx, draft, checkout); err != nil {
+	if err := build(ctx, draft, checkout, "."); err != nil {
 		return nil, err
 	}
 	if err := os.Rename(draft, path); err != nil {
@@ -92,13 +121,13 @@ func Berth(ctx context.Context) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-func build(ctx context.Context, output, module string) error {
+func build(ctx context.Context, output, dir, pattern string) error {
 	// Without VCS stamps, root can build a checkout that another user owns.
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", output, ".")
-	cmd.Dir = module
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", output, pattern)
+	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("go build in %s: %w\n%s", module, err, out)
+		return fmt.Errorf("go build in %s: %w\n%s", dir, err, out)
 	}
 	return nil
 }

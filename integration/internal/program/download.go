@@ -22,8 +22,8 @@ type sites struct {
 	kubernetes, helm string
 }
 
-func (s sites) fetchKubernetes(ctx context.Context, dir, version string) error {
-	for _, name := range kubernetesPrograms {
+func (s sites) fetchKubernetes(ctx context.Context, dir, version string, programs ...string) error {
+	for _, name := range programs {
 		url := fmt.Sprintf("%s/release/v%s/bin/%s/%s/%s", s.kubernetes, version, runtime.GOOS, runtime.GOARCH, name)
 		if err := download(ctx, filepath.Join(dir, name), url, url+".sha256"); err != nil {
 			return err

@@ -11,13 +11,14 @@ import (
 	"berth.dev/berth/integration/internal/cache"
 )
 
-// The versions that the sandbox runs. Those of etcd and CoreDNS name images, and
-// must match the modules in integration/tools.
+// The versions that the sandbox runs. Those of etcd, CoreDNS and Konnectivity name
+// images, and must match the modules in integration/tools.
 const (
-	KubernetesVersion = "1.34.3"
-	HelmVersion       = "4.2.0"
-	EtcdVersion       = "3.6.17"
-	CoreDNSVersion    = "1.14.6"
+	KubernetesVersion   = "1.34.3"
+	HelmVersion         = "4.2.0"
+	EtcdVersion         = "3.6.17"
+	CoreDNSVersion      = "1.14.6"
+	KonnectivityVersion = "0.36.0"
 )
 
 // Assets returns one folder that holds etcd, kube-apiserver, kubectl and helm,

@@ -120,6 +120,29 @@ func TestOfficialDownloads(t *testing.T) {
 	}
 }
 
+func TestKubeletIsFetchedAloneOrTakenFromItsRelease(t *testing.T) {
+	t.Setenv("PATH", "")
+	expectKubelet := func(files map[string]string) {
+		t.Helper()
+		serve(t, files)
+		path, err := Kubelet(t.Context(), KubernetesVersion)
+		if content, _ := os.ReadFile(path); string(content) != "kubelet" {
+			t.Errorf("%s holds %q (%v)", path, content, err)
+		}
+	}
+	t.Setenv("BERTH_CACHE", t.TempDir())
+	files := published(t)
+	delete(files, releasePath+"kubeadm")
+	expectKubelet(files)
+
+	t.Setenv("BERTH_CACHE", t.TempDir())
+	serve(t, published(t))
+	if _, err := Kubernetes(t.Context(), KubernetesVersion); err != nil {
+		t.Fatal(err)
+	}
+	expectKubelet(nil)
+}
+
 func TestPartialVersionsAreRefused(t *testing.T) {
 	for _, version := range []string{"", "latest", "1.34", "../1.34.3"} {
 		if _, err := Kubernetes(t.Context(), version); err == nil || !strings.Contains(err.Error(), "not a full") {
@@ -134,8 +157,9 @@ func TestVersionsMatchTheToolModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	for tool, want := range map[string]string{
-		"etcd":    "go.etcd.io/etcd/server/v3 v" + EtcdVersion + "\n",
-		"coredns": "github.com/coredns/coredns v" + CoreDNSVersion + "\n",
+		"etcd":         "go.etcd.io/etcd/server/v3 v" + EtcdVersion + "\n",
+		"coredns":      "github.com/coredns/coredns v" + CoreDNSVersion + "\n",
+		"konnectivity": "sigs.k8s.io/apiserver-network-proxy v" + KonnectivityVersion + " ",
 	} {
 		mod, err := os.ReadFile(filepath.Join(checkout, "integration", "tools", tool, "go.mod"))
 		if !strings.Contains(string(mod), want) {

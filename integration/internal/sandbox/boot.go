@@ -48,6 +48,11 @@ func (s *Sandbox) StartHost(ctx context.Context, name, kubernetesVersion string)
 	if host.Running() {
 		return nil, fmt.Errorf("host %s of sandbox %s is already running; kill or remove it first", name, s.Name)
 	}
+	proxies, err := s.kubeProxyArchives(ctx)
+	if err != nil {
+		return nil, err
+	}
+	archives = slices.Compact(slices.Sorted(slices.Values(append(archives, proxies...))))
 	if err := host.boot(ctx, kubernetesVersion, archives); err != nil {
 		return nil, err
 	}

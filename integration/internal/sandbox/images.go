@@ -26,25 +26,35 @@ const (
 	EtcdImage = "registry.k8s.io/etcd:" + program.EtcdVersion + "-0"
 	// CoreDNSImage has the plugins that a cluster's Corefile uses.
 	CoreDNSImage = "registry.k8s.io/coredns/coredns:v" + program.CoreDNSVersion
+	// KonnectivityServerImage is on the management host only.
+	KonnectivityServerImage = "registry.k8s.io/kas-network-proxy/proxy-server:v" + program.KonnectivityVersion
+	// KonnectivityAgentImage is on workers only.
+	KonnectivityAgentImage = "registry.k8s.io/kas-network-proxy/proxy-agent:v" + program.KonnectivityVersion
 )
+
+// WorkloadImage runs integration/cmd/workload, and needs its command as arguments.
+const WorkloadImage = "localhost/workload:sandbox"
 
 // imageSource describes an image, and prepares the programs in it.
 type imageSource func(ctx context.Context, kubernetesVersion string) (image.Spec, error)
 
 // The images that hosts boot with. Nothing can be pulled, so add any other here.
 var (
-	workerImages = []imageSource{
+	hostImages = []imageSource{
 		pauseImage,
 		busyboxImage,
 		kubeProxyImage,
 		toolImage("coredns", CoreDNSImage, "/coredns", "/coredns"),
+		workloadImage,
 	}
+	workerImages     = append([]imageSource{konnectivityImage("agent", KonnectivityAgentImage)}, hostImages...)
 	managementImages = append([]imageSource{
 		kubernetesImage("kube-apiserver"),
 		kubernetesImage("kube-controller-manager"),
 		kubernetesImage("kube-scheduler"),
 		toolImage("etcd", EtcdImage, "/usr/local/bin/etcd"),
-	}, workerImages...)
+		konnectivityImage("server", KonnectivityServerImage),
+	}, hostImages...)
 )
 
 func kubernetesImage(name string) imageSource {
@@ -63,6 +73,19 @@ func toolImage(name, reference, path string, entrypoint ...string) imageSource {
 		built, err := program.Tool(ctx, name)
 		return image.Spec{Reference: reference, Entrypoint: entrypoint, Files: map[string]string{path: built}}, err
 	}
+}
+
+func konnectivityImage(name, reference string) imageSource {
+	return func(ctx context.Context, _ string) (image.Spec, error) {
+		built, err := program.Konnectivity(ctx, name)
+		path := "/proxy-" + name
+		return image.Spec{Reference: reference, Entrypoint: []string{path}, Files: map[string]string{path: built}}, err
+	}
+}
+
+func workloadImage(ctx context.Context, _ string) (image.Spec, error) {
+	built, err := program.Workload(ctx)
+	return image.Spec{Reference: WorkloadImage, Entrypoint: []string{"/workload"}, Files: map[string]string{"/workload": built}}, err
 }
 
 func kubeProxyImage(ctx context.Context, version string) (image.Spec, error) {
@@ -102,26 +125,6 @@ func busyboxImage(ctx context.Context, _ string) (image.Spec, error) {
 		}
 	}
 	return spec, err
-}
-
-// Prepare puts the programs and images of a Kubernetes version in the cache, so
-// that StartHost and LoadKubernetes need no network for it.
-func Prepare(ctx context.Context, kubernetesVersion string) error {
-	if err := installPackages(ctx); err != nil {
-		return err
-	}
-	_, err := archivesOf(ctx, managementImages, kubernetesVersion)
-	return err
-}
-
-// LoadKubernetes lets tenants run another Kubernetes version, by loading its
-// images on the management host.
-func (s *Sandbox) LoadKubernetes(ctx context.Context, version string) error {
-	archives, err := archivesOf(ctx, managementImages, version)
-	if err != nil {
-		return err
-	}
-	return s.Management().importArchives(ctx, archives)
 }
 
 func archivesOf(ctx context.Context, sources []imageSource, kubernetesVersion string) ([]string, error) {

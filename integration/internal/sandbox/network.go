@@ -114,6 +114,25 @@ func (h *Host) Reconnect(ctx context.Context) error {
 	return h.setPort(ctx, "master br0")
 }
 
+// HideFromManagement puts a worker as if behind NAT, until it is killed. New
+// connections from the management node and its pods, to the worker or its pods,
+// are silently dropped. Connections that the worker opens go on working.
+func (h *Host) HideFromManagement(ctx context.Context) error {
+	if h.number == managementNumber {
+		return fmt.Errorf("host %s cannot be hidden from itself; hide a worker", h.Name)
+	}
+	// This chain sees traffic for the host and for its pods, before any rule of kube-proxy.
+	const script = `iptables --wait --table mangle --check "$@" 2>/dev/null || iptables --wait --table mangle --append "$@"`
+	for _, source := range []string{hostIP(managementNumber), podRange(managementNumber)} {
+		_, err := h.Run(ctx, "sh", "-c", script, "sh", "PREROUTING", "--in-interface", "eth0", "--source", source,
+			"--match", "conntrack", "--ctstate", "NEW", "--jump", "DROP")
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (h *Host) setPort(ctx context.Context, setting string) error {
 	if !h.Running() {
 		return h.errNotRunning()

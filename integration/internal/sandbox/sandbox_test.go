@@ -13,6 +13,7 @@ import (
 
 	"berth.dev/berth/integration/internal/cgroup"
 	"berth.dev/berth/integration/internal/process"
+	"berth.dev/berth/integration/internal/program"
 )
 
 // onDisk returns a sandbox that has a folder and no processes.
@@ -87,6 +88,18 @@ func TestSetName(t *testing.T) {
 	got, err := os.ReadFile(s.path(namesFile))
 	must(t, err)
 	if diff := cmp.Diff("10.78.0.2 other.api.test\n10.78.0.3 api.test\n", string(got)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestVersionsAreTheManagementClustersAndThoseRecorded(t *testing.T) {
+	s := onDisk(t)
+	for _, version := range []string{"v1.32.3", "1.33.4", "1.32.3", "v" + program.KubernetesVersion} {
+		must(t, s.recordVersion(version))
+	}
+	got, err := s.versions()
+	must(t, err)
+	if diff := cmp.Diff([]string{program.KubernetesVersion, "1.32.3", "1.33.4"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

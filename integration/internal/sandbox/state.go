@@ -57,7 +57,7 @@ func render(name string) string {
 // was made with other versions or settings.
 func recipe() string {
 	files, _ := fs.Glob(config, "config/*")
-	var parts [][]byte
+	parts := [][]byte{[]byte(KonnectivityServerImage)}
 	for _, file := range files {
 		parts = append(parts, []byte(render(strings.TrimPrefix(file, "config/"))))
 	}

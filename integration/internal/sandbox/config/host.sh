@@ -90,6 +90,8 @@ version = 2
   # A profile would be loaded for the whole machine.
   disable_apparmor = true
   disable_hugetlb_controller = true
+  # Upstream's CoreDNS binds port 53 as any user by a file capability, which no image here has.
+  enable_unprivileged_ports = true
   [plugins."io.containerd.grpc.v1.cri".cni]
     bin_dir = "$cni"
 END
@@ -113,10 +115,16 @@ done &
 while sleep 0.2; do
   [ -s /var/lib/kubelet/config.yaml ] && [ -s /var/lib/kubelet/kubeadm-flags.env ] || continue
   . /var/lib/kubelet/kubeadm-flags.env
+  # Kubelets before v1.31 refuse this flag.
+  cgroupv1=
+  /usr/local/bin/kubelet --help 2>&1 | grep -q -e --fail-cgroupv1 && cgroupv1=--fail-cgroupv1=false
   /usr/local/bin/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf \
     --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf ${KUBELET_KUBEADM_ARGS-} \
-    --cgroup-driver=cgroupfs --fail-cgroupv1=false --fail-swap-on=false --oom-score-adj=0 \
+    --cgroup-driver=cgroupfs $cgroupv1 --fail-swap-on=false --oom-score-adj=0 \
     --resolv-conf=/etc/resolv.conf --max-pods=240 --image-gc-high-threshold=100 --eviction-hard= \
-    >>/var/log/kubelet.log 2>&1
+    >>/var/log/kubelet.log 2>&1 &
+  echo $! >/run/kubelet.pid
+  wait $!
+  rm /run/kubelet.pid
   sleep 1
 done
