@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"berth.dev/berth/internal/release"
 )
 
 // Operator holds the settings of "berth operator". Each is explained by its flag's help.
@@ -23,10 +27,12 @@ type Operator struct {
 	Workers       int
 	FailedAfter   time.Duration
 	ImageRegistry string
-	EtcdImage     string
 	EndpointHost  string
 	BlockedRanges []netip.Prefix
 	DefaultStore  DefaultStore
+	Versions      []string
+
+	EtcdImage, CoreDNSImage, KonnectivityServerImage, KonnectivityAgentImage string
 }
 
 // DefaultStore describes the DataStore that the operator makes.
@@ -47,7 +53,10 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
 	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
 	flags.StringVar(&o.ImageRegistry, "image-registry", "registry.k8s.io", "registry of the Kubernetes images")
-	flags.StringVar(&o.EtcdImage, "etcd-image", "", "image of managed stores; by default etcd:"+etcdTag+" in the image registry")
+	for _, image := range o.images() {
+		flags.StringVar(image.value, image.flag, "", "whole image reference; by default "+image.upstream+" in the image registry")
+	}
+	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3"}, "releases through which an upgrade of several minors passes")
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
 
 	o.BlockedRanges = privateRanges()
@@ -60,15 +69,39 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.DefaultStore.StorageClass, "default-store-class", "", "StorageClass of the default store; by default, the cluster's")
 }
 
-const etcdTag = "3.6.17-0"
+type image struct {
+	value          *string
+	flag, upstream string
+}
+
+func (o *Operator) images() []image {
+	return []image{
+		{&o.EtcdImage, "etcd-image", "etcd:3.6.17-0"},
+		{&o.CoreDNSImage, "coredns-image", "coredns/coredns:v1.14.6"},
+		{&o.KonnectivityServerImage, "konnectivity-server-image", "kas-network-proxy/proxy-server:v0.36.0"},
+		{&o.KonnectivityAgentImage, "konnectivity-agent-image", "kas-network-proxy/proxy-agent:v0.36.0"},
+	}
+}
+
+var wholeRelease = regexp.MustCompile(`^v1\.\d+\.\d+$`)
 
 // Complete fills in the settings that follow from others, and returns an error that names each faulty flag.
 func (o *Operator) Complete() error {
 	o.ImageRegistry = strings.TrimRight(strings.TrimSpace(o.ImageRegistry), "/")
-	if o.EtcdImage = strings.TrimSpace(o.EtcdImage); o.EtcdImage == "" {
-		o.EtcdImage = o.ImageRegistry + "/etcd:" + etcdTag
-	}
 	var errs []error
+	for _, image := range o.images() {
+		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
+			*image.value = o.ImageRegistry + "/" + image.upstream
+		} else if !isReference(*image.value) {
+			errs = append(errs, fmt.Errorf("--%s must be an image, such as registry.k8s.io/%s", image.flag, image.upstream))
+		}
+	}
+	for i, given := range o.Versions {
+		if o.Versions[i] = "v" + strings.TrimLeft(strings.TrimSpace(given), "vV"); !wholeRelease.MatchString(o.Versions[i]) {
+			errs = append(errs, fmt.Errorf("--versions must list whole releases, such as v1.34.3, not %q", given))
+		}
+	}
+	slices.SortFunc(o.Versions, release.Compare)
 	for _, check := range []struct {
 		ok           bool
 		flag, advice string
@@ -77,7 +110,6 @@ func (o *Operator) Complete() error {
 		{o.Workers > 0, "workers", "at least 1"},
 		{o.FailedAfter > 0, "failed-after", "a positive duration, such as 2m"},
 		{isReference(o.ImageRegistry), "image-registry", "a registry without a scheme, such as registry.k8s.io"},
-		{isReference(o.EtcdImage), "etcd-image", "an image, such as registry.k8s.io/etcd:" + etcdTag},
 		{o.DefaultStore.Replicas == 1 || o.DefaultStore.Replicas == 3, "default-store-replicas", "1 or 3"},
 		{o.DefaultStore.Size.Value() >= 256<<20, "default-store-size", "at least 256Mi"},
 	} {

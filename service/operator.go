@@ -115,10 +115,16 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 	return errors.Join(
 		datastore.Setup(mgr, datastore.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage}),
 		tenant.Setup(ctx, mgr, tenant.Config{
-			Objects:       objects,
-			Stores:        stores,
-			Namespace:     settings.Namespace,
-			ImageRegistry: settings.ImageRegistry,
+			Objects:   objects,
+			Stores:    stores,
+			Namespace: settings.Namespace,
+			Releases:  settings.Versions,
+			Components: v1alpha1.Components{
+				ImageRegistry:      settings.ImageRegistry,
+				CoreDNS:            settings.CoreDNSImage,
+				KonnectivityServer: settings.KonnectivityServerImage,
+				KonnectivityAgent:  settings.KonnectivityAgentImage,
+			},
 			DefaultHost:   settings.EndpointHost,
 			BlockedRanges: settings.BlockedRanges,
 			FailedAfter:   settings.FailedAfter,

@@ -36,6 +36,8 @@ type Config[T Object, C any] struct {
 	StatusWritten func(before, after T)
 	// Gone, if set, is called when an object no longer exists, to drop what is kept about it.
 	Gone func(types.NamespacedName)
+	// Paused, if set, is called in place of each pass over a paused object, to stop work that goes on between passes.
+	Paused func(types.NamespacedName)
 	// PauseAnnotations maps each annotation that pauses an object to a test of its value.
 	PauseAnnotations map[string]func(value string) bool
 	// Timeout is the time that the resources of one pass have together. The default is a minute.

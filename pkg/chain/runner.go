@@ -76,6 +76,9 @@ func (r *Runner[T, C]) pass(ctx context.Context, object T) (Outcome, error) {
 		return Outcome{}, nil
 	}
 	if annotation := r.pausedBy(object); annotation != "" {
+		if r.config.Paused != nil {
+			r.config.Paused(client.ObjectKeyFromObject(object))
+		}
 		pass := r.newPass(object)
 		setPaused(pass, annotation)
 		return Outcome{}, pass.patchStatus(ctx)

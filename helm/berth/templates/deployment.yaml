@@ -39,6 +39,10 @@ spec:
               "debug" .Values.operator.debug
               "image-registry" .Values.imageRegistry
               "etcd-image" .Values.images.etcd
+              "coredns-image" .Values.images.coreDNS
+              "konnectivity-server-image" .Values.images.konnectivityServer
+              "konnectivity-agent-image" .Values.images.konnectivityAgent
+              "versions" (join "," .Values.versions)
               "endpoint-host" .Values.endpoint.host
               "blocked-ranges" (join "," .Values.networkPolicy.blockedRanges)
               "default-store" .Values.dataStore.create

@@ -44,7 +44,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
-  # To see that what a tenant refers to exists.
+  # To read the manifests and audit policies that tenants name.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get]

@@ -34,8 +34,10 @@ func Of(status *v1alpha1.TenantClusterStatus) History {
 type Observation struct {
 	// Target is the version asked for, or empty while the tenant cannot be started.
 	Target string
-	// Reached is true when the tenant serves and all of it runs Target.
-	Reached  bool
+	// Started is true when every step of a first start is done.
+	Started bool
+	// Running is the version that every control plane pod and every Node runs, if they all run one.
+	Running  string
 	Deleting bool
 }
 
@@ -55,20 +57,23 @@ func Advance(h History, seen Observation, now time.Time) History {
 	case len(h.Steps) == 0:
 		add(v1alpha1.HistoryCreating, seen.Target)
 	case h.Created() && h.Latest().Version != seen.Target:
-		// An Updating step that another follows was superseded.
+		if h.Updating() {
+			h.Steps = slices.Clone(h.Steps)
+			h.Steps[0].Superseded = true
+		}
 		add(v1alpha1.HistoryUpdating, seen.Target)
 	}
-	if !seen.Reached {
+	switch {
+	case !h.Created() && !seen.Started:
 		return h
-	}
-	if !h.Created() {
+	case !h.Created():
 		add(v1alpha1.HistoryCreated, seen.Target)
-	} else if h.Updating() {
+	case h.Updating() && seen.Running == seen.Target:
 		add(v1alpha1.HistoryUpdated, seen.Target)
 	}
 	// Taking back a target that was never reached does not reach the old version anew.
-	if h.reached() != seen.Target {
-		h.Versions = slices.Concat([]v1alpha1.VersionEntry{{Version: seen.Target, Time: metav1.NewTime(now)}}, h.Versions)
+	if seen.Running != "" && seen.Running != h.reached() {
+		h.Versions = slices.Concat([]v1alpha1.VersionEntry{{Version: seen.Running, Time: metav1.NewTime(now)}}, h.Versions)
 		h.Versions = h.Versions[:min(len(h.Versions), MaxEntries)]
 	}
 	return h

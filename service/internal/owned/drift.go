@@ -27,7 +27,7 @@ func drifted(desired, live client.Object) (bool, error) {
 	}
 	// Others may add owner references.
 	have["metadata"].(map[string]any)["ownerReferences"] = controllerReferences(have)
-	return !contains(have, want), nil
+	return !Contains(have, want), nil
 }
 
 // ForeignEdit reports whether entry records someone else's edit of an object's content.
@@ -47,8 +47,8 @@ func controllerReferences(object map[string]any) []any {
 	return slices.DeleteFunc(references, func(r any) bool { return r.(map[string]any)["controller"] != true })
 }
 
-// contains reports whether have holds all of want. Lists must have the same length.
-func contains(have, want any) bool {
+// Contains reports whether have holds all of want. Lists must have the same length.
+func Contains(have, want any) bool {
 	switch want := want.(type) {
 	case nil:
 		return true
@@ -57,14 +57,14 @@ func contains(have, want any) bool {
 		for name, value := range want {
 			// A status, also that of a claim template, is the server's to fill.
 			_, nested := value.(map[string]any)
-			if status := nested && name == "status"; !status && !contains(have[name], value) {
+			if status := nested && name == "status"; !status && !Contains(have[name], value) {
 				return false
 			}
 		}
 		return true
 	case []any:
 		have, _ := have.([]any)
-		return slices.EqualFunc(have, want, contains)
+		return slices.EqualFunc(have, want, Contains)
 	default:
 		return have == want
 	}

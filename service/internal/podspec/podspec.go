@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
 const unprivilegedUser int64 = 65532
@@ -80,14 +82,21 @@ func Probe(scheme corev1.URIScheme, port int32, path string, period, failures in
 	}
 }
 
-// DisruptionBudget lets a drain take one ready pod at a time, and any that is not ready.
-func DisruptionBudget(meta metav1.ObjectMeta, selector map[string]string) *policyv1.PodDisruptionBudget {
-	return &policyv1.PodDisruptionBudget{
-		ObjectMeta: meta,
-		Spec: policyv1.PodDisruptionBudgetSpec{
-			Selector:                   &metav1.LabelSelector{MatchLabels: selector},
-			MaxUnavailable:             new(intstr.FromInt32(1)),
-			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
-		},
-	}
+// Placed returns a [Restricted] pod that is scheduled as a tenant's spec says.
+func Placed(selector map[string]string, plane v1alpha1.ControlPlane) corev1.PodSpec {
+	pod := Restricted(selector)
+	pod.NodeSelector, pod.Tolerations, pod.Affinity = plane.NodeSelector, plane.Tolerations, plane.Affinity
+	pod.PriorityClassName, pod.ImagePullSecrets = plane.PriorityClassName, plane.ImagePullSecrets
+	return pod
+}
+
+// Requests returns a container's requests.
+func Requests(cpu, memory string) corev1.ResourceList {
+	return corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(cpu), corev1.ResourceMemory: resource.MustParse(memory)}
+}
+
+// ConfigMapVolume returns a volume that holds a whole ConfigMap.
+func ConfigMapVolume(name, configMapName string) corev1.Volume {
+	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMapName}}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
 }

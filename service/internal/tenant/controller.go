@@ -28,26 +28,32 @@ type Config struct {
 	Stores  etcd.Stores
 
 	Namespace     string
-	ImageRegistry string
+	Components    v1alpha1.Components
+	Releases      []string       `config:"optional"`
 	DefaultHost   string         `config:"optional"`
 	BlockedRanges []netip.Prefix `config:"optional"`
 	FailedAfter   time.Duration
 	Workers       int
 }
 
-// Setup adds the controller to a manager. Its probes of tenants end with ctx.
+// Setup adds the controller to a manager. Its probes and sessions end with ctx.
 func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 	if err := requirement.Check(config); err != nil {
 		return err
 	}
 	wake := make(chan event.TypedGenericEvent[types.NamespacedName])
-	prober := tenantclient.NewProber(ctx, func(tenant types.NamespacedName) {
+	changed := func(tenant types.NamespacedName) {
 		select {
 		case wake <- event.TypedGenericEvent[types.NamespacedName]{Object: tenant}:
 		case <-ctx.Done():
 		}
-	})
-	steps := resources(config, prober)
+	}
+	prober, sessions := tenantclient.NewProber(ctx, changed), tenantclient.NewSessions(ctx, changed)
+	leave := func(tenant types.NamespacedName) {
+		prober.Forget(tenant)
+		sessions.Disconnect(tenant)
+	}
+	steps := resources(config, prober, sessions)
 	if steps.Err != nil {
 		return steps.Err
 	}
@@ -63,7 +69,8 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		Resources:        steps.List,
 		PauseAnnotations: controlloop.PauseAnnotations,
 		Summarize:        func(cc *controllercontext.Context) { summary.Write(cc, config.FailedAfter) },
-		Gone:             prober.Forget,
+		Gone:             leave,
+		Paused:           leave,
 		StatusWritten: func(before, after *v1alpha1.TenantCluster) {
 			if transition, ok := summary.Event(before, after); ok {
 				transition.Record(recorder, after)

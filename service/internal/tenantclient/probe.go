@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,7 @@ const (
 	dialTimeout    = time.Second
 	requestTimeout = 5 * time.Second
 	maxProbeBytes  = 16 << 10
+	maxAddresses   = 32
 )
 
 // Target says how to probe one tenant. A change of any field starts a new probe at once.
@@ -35,9 +37,12 @@ type Target struct {
 	AwaitControllers bool
 }
 
-// Result is the outcome of a probe. Each field is the cause of a failure, or empty.
+// Result is the outcome of a probe.
 type Result struct {
+	// Service and Advertised are the cause of a failure at that address, or empty.
 	Service, Advertised string
+	// Addresses are what the advertised host last resolved to, separated by spaces.
+	Addresses string
 }
 
 // controllerProofs are objects that exist only once a controller has worked.
@@ -86,17 +91,15 @@ func get(ctx context.Context, target Target, address, path string) (status int, 
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
-	certificate, err := tls.X509KeyPair([]byte(target.Cert), []byte(target.Key))
+	tlsConfig, err := clientTLS(target.CA, target.Cert, target.Key)
 	if err != nil {
 		return 0, nil, err
 	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(target.CA))
 	transport := &http.Transport{
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return dial(ctx, network, address)
 		},
-		TLSClientConfig:        &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
+		TLSClientConfig:        tlsConfig,
 		TLSHandshakeTimeout:    requestTimeout,
 		DisableKeepAlives:      true,
 		MaxResponseHeaderBytes: maxProbeBytes,
@@ -113,6 +116,26 @@ func get(ctx context.Context, target Target, address, path string) (status int, 
 	defer func() { _ = response.Body.Close() }()
 	body, err = io.ReadAll(io.LimitReader(response.Body, maxProbeBytes))
 	return response.StatusCode, body, err
+}
+
+func clientTLS(ca, cert, key string) (*tls.Config, error) {
+	certificate, err := tls.X509KeyPair([]byte(cert), []byte(key))
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(ca))
+	return &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, err
+}
+
+// resolve returns the addresses of the advertised host, sorted and separated by spaces.
+func resolve(ctx context.Context, advertised string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	host, _, err := net.SplitHostPort(advertised)
+	if err != nil {
+		return "", err
+	}
+	addresses, err := net.DefaultResolver.LookupHost(ctx, host)
+	slices.Sort(addresses)
+	return strings.Join(addresses[:min(len(addresses), maxAddresses)], " "), err
 }
 
 // dial tries again on a new socket: a first packet that was sent before the

@@ -31,10 +31,10 @@ type Prober struct {
 	changed  func(types.NamespacedName)
 
 	mutex   sync.Mutex
-	tenants map[types.NamespacedName]*watch
+	tenants map[types.NamespacedName]*probed
 }
 
-type watch struct {
+type probed struct {
 	target Target
 	stop   context.CancelFunc
 	result *Result
@@ -42,7 +42,7 @@ type watch struct {
 
 // NewProber returns a prober that calls changed when a tenant's result changes, until ctx ends.
 func NewProber(ctx context.Context, changed func(types.NamespacedName)) *Prober {
-	return &Prober{lifetime: ctx, changed: changed, tenants: map[types.NamespacedName]*watch{}}
+	return &Prober{lifetime: ctx, changed: changed, tenants: map[types.NamespacedName]*probed{}}
 }
 
 // Observe implements [Probes].
@@ -55,7 +55,7 @@ func (p *Prober) Observe(tenant types.NamespacedName, target Target) (Result, bo
 			current.stop()
 		}
 		ctx, stop := context.WithCancel(p.lifetime)
-		current = &watch{target: target, stop: stop}
+		current = &probed{target: target, stop: stop}
 		p.tenants[tenant] = current
 		go p.run(ctx, tenant, current)
 	}
@@ -75,7 +75,7 @@ func (p *Prober) Forget(tenant types.NamespacedName) {
 	}
 }
 
-func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *watch) {
+func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *probed) {
 	var result Result
 	failures := 0
 	for round := 0; ; round++ {
@@ -91,20 +91,21 @@ func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *watch)
 			result.Advertised = result.Service
 			p.publish(ctx, tenant, w, result)
 		default:
+			if addresses, err := resolve(ctx, w.target.Advertised); err == nil {
+				result.Addresses = addresses
+			}
 			if result.Advertised != "" || round%advertisedEvery == 0 {
 				result.Advertised = ready(ctx, w.target, w.target.Advertised)
 			}
 			p.publish(ctx, tenant, w, result)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep(ctx, wait.Jitter(interval(failures), 0.1)) {
 			return
-		case <-time.After(wait.Jitter(interval(failures), 0.1)):
 		}
 	}
 }
 
-func (p *Prober) publish(ctx context.Context, tenant types.NamespacedName, w *watch, result Result) {
+func (p *Prober) publish(ctx context.Context, tenant types.NamespacedName, w *probed, result Result) {
 	p.mutex.Lock()
 	changed := ctx.Err() == nil && (w.result == nil || *w.result != result)
 	if changed {

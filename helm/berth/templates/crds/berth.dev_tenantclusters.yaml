@@ -1944,6 +1944,10 @@ spec:
                 items:
                   description: HistoryEntry records one step of a tenant's life.
                   properties:
+                    superseded:
+                      description: Superseded is true for an Updating step that another
+                        target closed.
+                      type: boolean
                     time:
                       description: Time is when Berth saw the step.
                       format: date-time
@@ -2017,6 +2021,11 @@ spec:
                 description: Replicas is the number of control plane pods.
                 format: int32
                 type: integer
+              resumedAt:
+                description: ResumedAt is when an update last went on after waiting
+                  for kubelets. Its deadline counts from then.
+                format: date-time
+                type: string
               selector:
                 description: Selector is the label selector of the control plane pods.
                 type: string

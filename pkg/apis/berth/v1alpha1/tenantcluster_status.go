@@ -99,6 +99,10 @@ type TenantClusterStatus struct {
 	// +optional
 	FailingSince *metav1.Time `json:"failingSince,omitempty"`
 
+	// ResumedAt is when an update last went on after waiting for kubelets. Its deadline counts from then.
+	// +optional
+	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
+
 	// Components pins what the tenant runs, so that upgrading Berth does not restart it.
 	// +optional
 	Components Components `json:"components,omitzero"`
@@ -225,6 +229,9 @@ type HistoryEntry struct {
 	// Version is the Kubernetes version that the step concerns.
 	// +optional
 	Version string `json:"version,omitempty"`
+	// Superseded is true for an Updating step that another target closed.
+	// +optional
+	Superseded bool `json:"superseded,omitempty"`
 }
 
 // VersionEntry records that a version was fully reached.

@@ -739,6 +739,10 @@ func (in *TenantClusterStatus) DeepCopyInto(out *TenantClusterStatus) {
 		in, out := &in.FailingSince, &out.FailingSince
 		*out = (*in).DeepCopy()
 	}
+	if in.ResumedAt != nil {
+		in, out := &in.ResumedAt, &out.ResumedAt
+		*out = (*in).DeepCopy()
+	}
 	out.Components = in.Components
 	if in.AcceptedSpec != nil {
 		in, out := &in.AcceptedSpec, &out.AcceptedSpec

@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/service/internal/etcd"
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // Context is shared by the resources of a pass. A resource that fails leaves
@@ -30,6 +31,8 @@ type Context struct {
 	Service *corev1.Service
 	// WantedHost differs from the advertised host until every pod has it in its certificate. Filled by clusterstatus.
 	WantedHost string
+	// Nodes is the latest that is known of the tenant's Nodes. Filled by clusterstatus.
+	Nodes tenantclient.Nodes
 
 	// Store is the tenant's etcd. Filled by datastore.
 	Store etcd.Store
@@ -37,6 +40,12 @@ type Context struct {
 	FilesDigest string
 	// RolledOut is true when just the pods that Spec asks for run, and all are ready. Filled by serverpods.
 	RolledOut bool
+	// Connected is true when the tenant answers, and has a session. Filled by kubeconfig.
+	Connected bool
+	// HostAddresses are what the advertised host resolves to. Filled by kubeconfig.
+	HostAddresses []string
+	// Bootstrap is the state of what joining nodes need. Filled by bootstrap.
+	Bootstrap Inside
 }
 
 // New wraps a pass.

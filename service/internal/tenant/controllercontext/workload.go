@@ -3,6 +3,7 @@ package controllercontext
 import (
 	"slices"
 
+	"berth.dev/berth/internal/release"
 	"berth.dev/berth/service/internal/podhealth"
 )
 
@@ -21,6 +22,8 @@ type Pod struct {
 	podhealth.Health
 	// Leaving is true once the pod is being deleted. It may still answer.
 	Leaving bool
+	// Ran is true if its API server has started, and so may have written to the data.
+	Ran bool
 	// Version, Hosts and Template are from the pod's annotations.
 	Version  string
 	Hosts    []string
@@ -35,4 +38,27 @@ func (w Workload) Ready() []Pod {
 // Serves reports whether every pod that could answer has host in its certificate.
 func (w Workload) Serves(host string) bool {
 	return len(w.Ready()) > 0 && !slices.ContainsFunc(w.Pods, func(p Pod) bool { return !slices.Contains(p.Hosts, host) })
+}
+
+// AllRun reports whether no pod is of another version, and some pod is of this one.
+func (w Workload) AllRun(version string) bool {
+	return len(w.Pods) > 0 && !slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Version != version })
+}
+
+// Settled returns the pods' version if enough are ready, none is not, and all run the same. Otherwise it returns "".
+func (w Workload) Settled(replicas int32) string {
+	if ready := len(w.Ready()); ready == 0 || ready < int(replicas) || ready < len(w.Pods) || !w.AllRun(w.Pods[0].Version) {
+		return ""
+	}
+	return w.Pods[0].Version
+}
+
+// Highest returns the newest of a version and those that have run in the pods.
+func (w Workload) Highest(version string) string {
+	for _, pod := range w.Pods {
+		if (pod.Ran || pod.Ready) && release.Compare(pod.Version, version) > 0 {
+			version = pod.Version
+		}
+	}
+	return version
 }

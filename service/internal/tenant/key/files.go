@@ -11,7 +11,14 @@ const (
 	ControllerManager = "controller-manager"
 	Scheduler         = "scheduler"
 	Admin             = "admin"
+	TunnelCA          = "tunnel-ca"
+	TunnelServer      = "tunnel-server"
+	TunnelClient      = "tunnel-client"
+	TunnelAgent       = "tunnel-agent"
 )
+
+// KubeletClientUser is who the API server is to kubelets.
+const KubeletClientUser = "kube-apiserver-kubelet-client"
 
 // Other entries of a keyring.
 const (
@@ -31,6 +38,10 @@ const (
 // FilesDir is where each container sees its share of that Secret.
 const FilesDir = "/etc/berth"
 
+// ConfigDir holds files that come from the pod's own annotations. A pod so keeps
+// the files that it started with, and a bad edit cannot reach one that serves.
+const ConfigDir = "/etc/berth-config"
+
 // Path is where a container sees a file.
 func Path(file string) string { return FilesDir + "/" + file }
 
@@ -39,8 +50,8 @@ func KubeconfigFile(pair string) string { return pair + ".conf" }
 
 // APIServerFiles are the files that kube-apiserver may read.
 func APIServerFiles() []string {
-	return append(pairs(APIServer, KubeletClient, FrontProxyClient, EtcdClient),
-		CA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile)
+	return append(pairs(APIServer, KubeletClient, FrontProxyClient, EtcdClient, TunnelClient),
+		CA+".crt", TunnelCA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile)
 }
 
 // ControllerManagerFiles are the files that kube-controller-manager may read.

@@ -19,7 +19,7 @@ import (
 const (
 	// Finalizer holds a tenant until it has been cleaned up.
 	Finalizer = "berth.dev/tenant"
-	// Revision is the newest rendering of the control plane pods. Raise it with
+	// Revision is the newest rendering of the pods and addons. Raise it with
 	// any change to what they run or mount, and keep rendering the older ones.
 	Revision = 1
 	// APIPort is the API server's port in its pod, and the default of its Service.
@@ -113,13 +113,17 @@ func nth(cidr string, n int) string {
 
 // Port is the port to advertise, or 0 for a node port that has yet to be assigned.
 func Port(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus) int32 {
+	return port(spec.Type, spec.Port, APIPort, current.Type, current.Port)
+}
+
+func port(wanted v1alpha1.EndpointType, chosen, standard int32, current v1alpha1.EndpointType, assigned int32) int32 {
 	switch {
-	case spec.Port != 0:
-		return spec.Port
-	case spec.Type != v1alpha1.EndpointNodePort:
-		return APIPort
-	case current.Type == v1alpha1.EndpointNodePort:
-		return current.Port
+	case chosen != 0:
+		return chosen
+	case wanted != v1alpha1.EndpointNodePort:
+		return standard
+	case current == v1alpha1.EndpointNodePort:
+		return assigned
 	default:
 		return 0
 	}

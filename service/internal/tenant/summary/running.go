@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,9 +18,14 @@ import (
 // running judges a tenant that has been Ready. Ready stays True for as long as it serves.
 func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
 	serves := "The tenant serves at " + key.URL(cc.Object) + "."
-	v := verdict{v1alpha1.TenantReady, metav1.ConditionTrue, v1alpha1.ReasonProvisioned, serves, work(cc)}
+	v := verdict{phase: v1alpha1.TenantReady, ready: metav1.ConditionTrue, reason: v1alpha1.ReasonProvisioned, message: serves, work: work(cc)}
 	if cc.History().Updating() {
 		v.phase = v1alpha1.TenantUpdating
+	}
+	if cc.History().Updating() && cc.Spec != nil {
+		var moving controlloop.Cause
+		moving, v.wait = update(cc)
+		v.work, v.message = cmp.Or(moving, v.work), serves+" "+cmp.Or(moving, v.wait).Message
 	}
 
 	wrong := trouble(cc.Object)
@@ -62,12 +68,12 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 	switch address := cc.Object.Status.Endpoint; {
 	case !retried.None() || cc.Spec == nil:
 		return retried
-	case cc.History().Updating():
-		return controlloop.Cause{Reason: v1alpha1.ReasonUpdating, Message: "Moving to " + cc.Spec.Version + "."}
 	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type || key.Port(cc.Spec.Endpoint, address) != address.Port:
 		return rollingOut("Moving to a new %s address. Until it works, %s stays advertised.", cc.Spec.Endpoint.Type, key.URL(cc.Object))
 	case !cc.RolledOut:
 		return rollingOut("Waiting for the control plane pods to match the spec.")
+	case cc.Condition(v1alpha1.ConditionAddonsReady).ObservedGeneration < cc.Object.Generation:
+		return rollingOut("Waiting for the addons to match the spec.")
 	default:
 		return controlloop.Cause{}
 	}

@@ -31,8 +31,8 @@ func starting(cc *controllercontext.Context, stall controlloop.Cause, failedAfte
 	}
 
 	message := fmt.Sprintf("%d of %d completed: %s", len(steps)-len(open), len(steps), cmp.Or(fault, wait, "Starting."))
-	v := verdict{v1alpha1.TenantProvisioning, metav1.ConditionFalse, v1alpha1.ReasonProvisioning, message,
-		controlloop.Cause{Reason: v1alpha1.ReasonProvisioning, Message: message}}
+	v := verdict{phase: v1alpha1.TenantProvisioning, ready: metav1.ConditionFalse, reason: v1alpha1.ReasonProvisioning, message: message,
+		work: controlloop.Cause{Reason: v1alpha1.ReasonProvisioning, Message: message}}
 	if status.FailingSince == nil {
 		return v
 	}

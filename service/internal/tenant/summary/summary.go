@@ -4,7 +4,7 @@ package summary
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +23,7 @@ var steps = []string{
 	v1alpha1.ConditionControlPlaneAvailable,
 	v1alpha1.ConditionEndpointAvailable,
 	v1alpha1.ConditionKubeconfigReady,
+	v1alpha1.ConditionAddonsReady,
 }
 
 // verdict is a phase and its Ready condition.
@@ -32,6 +33,8 @@ type verdict struct {
 	reason, message string
 	// work, if set, is what is under way.
 	work controlloop.Cause
+	// wait, if set, is what an update needs of the nodes' owner. It is neither work nor a stall.
+	wait controlloop.Cause
 }
 
 // Write completes the status. A first start that has had a fault for failedAfter is Failed.
@@ -45,6 +48,11 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 		stall = controlloop.Cause{Reason: last.Reason, Message: last.Message}
 	}
 
+	if deleting {
+		status.Nodes = nil
+	} else {
+		writeNodes(cc)
+	}
 	history := lifecycle.Advance(cc.History(), observe(cc, stall), cc.Now)
 	status.History, status.VersionHistory = history.Steps, history.Versions
 	status.ObservedGeneration = cc.Object.Generation
@@ -59,22 +67,28 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	default:
 		v = starting(cc, stall, failedAfter)
 	}
-	if deadline, open := history.Deadline(); open && cc.Now.Before(deadline) {
-		cc.RequeueAfter(deadline.Sub(cc.Now))
-	} else if open && stall.None() {
-		stall = controlloop.Cause{Reason: v1alpha1.ReasonOverdue, Message: fmt.Sprintf("%s was due by %s. %s",
-			history.Latest().Type, deadline.UTC().Format(time.RFC3339), cmp.Or(v.work.Message, v.message))}
-	}
+	stall = cmp.Or(stall, overdue(cc, v))
 
 	status.Phase = v.phase
 	cc.SetCondition(v1alpha1.ConditionReady, v.ready, v.reason, v.message)
 	controlloop.SetProgress(cc.Pass, v.work, stall)
+	if !v.wait.None() && v.work.None() && stall.None() {
+		cc.SetCondition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, v.wait.Reason, v.wait.Message)
+	}
 }
 
 func observe(cc *controllercontext.Context, stall controlloop.Cause) lifecycle.Observation {
 	seen := lifecycle.Observation{Deleting: cc.Object.DeletionTimestamp != nil}
-	if cc.Spec != nil && (cc.History().Created() || stall.Reason != v1alpha1.ReasonValidationFailed) {
-		seen.Target, seen.Reached = cc.Spec.Version, cc.RolledOut && len(unmet(cc, steps...)) == 0
+	switch {
+	case cc.Spec == nil:
+	case cc.History().Created():
+		seen.Target, seen.Running = cc.Spec.Version, uniformVersion(cc)
+	case stall.Reason != v1alpha1.ReasonValidationFailed:
+		// Retained data starts at its own version, and is updated from there.
+		seen.Target, seen.Running = cmp.Or(cc.Object.Status.StepVersion, cc.Spec.Version), uniformVersion(cc)
+		// A user's bad manifest does not keep the tenant from being used, or from being mended.
+		open := slices.DeleteFunc(unmet(cc, steps...), func(c metav1.Condition) bool { return c.Reason == v1alpha1.ReasonManifestFailed })
+		seen.Started = cc.RolledOut && len(open) == 0 && nodesKnown(cc)
 	}
 	return seen
 }
@@ -93,7 +107,7 @@ func terminating(cc *controllercontext.Context) verdict {
 		}
 	}
 	work := controlloop.Cause{Reason: v1alpha1.ReasonTerminating, Message: message}
-	return verdict{v1alpha1.TenantTerminating, metav1.ConditionFalse, v1alpha1.ReasonTerminating, message, work}
+	return verdict{phase: v1alpha1.TenantTerminating, ready: metav1.ConditionFalse, reason: work.Reason, message: message, work: work}
 }
 
 // unmet returns those of the conditions that are not True, in order.

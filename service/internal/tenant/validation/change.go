@@ -1,20 +1,23 @@
 package validation
 
 import (
+	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"berth.dev/berth/internal/release"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/lifecycle"
 )
 
 // Past is what a tenant's data binds it to. Each field is empty until it is known.
 type Past struct {
 	DataStore string
 	Network   *v1alpha1.Network
-	// Running is the oldest version that runs, and Highest the newest that ever has.
-	Running, Highest string
+	// Highest is the newest version that has run.
+	Highest string
+	// Releases are those through which several minors may be crossed.
+	Releases []string
 }
 
 // Change refuses an accepted spec that does not fit the tenant's past.
@@ -28,11 +31,10 @@ func Change(spec *v1alpha1.TenantClusterSpec, past Past) error {
 			"delete this object, which keeps that data, and apply it with those values or under another name",
 			strings.Join(was.PodCIDRs, ","), strings.Join(was.ServiceCIDRs, ","), was.DNSDomain)
 	}
-	switch minor := lifecycle.Minor(spec.Version); {
-	case minor < lifecycle.Minor(past.Highest):
-		found.add("spec.version", "%s has run on this data, and Kubernetes cannot go back a minor version; use %s or newer", past.Highest, past.Highest)
-	case past.Running != "" && minor > lifecycle.Minor(past.Running)+1:
-		found.add("spec.version", "%s runs, and Kubernetes cannot skip a minor version; go to a v1.%d release first", past.Running, lifecycle.Minor(past.Running)+1)
+	if release.Minor(spec.Version) < release.Minor(past.Highest) {
+		found.add("spec.version", "%s has run on this data, and Kubernetes cannot go back a minor version; use a v1.%d release or newer", past.Highest, release.Minor(past.Highest))
+	} else if _, err := release.Steps(cmp.Or(past.Highest, spec.Version), spec.Version, past.Releases); err != nil {
+		found.add("spec.version", "%v", err)
 	}
 	return found.err()
 }

@@ -15,7 +15,7 @@ import (
 var flagName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 
 // reservedPaths hold the programs, their keys, or what the runtime mounts.
-var reservedPaths = []string{key.FilesDir, "/usr/local/bin", "/go-runner", "/dev", "/proc", "/sys"}
+var reservedPaths = []string{key.FilesDir, key.ConfigDir, "/usr/local/bin", "/go-runner", "/dev", "/proc", "/sys"}
 
 // Components returns each container's settings under its field's path.
 func Components(plane *v1alpha1.ControlPlane) []NamedComponent {
@@ -61,10 +61,7 @@ func acceptVolumes(component NamedComponent, found *problems) {
 	taken := slices.Clone(reservedPaths)
 	for i := range component.ExtraVolumes {
 		volume, field := &component.ExtraVolumes[i], item(component.Field+".extraVolumes", i)
-		volume.SecretName, volume.ConfigMapName = lower(volume.SecretName), lower(volume.ConfigMapName)
-		if len(validation.IsDNS1123Subdomain(volume.SecretName+volume.ConfigMapName)) > 0 {
-			found.add(field, "%q is not an object's name; name a Secret or ConfigMap of this namespace", volume.SecretName+volume.ConfigMapName)
-		}
+		acceptSource(field, &volume.SecretName, &volume.ConfigMapName, found)
 		volume.MountPath = path.Clean(strings.TrimSpace(volume.MountPath))
 		clash := slices.IndexFunc(taken, func(other string) bool { return within(other, volume.MountPath) || within(volume.MountPath, other) })
 		if !path.IsAbs(volume.MountPath) || strings.Contains(volume.MountPath, ":") {
@@ -80,4 +77,12 @@ func acceptVolumes(component NamedComponent, found *problems) {
 
 func within(inner, outer string) bool {
 	return strings.HasPrefix(inner+"/", strings.TrimSuffix(outer, "/")+"/")
+}
+
+// acceptSource checks the one of two names that the CRD lets be set.
+func acceptSource(field string, secretName, configMapName *string, found *problems) {
+	*secretName, *configMapName = lower(*secretName), lower(*configMapName)
+	if name := *secretName + *configMapName; len(validation.IsDNS1123Subdomain(name)) > 0 {
+		found.add(field, "%q is not an object's name; name a Secret or ConfigMap of this namespace", name)
+	}
 }

@@ -56,13 +56,21 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 	if endpoint.Type != v1alpha1.EndpointLoadBalancer && (len(endpoint.SourceRanges) > 0 || endpoint.LoadBalancerClass != "") {
 		found.add("spec.endpoint", "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer", endpoint.Type)
 	}
-	for _, name := range slices.Sorted(maps.Keys(endpoint.Annotations)) {
+	if endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Port != 0 && endpoint.Port == endpoint.TunnelPort {
+		found.add("spec.endpoint.tunnelPort", "is the same as port; choose another")
+	}
+	acceptAnnotations("spec.endpoint.annotations", endpoint.Annotations, found)
+	acceptAnnotations("spec.endpoint.tunnelAnnotations", endpoint.TunnelAnnotations, found)
+}
+
+func acceptAnnotations(field string, annotations map[string]string, found *problems) {
+	for _, name := range slices.Sorted(maps.Keys(annotations)) {
 		if len(validation.IsQualifiedName(strings.ToLower(name))) > 0 || strings.HasPrefix(name, v1alpha1.GroupVersion.Group+"/") {
-			found.add("spec.endpoint.annotations", "%q cannot be used; write a key such as example.com/name, outside berth.dev/", name)
+			found.add(field, "%q cannot be used; write a key such as example.com/name, outside berth.dev/", name)
 		}
 	}
-	if err := apivalidation.ValidateAnnotationsSize(endpoint.Annotations); err != nil {
-		found.add("spec.endpoint.annotations", "%v; shorten them", err)
+	if err := apivalidation.ValidateAnnotationsSize(annotations); err != nil {
+		found.add(field, "%v; shorten them", err)
 	}
 }
 

@@ -27,8 +27,8 @@ var (
 		{"remove it, and use spec.endpoint", "advertise-address endpoint-reconciler-type"},
 		{remove, "anonymous-auth authorization-mode authorization-config enable-bootstrap-token-auth encryption-provider-config " +
 			"kubelet-client-certificate kubelet-client-key proxy-client-cert-file proxy-client-key-file requestheader-client-ca-file " +
-			"requestheader-allowed-names service-account-signing-key-file service-account-signing-endpoint shutdown-delay-duration " +
-			"egress-selector-config-file"},
+			"requestheader-allowed-names service-account-signing-key-file service-account-signing-endpoint shutdown-delay-duration"},
+		{"remove it, and use spec.addons.konnectivity", "egress-selector-config-file"},
 	}
 	controllerManagerFlags = []ownedFlags{
 		everyProgram, everyClient,

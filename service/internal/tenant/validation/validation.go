@@ -14,7 +14,7 @@ import (
 // maxReported keeps the message readable when a whole list is wrong.
 const maxReported = 5
 
-var release = regexp.MustCompile(`^v1\.(3[2-9]|[4-9]\d|[1-9]\d\d)\.(0|[1-9]\d{0,2})$`)
+var wholeRelease = regexp.MustCompile(`^v1\.(3[2-9]|[4-9]\d|[1-9]\d\d)\.(0|[1-9]\d{0,2})$`)
 
 // Accept returns a copy of spec in its one canonical spelling, or an invalid
 // error that names each faulty field and its fix.
@@ -23,13 +23,15 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	var found problems
 
 	spec.Version = "v" + strings.TrimPrefix(lower(spec.Version), "v")
-	if !release.MatchString(spec.Version) {
+	if !wholeRelease.MatchString(spec.Version) {
 		found.add("spec.version", "%q is not a whole Kubernetes release from v1.32.0 on; write one such as v1.34.3", given.Version)
 	}
 	spec.DataStore.Name = lower(spec.DataStore.Name)
 	acceptNetwork(&spec.Network, &found)
 	acceptEndpoint(&spec.Endpoint, &found)
 	acceptControlPlane(&spec.ControlPlane, &found)
+	acceptAddons(spec, &found)
+	acceptAccess(spec, &found)
 	if err := found.err(); err != nil {
 		return nil, err
 	}

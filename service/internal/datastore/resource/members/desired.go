@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -50,7 +49,7 @@ func (r *Resource) statefulSet(cc *controllercontext.Context) *appsv1.StatefulSe
 	container := podspec.Container("etcd", r.config.Image, r.command(cc)...)
 	container.Env = []corev1.EnvVar{podspec.FieldEnv("POD_NAME", "metadata.name")}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}, {Name: "tls", MountPath: tlsDir, ReadOnly: true}}
-	container.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("256Mi")}
+	container.Resources.Requests = podspec.Requests("100m", "256Mi")
 	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 1, 1800)
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 5, 3)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 6)

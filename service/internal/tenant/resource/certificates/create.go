@@ -9,7 +9,6 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/keyring"
-	"berth.dev/berth/service/internal/lifecycle"
 	"berth.dev/berth/service/internal/naming"
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
@@ -46,11 +45,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) er
 			return err
 		}
 	}
-	for _, pod := range cc.Workload.Ready() {
-		if lifecycle.Compare(pod.Version, ring.Version) > 0 {
-			ring.Version = pod.Version
-		}
-	}
+	ring.Version = cc.Workload.Highest(ring.Version)
 	access := cc.Store.Access()
 	if err := renewLeaves(ring.Keys, leaves(cc), access.ClientCA, cc.Now); err != nil {
 		return r.keysMissing(cc, "is damaged ("+err.Error()+")")

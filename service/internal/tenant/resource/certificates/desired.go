@@ -31,6 +31,7 @@ func newKeys(id string, now time.Time) (pki.Bundle, error) {
 	return keys, errors.Join(err,
 		keys.AddCA(key.CA, "berth-"+id, now),
 		keys.AddCA(key.FrontProxyCA, "berth-"+id+"-front-proxy", now),
+		keys.AddCA(key.TunnelCA, "berth-"+id+"-tunnel", now),
 		keys.AddSigningKey(key.ServiceAccount),
 	)
 }
@@ -41,12 +42,15 @@ func leaves(cc *controllercontext.Context) []leaf {
 	}
 	return []leaf{
 		{name: key.APIServer, issuer: key.CA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
-		client(key.KubeletClient, key.CA, "kube-apiserver-kubelet-client"),
+		client(key.KubeletClient, key.CA, key.KubeletClientUser),
 		client(key.FrontProxyClient, key.FrontProxyCA, key.FrontProxyClient),
 		client(key.EtcdClient, storeCA, etcd.User(cc.Object.Status.ID)),
 		client(key.ControllerManager, key.CA, "system:kube-controller-manager"),
 		client(key.Scheduler, key.CA, "system:kube-scheduler"),
 		client(key.Admin, key.CA, "berth-admin", "system:masters"),
+		{name: key.TunnelServer, issuer: key.TunnelCA, Leaf: pki.Leaf{CommonName: key.TunnelServer, Hosts: tunnelNames(cc)}},
+		client(key.TunnelClient, key.TunnelCA, key.TunnelClient),
+		client(key.TunnelAgent, key.TunnelCA, key.TunnelAgent),
 	}
 }
 
@@ -63,6 +67,14 @@ func serverNames(cc *controllercontext.Context) []string {
 	return slices.Concat(names, key.Hosts(cc.Object, cc.WantedHost), cc.Spec.Endpoint.ExtraSANs)
 }
 
+func tunnelNames(cc *controllercontext.Context) []string {
+	names := append(key.Hosts(cc.Object, cc.WantedHost), key.EgressHost(cc.Object))
+	if own := cc.Object.Status.Tunnel.Host; own != "" {
+		names = append(names, own)
+	}
+	return names
+}
+
 // renewLeaves issues each leaf that is missing, outdated or old. It fails if a lasting key is unusable.
 func renewLeaves(keys pki.Bundle, wanted []leaf, store *pki.CA, now time.Time) error {
 	for _, name := range []string{key.EncryptionKey, key.ServiceAccount + ".key", key.ServiceAccount + ".pub"} {
@@ -71,7 +83,7 @@ func renewLeaves(keys pki.Bundle, wanted []leaf, store *pki.CA, now time.Time) e
 		}
 	}
 	issuers := map[string]*pki.CA{storeCA: store}
-	for _, name := range []string{key.CA, key.FrontProxyCA} {
+	for _, name := range []string{key.CA, key.FrontProxyCA, key.TunnelCA} {
 		var err error
 		if issuers[name], err = keys.CA(name, now); err != nil {
 			return err

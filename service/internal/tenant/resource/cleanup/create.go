@@ -31,5 +31,10 @@ func unwanted(cc *controllercontext.Context) []client.Object {
 	if !key.NeedsDisruptionBudget(cc.Spec) {
 		objects = append(objects, &policyv1.PodDisruptionBudget{ObjectMeta: key.Object(cc.Object)})
 	}
+	switch {
+	case cc.Object.Status.Tunnel.Needed:
+	case !cc.Spec.Addons.Konnectivity.On() || cc.Spec.Endpoint.TunnelPort == 0:
+		objects = append(objects, key.TunnelObjects(cc.Object)...)
+	}
 	return objects
 }

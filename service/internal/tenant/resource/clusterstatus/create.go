@@ -33,6 +33,11 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if err := r.observeAddress(ctx, cc); err != nil {
 		return err
 	}
+	cc.Nodes = r.config.Tenants.Nodes(cc.Name())
+	if err := r.observeTunnel(ctx, cc); err != nil {
+		return err
+	}
+	r.chooseStep(cc)
 	if equality.Semantic.DeepEqual(before, facts(status)) {
 		return nil
 	}
@@ -45,6 +50,8 @@ func facts(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStatus {
 		ID:           status.ID,
 		DataStore:    status.DataStore,
 		Endpoint:     status.Endpoint,
+		Tunnel:       status.Tunnel,
+		StepVersion:  status.StepVersion,
 		Components:   status.Components,
 		AcceptedSpec: status.AcceptedSpec,
 	}).DeepCopy()

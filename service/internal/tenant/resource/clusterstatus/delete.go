@@ -11,6 +11,7 @@ import (
 // EnsureDeleted records Terminating before anything is removed. It holds a
 // protected tenant whose deletion got past the admission policy.
 func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Context) error {
+	r.config.Tenants.Disconnect(cc.Name())
 	if cc.Object.Status.Phase != v1alpha1.TenantTerminating {
 		cc.Object.Status.Phase = v1alpha1.TenantTerminating
 		return cc.WriteStatus(ctx)

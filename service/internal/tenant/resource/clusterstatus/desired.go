@@ -17,7 +17,7 @@ const maxPreviousHosts = 8
 // Port are empty while they are not known.
 func wantedAddress(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus, service *corev1.Service, defaultHost string) v1alpha1.EndpointStatus {
 	wanted := v1alpha1.EndpointStatus{Type: spec.Type, Source: v1alpha1.HostFromService, ClusterIP: current.ClusterIP}
-	if service != nil && string(service.Spec.Type) == string(spec.Type) && len(service.Spec.Ports) == 1 {
+	if service != nil && exposes(service, spec.Type) {
 		wanted.ClusterIP = service.Spec.ClusterIP
 		wanted.Host, wanted.Port = serviceAddress(service, current.Host)
 		if asked := key.Port(spec, current); asked != 0 && asked != wanted.Port {
@@ -35,6 +35,10 @@ func wantedAddress(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus, serv
 		wanted.Source = v1alpha1.HostFromNode
 	}
 	return wanted
+}
+
+func exposes(service *corev1.Service, as v1alpha1.EndpointType) bool {
+	return string(service.Spec.Type) == string(as) && len(service.Spec.Ports) == 1
 }
 
 // serviceAddress keeps to the current host for as long as a load balancer lists it.
@@ -59,8 +63,12 @@ func serviceAddress(service *corev1.Service, current string) (host string, port 
 func advertise(spec v1alpha1.Endpoint, current, wanted v1alpha1.EndpointStatus, created, served bool) v1alpha1.EndpointStatus {
 	next := current
 	next.ClusterIP = wanted.ClusterIP
-	// A LoadBalancer keeps the node port and cluster IP that it had as another type.
-	stillWorks := current.Type == wanted.Type || current.Type == v1alpha1.EndpointClusterIP ||
+	// A Service keeps its cluster IP through any change of type, and its node port as a LoadBalancer.
+	servicePort := wanted.Port
+	if wanted.Type == v1alpha1.EndpointNodePort {
+		servicePort = key.APIPort
+	}
+	stillWorks := current.Type == wanted.Type || current.Type == v1alpha1.EndpointClusterIP && current.Port == servicePort ||
 		current.Type == v1alpha1.EndpointNodePort && wanted.Type == v1alpha1.EndpointLoadBalancer
 	switch {
 	case wanted.Host == "" || wanted.Port == 0:

@@ -1,12 +1,15 @@
 // Package clusterstatus observes a tenant, and stores the facts that the other
-// resources act on: the accepted spec, identity, store, components and address.
+// resources act on: the accepted spec, identity, store, components,
+// addresses and the version to run now.
 package clusterstatus
 
 import (
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/etcd"
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/requirement"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // Config is what the resource needs.
@@ -15,9 +18,12 @@ type Config struct {
 	Keyrings keyring.Keyrings
 	Stores   etcd.Stores
 	// Ledger holds the placements that the cache may not show yet.
-	Ledger *Ledger
-	// ImageRegistry is what new tenants pin.
-	ImageRegistry string
+	Ledger  *Ledger
+	Tenants tenantclient.Tenants
+	// Components are the images that new tenants pin.
+	Components v1alpha1.Components
+	// Releases are those through which several minors may be crossed.
+	Releases []string `config:"optional"`
 	// DefaultHost is advertised for NodePort tenants that name no host.
 	DefaultHost string `config:"optional"`
 }

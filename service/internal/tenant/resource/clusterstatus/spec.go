@@ -1,42 +1,35 @@
 package clusterstatus
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/giantswarm/microerror"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 	"berth.dev/berth/service/internal/tenant/validation"
 )
-
-// recheckReferences stands in for a watch: users' Secrets and ConfigMaps are not cached.
-const recheckReferences = 10 * time.Second
 
 // acceptSpec fills cc.Spec. A tenant that has been Ready runs on by its last valid spec.
 func (r *Resource) acceptSpec(ctx context.Context, cc *controllercontext.Context) error {
 	status := &cc.Object.Status
 	last := lastAccepted(status)
 
-	spec, err := validation.Accept(&cc.Object.Spec)
+	spec, err := r.withAuditPolicy(ctx, cc)
+	if err == nil {
+		spec, err = validation.Accept(spec)
+	}
 	changed := !equality.Semantic.DeepEqual(spec, last)
 	if err == nil {
-		err = validation.Change(spec, past(cc))
+		err = validation.Change(spec, r.past(cc))
 	}
 	if err == nil && changed {
-		err = r.checkReferences(ctx, cc, spec)
+		err = r.checkVolumes(ctx, cc, spec)
 	}
 	if err != nil {
 		if last == nil || !cc.History().Created() {
@@ -57,10 +50,11 @@ func (r *Resource) acceptSpec(ctx context.Context, cc *controllercontext.Context
 	cc.Spec = spec
 
 	refresh := cc.Object.Annotations[v1alpha1.RefreshComponentsAnnotation]
-	// Taking back a target that never ran must not restart the pods that still serve.
+	// Taking back a target that never ran is no move.
 	moving := last == nil || last.Version != spec.Version && spec.Version != status.Version
 	if moving || !cc.History().Created() || refresh != "" && refresh != status.Components.Refresh {
-		status.Components = v1alpha1.Components{Revision: key.Revision, ImageRegistry: r.config.ImageRegistry, Refresh: refresh}
+		status.Components = r.config.Components
+		status.Components.Revision, status.Components.Refresh = key.Revision, refresh
 	}
 	return nil
 }
@@ -75,33 +69,11 @@ func lastAccepted(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterS
 	return spec
 }
 
-func past(cc *controllercontext.Context) validation.Past {
-	status, ring := cc.Object.Status, cc.Keyring
-	if ring == nil {
-		return validation.Past{DataStore: status.DataStore.Name, Running: status.Version, Highest: status.Version}
+func (r *Resource) past(cc *controllercontext.Context) validation.Past {
+	status := cc.Object.Status
+	past := validation.Past{DataStore: status.DataStore.Name, Highest: status.Version, Releases: r.config.Releases}
+	if ring := cc.Keyring; ring != nil {
+		past.DataStore, past.Network, past.Highest = ring.DataStore, &ring.Network, ring.Version
 	}
-	return validation.Past{DataStore: ring.DataStore, Network: &ring.Network, Running: cmp.Or(status.Version, ring.Version), Highest: ring.Version}
-}
-
-// checkReferences refuses a volume that is missing, for which a pod would wait with no word in its status.
-func (r *Resource) checkReferences(ctx context.Context, cc *controllercontext.Context, spec *v1alpha1.TenantClusterSpec) error {
-	for _, component := range validation.Components(&spec.ControlPlane) {
-		for i, volume := range component.ExtraVolumes {
-			kind, name := "Secret", volume.SecretName
-			if name == "" {
-				kind, name = "ConfigMap", volume.ConfigMapName
-			}
-			object := &metav1.PartialObjectMetadata{}
-			object.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(kind))
-			err := r.config.Objects.Live.Get(ctx, client.ObjectKey{Namespace: cc.Object.Namespace, Name: name}, object)
-			if apierrors.IsNotFound(err) {
-				cc.RequeueAfter(recheckReferences)
-				return validation.Refuse(fmt.Sprintf("%s.extraVolumes[%d]", component.Field, i),
-					"%s %s/%s does not exist; create it, or remove the volume", kind, cc.Object.Namespace, name)
-			} else if err != nil {
-				return chain.Transient(chain.ReasonReconcileError, "cannot read %s %s: %w", kind, name, err)
-			}
-		}
-	}
-	return nil
+	return past
 }

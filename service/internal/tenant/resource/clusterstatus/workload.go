@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/internal/release"
 	"berth.dev/berth/service/internal/podhealth"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
@@ -57,6 +57,7 @@ func (r *Resource) observeWorkload(ctx context.Context, cc *controllercontext.Co
 		cc.Workload.Pods = append(cc.Workload.Pods, controllercontext.Pod{
 			Health:   podhealth.Of(pod),
 			Leaving:  end != nil,
+			Ran:      slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == "kube-apiserver" && c.Ready }),
 			Version:  pod.Annotations[key.VersionAnnotation],
 			Hosts:    strings.Fields(pod.Annotations[key.HostsAnnotation]),
 			Template: pod.Annotations[key.TemplateAnnotation],
@@ -66,7 +67,7 @@ func (r *Resource) observeWorkload(ctx context.Context, cc *controllercontext.Co
 	ready := cc.Workload.Ready()
 	status.ReadyReplicas, status.Selector = int32(len(ready)), labels.FormatLabels(key.Selector(tenant))
 	if len(ready) > 0 {
-		status.Version = slices.MinFunc(ready, func(a, b controllercontext.Pod) int { return lifecycle.Compare(a.Version, b.Version) }).Version
+		status.Version = slices.MinFunc(ready, func(a, b controllercontext.Pod) int { return release.Compare(a.Version, b.Version) }).Version
 	}
 	return nil
 }

@@ -2,61 +2,49 @@ package endpoint
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/exposure"
 	"berth.dev/berth/service/internal/tenant/key"
-	"berth.dev/berth/service/internal/tenant/validation"
 )
 
-const (
-	// recheckPort stands in for a watch: other people's Services are not cached.
-	recheckPort = 10 * time.Second
-	// addressPatience is how long a Service that is made again tries for its old port and cluster IP.
-	addressPatience = 30 * time.Second
-)
+// addressPatience is how long a Service that is made again tries for its old cluster IP.
+const addressPatience = 30 * time.Second
 
 // EnsureCreated applies the Service. It leaves recording the address to clusterstatus, in the next pass.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	available := cc.Condition(v1alpha1.ConditionEndpointAvailable)
-	patient := cc.Service == nil && cc.Object.Status.Endpoint.ClusterIP != "" &&
-		(available.Status == metav1.ConditionTrue || cc.Now.Sub(available.LastTransitionTime.Time) < addressPatience)
-
-	err := owned.Apply(ctx, r.config.Objects, key.Owner(cc.Object), service(cc), keepAssigned(cc, patient))
-	if field, cause := refusedField(err); field != "" && patient {
-		err = chain.Transient(v1alpha1.ReasonNoExternalEndpoint, "Service %s cannot have its address back yet: %s", key.Object(cc.Object).Name, cause)
-	} else if strings.HasSuffix(field, "nodePort") {
-		cc.RequeueAfter(recheckPort)
-		err = validation.Refuse("spec.endpoint.port", "%s; choose a free node port, or leave the field out to have one assigned", cause)
-	}
+	err := service(cc).Apply(ctx, r.config.Objects, cc)
 	if err != nil && cc.Service == nil {
 		cc.Failed(v1alpha1.ConditionEndpointAvailable, err)
-	} else {
-		cc.Report(err)
-		reportAvailable(cc)
+		return nil
 	}
-	reportJoinable(cc)
+	cc.Report(err)
+	reportAvailable(cc)
 	return nil
 }
 
-// refusedField returns the first field of the Service that the API server refused.
-func refusedField(err error) (field, cause string) {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || !apierrors.IsInvalid(status) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0 {
-		return "", ""
+func service(cc *controllercontext.Context) exposure.Service {
+	spec, current := cc.Spec.Endpoint, cc.Object.Status.Endpoint
+	desired := exposure.Service{
+		ObjectMeta: key.Object(cc.Object),
+		Selector:   key.Selector(cc.Object),
+		PodPort:    key.APIPort,
+		Field:      "spec.endpoint.port",
+		Chosen:     spec.Port,
+		Kept:       key.Port(spec, current),
 	}
-	first := status.ErrStatus.Details.Causes[0]
-	return first.Field, first.Message
+	desired.Annotations = spec.Annotations
+	available := cc.Condition(v1alpha1.ConditionEndpointAvailable)
+	if cc.Service == nil && (available.Status == metav1.ConditionTrue || cc.Now.Sub(available.LastTransitionTime.Time) < addressPatience) {
+		desired.ClusterIP = current.ClusterIP
+	}
+	return desired
 }
 
 func reportAvailable(cc *controllercontext.Context) {
@@ -80,22 +68,4 @@ func reportAvailable(cc *controllercontext.Context) {
 
 func awaitsLoadBalancer(service *corev1.Service) bool {
 	return service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0
-}
-
-func reportJoinable(cc *controllercontext.Context) {
-	set := func(status metav1.ConditionStatus, reason, message string) {
-		cc.SetCondition(v1alpha1.ConditionJoinable, status, reason, message)
-	}
-	switch address := cc.Object.Status.Endpoint; {
-	case !cc.Holds(v1alpha1.ConditionEndpointAvailable):
-		set(metav1.ConditionFalse, v1alpha1.ReasonNoExternalEndpoint, "The tenant has no address yet.")
-	case address.Type == v1alpha1.EndpointClusterIP && address.Source != v1alpha1.HostFromSpec:
-		set(metav1.ConditionFalse, v1alpha1.ReasonNoExternalEndpoint,
-			"A cluster IP can be reached only inside the management cluster. For machines outside, set spec.endpoint.type to NodePort or LoadBalancer.")
-	case address.Source == v1alpha1.HostFromNode:
-		set(metav1.ConditionTrue, v1alpha1.ReasonNodeAddress, fmt.Sprintf(
-			"%s is one management node's own address, and is lost with that node. Set spec.endpoint.host to a name that outlives it.", address.Host))
-	default:
-		set(metav1.ConditionTrue, v1alpha1.ReasonAvailable, "Machines outside can use "+key.URL(cc.Object)+".")
-	}
 }

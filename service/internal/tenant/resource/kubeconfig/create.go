@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -10,6 +11,7 @@ import (
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 var conditions = []string{v1alpha1.ConditionKubeconfigReady, v1alpha1.ConditionEndpointReachable}
@@ -43,6 +45,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 // dropped, so that it cannot vouch for the tenant when probing starts again.
 func (r *Resource) skipProbe(cc *controllercontext.Context, causes ...string) {
 	r.config.Probes.Forget(cc.Name())
+	r.config.Tenants.Disconnect(cc.Name())
 	cause := v1alpha1.ConditionDataStoreReady
 	for i := len(causes) - 1; i >= 0; i-- {
 		if !cc.Holds(causes[i]) {
@@ -59,7 +62,8 @@ func (r *Resource) skipProbe(cc *controllercontext.Context, causes ...string) {
 }
 
 func (r *Resource) reportProbe(cc *controllercontext.Context) {
-	result, known := r.config.Probes.Observe(cc.Name(), target(cc))
+	probed := target(cc)
+	result, known := r.config.Probes.Observe(cc.Name(), probed)
 	if !known {
 		// The result is moments away. What held before stands until then, so a restart of the operator writes nothing.
 		for _, conditionType := range conditions {
@@ -74,7 +78,10 @@ func (r *Resource) reportProbe(cc *controllercontext.Context) {
 
 	if result.Service == "" {
 		cc.Done(v1alpha1.ConditionKubeconfigReady, "The API server accepts the kubeconfig in Secret "+cc.Object.Status.KubeconfigSecretName+".")
+		r.config.Tenants.Connect(cc.Name(), tenantclient.Access{Service: probed.Service, CA: probed.CA, Cert: probed.Cert, Key: probed.Key})
+		cc.Connected, cc.HostAddresses = true, strings.Fields(result.Addresses)
 	} else {
+		r.config.Tenants.Disconnect(cc.Name())
 		cc.SetCondition(v1alpha1.ConditionKubeconfigReady, metav1.ConditionFalse, v1alpha1.ReasonAPIUnreachable,
 			fmt.Sprintf("The API server behind Service %s is not ready: %s.", cc.Service.Name, result.Service))
 	}

@@ -1,4 +1,5 @@
-// Package kubeconfig publishes a tenant's admin kubeconfig, and proves that it works.
+// Package kubeconfig publishes a tenant's admin kubeconfig, proves that it works,
+// and opens the session through which later resources work inside the tenant.
 package kubeconfig
 
 import (
@@ -11,6 +12,7 @@ import (
 type Config struct {
 	Objects owned.Objects
 	Probes  tenantclient.Probes
+	Tenants tenantclient.Tenants
 }
 
 // Resource is the kubeconfig step of the chain.

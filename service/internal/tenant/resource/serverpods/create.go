@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -14,8 +13,6 @@ import (
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
-
-const restartedAnnotation = "kubectl.kubernetes.io/restartedAt"
 
 // EnsureCreated reports on the pods that the pass found, whether or not it could apply their Deployment.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
@@ -60,7 +57,7 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 		return err
 	}
 	desired := deployment(cc)
-	if err := owned.Apply(ctx, objects, owner, desired, keepRestart); err != nil {
+	if err := owned.Apply(ctx, objects, owner, desired, podspec.KeepRestart); err != nil {
 		return err
 	}
 	template := desired.Spec.Template.Annotations[key.TemplateAnnotation]
@@ -71,11 +68,4 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 		return nil
 	}
 	return owned.Apply(ctx, objects, owner, podspec.DisruptionBudget(key.Object(cc.Object), key.Selector(cc.Object)))
-}
-
-// keepRestart lets "kubectl rollout restart" do its work.
-func keepRestart(next, live *appsv1.Deployment) {
-	if live != nil && live.Spec.Template.Annotations[restartedAnnotation] != "" {
-		next.Spec.Template.Annotations[restartedAnnotation] = live.Spec.Template.Annotations[restartedAnnotation]
-	}
 }

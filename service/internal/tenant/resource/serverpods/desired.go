@@ -6,9 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/naming"
@@ -28,45 +26,31 @@ type program struct {
 	cpu, memory string
 }
 
-// deployment starts a new pod before it stops an old one, so a change that cannot start leaves the tenant serving.
 func deployment(cc *controllercontext.Context) *appsv1.Deployment {
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
 			Labels: key.Owner(cc.Object).Labels(key.Selector(cc.Object)),
 			Annotations: map[string]string{
-				key.VersionAnnotation:                     cc.Spec.Version,
+				key.VersionAnnotation:                     cc.Object.Status.StepVersion,
 				key.HostsAnnotation:                       strings.Join(key.Hosts(cc.Object, cc.WantedHost), " "),
 				"kubectl.kubernetes.io/default-container": "kube-apiserver",
 			},
 		},
 		Spec: pod(cc),
 	}
+	mountConfig(&template, apiServerConfig(cc))
 	template.Annotations[key.TemplateAnnotation] = naming.Digest(26, template, cc.FilesDigest)
-
-	desired := &appsv1.Deployment{ObjectMeta: key.Object(cc.Object), Spec: appsv1.DeploymentSpec{
-		Replicas:             new(key.Replicas(cc.Spec)),
-		RevisionHistoryLimit: new(int32(1)),
-		Selector:             &metav1.LabelSelector{MatchLabels: key.Selector(cc.Object)},
-		Strategy: appsv1.DeploymentStrategy{
-			Type:          appsv1.RollingUpdateDeploymentStrategyType,
-			RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt32(1)), MaxUnavailable: new(intstr.FromInt32(0))},
-		},
-		Template: template,
-	}}
-	desired.Labels = key.Selector(cc.Object)
-	return desired
+	return podspec.Surging(key.Object(cc.Object), key.Selector(cc.Object), key.Replicas(cc.Spec), template)
 }
 
 func pod(cc *controllercontext.Context) corev1.PodSpec {
 	plane := cc.Spec.ControlPlane
-	spec := podspec.Restricted(key.Selector(cc.Object))
-	spec.NodeSelector, spec.Tolerations, spec.Affinity = plane.NodeSelector, plane.Tolerations, plane.Affinity
-	spec.PriorityClassName, spec.ImagePullSecrets = plane.PriorityClassName, plane.ImagePullSecrets
+	spec := podspec.Placed(key.Selector(cc.Object), plane)
 	// The API server's drain, and the minute that it gives a request in flight.
 	spec.TerminationGracePeriodSeconds = new(int64(70))
 
 	for _, p := range []program{
-		{"kube-apiserver", plane.APIServer, apiServerFlags(cc), key.APIServerFiles(), key.APIPort, "/readyz", "/livez?exclude=etcd", "100m", "256Mi"},
+		{"kube-apiserver", plane.APIServer, append(apiServerFlags(cc), accessFlags(cc)...), key.APIServerFiles(), key.APIPort, "/readyz", "/livez?exclude=etcd", "100m", "256Mi"},
 		{"kube-controller-manager", plane.ControllerManager, controllerManagerFlags(cc), key.ControllerManagerFiles(), 10257, "/healthz", "/healthz", "25m", "64Mi"},
 		{"kube-scheduler", plane.Scheduler, schedulerFlags(), key.SchedulerFiles(), 10259, "/healthz", "/healthz", "10m", "32Mi"},
 	} {
@@ -82,7 +66,7 @@ func pod(cc *controllercontext.Context) corev1.PodSpec {
 }
 
 func (p program) render(cc *controllercontext.Context) (corev1.Container, []corev1.Volume) {
-	image := cc.Object.Status.Components.ImageRegistry + "/" + p.name + ":" + cc.Spec.Version
+	image := cc.Object.Status.Components.ImageRegistry + "/" + p.name + ":" + cc.Object.Status.StepVersion
 	container := podspec.Container(p.name, image, append([]string{p.name}, p.flags...)...)
 	for _, arg := range p.settings.ExtraArgs {
 		container.Command = append(container.Command, "--"+arg.Name+"="+podspec.Literal(arg.Value))
@@ -94,7 +78,7 @@ func (p program) render(cc *controllercontext.Context) (corev1.Container, []core
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, 5, 3)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.live, 20, 6)
 
-	container.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(p.cpu), corev1.ResourceMemory: resource.MustParse(p.memory)}
+	container.Resources.Requests = podspec.Requests(p.cpu, p.memory)
 	if p.settings.Resources != nil {
 		container.Resources = *p.settings.Resources
 	}
@@ -104,9 +88,7 @@ func (p program) render(cc *controllercontext.Context) (corev1.Container, []core
 	for i, extra := range p.settings.ExtraVolumes {
 		volume := podspec.SecretVolume(fmt.Sprintf("%s-%d", p.name, i), extra.SecretName)
 		if extra.ConfigMapName != "" {
-			volume.VolumeSource = corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
-				LocalObjectReference: corev1.LocalObjectReference{Name: extra.ConfigMapName},
-			}}
+			volume = podspec.ConfigMapVolume(volume.Name, extra.ConfigMapName)
 		}
 		volumes = append(volumes, volume)
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: volume.Name, MountPath: extra.MountPath, ReadOnly: true})

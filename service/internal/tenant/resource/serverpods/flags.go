@@ -3,8 +3,10 @@ package serverpods
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
@@ -36,8 +38,6 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 		"--authorization-mode=Node,RBAC",
 		"--enable-admission-plugins=NodeRestriction",
 		"--allow-privileged=true",
-		"--service-account-issuer=https://kubernetes.default.svc." + cc.Spec.Network.DNSDomain,
-		"--service-account-jwks-uri=https://kubernetes.default.svc." + cc.Spec.Network.DNSDomain + "/openid/v1/jwks",
 		"--service-account-key-file=" + key.Path(key.ServiceAccount+".pub"),
 		"--service-account-signing-key-file=" + privateKey(key.ServiceAccount),
 
@@ -73,6 +73,10 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		"--cluster-cidr="+strings.Join(network.PodCIDRs, ","),
 		"--service-cluster-ip-range="+strings.Join(network.ServiceCIDRs, ","),
 	)
+	// The program refuses the flag for any family beside one for a single family.
+	if slices.ContainsFunc(cc.Spec.ControlPlane.ControllerManager.ExtraArgs, func(a v1alpha1.Arg) bool { return a.Name == "node-cidr-mask-size" }) {
+		return flags
+	}
 	for _, cidr := range network.PodCIDRs {
 		flags = append(flags, nodeMaskFlag(netip.MustParsePrefix(cidr))...)
 	}

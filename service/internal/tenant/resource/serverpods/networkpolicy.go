@@ -9,20 +9,25 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"berth.dev/berth/service/internal/podspec"
 	"berth.dev/berth/service/internal/storekey"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
 
 // networkPolicy admits the API port, and lets the pods reach DNS, their store,
-// and whatever lies outside the blocked ranges.
+// their tunnel, and whatever lies outside the blocked ranges.
 func (r *Resource) networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
-	dns := networkingv1.NetworkPolicyEgressRule{Ports: append(ports(corev1.ProtocolUDP, 53), ports(corev1.ProtocolTCP, 53)...)}
-	egress := append([]networkingv1.NetworkPolicyEgressRule{dns, r.outside()}, r.store(cc)...)
+	dns := networkingv1.NetworkPolicyEgressRule{Ports: append(podspec.Ports(corev1.ProtocolUDP, 53), podspec.Ports(corev1.ProtocolTCP, 53)...)}
+	tunnel := networkingv1.NetworkPolicyEgressRule{
+		Ports: podspec.Ports(corev1.ProtocolTCP, key.EgressPort),
+		To:    []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: key.TunnelSelector(cc.Object)}}},
+	}
+	egress := append([]networkingv1.NetworkPolicyEgressRule{dns, tunnel, r.outside()}, r.store(cc)...)
 	return &networkingv1.NetworkPolicy{ObjectMeta: key.Object(cc.Object), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: key.Selector(cc.Object)},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress},
-		Ingress:     []networkingv1.NetworkPolicyIngressRule{{Ports: ports(corev1.ProtocolTCP, key.APIPort)}},
+		Ingress:     []networkingv1.NetworkPolicyIngressRule{{Ports: podspec.Ports(corev1.ProtocolTCP, key.APIPort)}},
 		Egress:      egress,
 	}}
 }
@@ -51,7 +56,7 @@ func (r *Resource) store(cc *controllercontext.Context) []networkingv1.NetworkPo
 		if err != nil {
 			continue
 		}
-		rule := networkingv1.NetworkPolicyEgressRule{Ports: ports(corev1.ProtocolTCP, intstr.Parse(parsed.Port()).IntVal)}
+		rule := networkingv1.NetworkPolicyEgressRule{Ports: podspec.Ports(corev1.ProtocolTCP, intstr.Parse(parsed.Port()).IntVal)}
 		if endpoint == storekey.ClientURL(name, r.config.Namespace) {
 			rule.To = []networkingv1.NetworkPolicyPeer{{
 				NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: r.config.Namespace}},
@@ -61,8 +66,4 @@ func (r *Resource) store(cc *controllercontext.Context) []networkingv1.NetworkPo
 		rules = append(rules, rule)
 	}
 	return rules
-}
-
-func ports(protocol corev1.Protocol, number int32) []networkingv1.NetworkPolicyPort {
-	return []networkingv1.NetworkPolicyPort{{Protocol: &protocol, Port: new(intstr.FromInt32(number))}}
 }

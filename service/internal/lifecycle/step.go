@@ -1,0 +1,45 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"berth.dev/berth/internal/release"
+)
+
+// Situation is what decides the version that a control plane runs next.
+type Situation struct {
+	// Target is the version asked for, and Step the one that the pods were last told to run.
+	Target, Step string
+	// Highest is the newest version that has run on the data, if any has.
+	Highest string
+	// Settled is the version of the pods, if all of them are ready and run the same.
+	Settled string
+	// Kubelets are the Nodes' versions, if NodesKnown.
+	Kubelets   []string
+	NodesKnown bool
+	// Releases are those through which several minors may be crossed.
+	Releases []string
+}
+
+// NextStep returns the version to run now. It enters a new minor only from a
+// control plane that has settled on the one before, with every kubelet known to fit.
+func NextStep(s Situation) string {
+	base := release.Minor(s.Highest)
+	if base == 0 || release.Minor(s.Target) <= base {
+		return s.Target
+	}
+	hold := s.Step
+	if release.Minor(hold) < base {
+		hold = s.Highest
+	}
+	steps, err := release.Steps(s.Highest, s.Target, s.Releases)
+	if err != nil {
+		return hold
+	}
+	begun := release.Minor(hold) > base
+	fits := s.NodesKnown && !slices.ContainsFunc(s.Kubelets, func(kubelet string) bool { return !release.Supports(base+1, kubelet) })
+	if begun || release.Minor(s.Settled) == base && fits {
+		return steps[0]
+	}
+	return hold
+}

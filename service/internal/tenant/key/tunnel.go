@@ -1,0 +1,50 @@
+package key
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/owned"
+)
+
+// The tunnel server's ports.
+const (
+	// AgentPort takes the nodes' connections, and is the default of the tunnel's Service.
+	AgentPort = 8132
+	// EgressPort takes the API servers' connections.
+	EgressPort = 8131
+)
+
+// Tunnel names the tunnel's Deployment, Secret and NetworkPolicy, and the Service that nodes dial.
+func Tunnel(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-tunnel") }
+
+// Egress names the Service that API servers dial.
+func Egress(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-egress") }
+
+// EgressHost is the DNS name of that Service.
+func EgressHost(t *v1alpha1.TenantCluster) string { return Egress(t).Name + "." + t.Namespace + ".svc" }
+
+// TunnelSelector selects the tunnel's pods.
+func TunnelSelector(t *v1alpha1.TenantCluster) map[string]string {
+	return map[string]string{v1alpha1.TenantIDLabel: t.Status.ID, owned.ComponentLabel: "tunnel"}
+}
+
+// TunnelObjects names all that the tunnel is made of.
+func TunnelObjects(t *v1alpha1.TenantCluster) []client.Object {
+	return []client.Object{
+		&appsv1.Deployment{ObjectMeta: Tunnel(t)},
+		&corev1.Service{ObjectMeta: Tunnel(t)},
+		&corev1.Service{ObjectMeta: Egress(t)},
+		&corev1.Secret{ObjectMeta: Tunnel(t)},
+		&networkingv1.NetworkPolicy{ObjectMeta: Tunnel(t)},
+	}
+}
+
+// TunnelPort is the port for nodes to dial, or 0 for a node port that has yet to be assigned.
+func TunnelPort(spec v1alpha1.Endpoint, current v1alpha1.TunnelStatus) int32 {
+	return port(spec.Type, spec.TunnelPort, AgentPort, current.Type, current.Port)
+}

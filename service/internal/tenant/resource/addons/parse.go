@@ -1,0 +1,101 @@
+package addons
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/yaml"
+
+	"berth.dev/berth/service/internal/tenantclient"
+)
+
+var (
+	// separator takes the rest of its line only if that is blank or a comment.
+	separator  = regexp.MustCompile(`(?m)^\x{FEFF}?---(?:[ \t]+#.*|[ \t]*)$|^\x{FEFF}?---[ \t]`)
+	lineNumber = regexp.MustCompile(`line \d+`)
+	blank      = regexp.MustCompile(`\A(?:\s*(?:#.*)?\n?)*\z`)
+)
+
+// serverFields are in a manifest that was exported from a cluster, and would be refused or be false here.
+var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"}
+
+// parse returns the objects of every good document in a file, and the fault in
+// the first bad one. Documents count from 1, as they stand between separators.
+func parse(origin string, file []byte, confidential bool) (objects []tenantclient.Object, first error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not text in UTF-8 or UTF-16", origin)
+	}
+	documents := separator.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded)), -1)
+	if len(documents) > 1 && blank.MatchString(documents[0]) {
+		documents = documents[1:]
+	}
+	for i, text := range documents {
+		at := tenantclient.Object{Origin: fmt.Sprintf("%s, document %d", origin, i+1), Confidential: confidential}
+		found, err := parseDocument(at, strings.TrimPrefix(text, "\n"))
+		if objects = append(objects, found...); first == nil {
+			first = err
+		}
+		if len(objects) > maxObjects {
+			break
+		}
+	}
+	return objects, first
+}
+
+func parseDocument(at tenantclient.Object, text string) ([]tenantclient.Object, error) {
+	// Strictness refuses a repeated key, which is how two objects look when the line between them is missing.
+	converted, err := yaml.YAMLToJSONStrict([]byte(text))
+	if err != nil && at.Confidential {
+		return nil, fmt.Errorf("%s is not valid YAML: look at %s", at.Origin, cmp.Or(lineNumber.FindString(err.Error()), "it"))
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is not valid YAML: %.300s", at.Origin, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+	}
+	var content any
+	if err := utiljson.Unmarshal(converted, &content); err != nil || content == nil {
+		return nil, err
+	}
+	return flatten(at, content)
+}
+
+// flatten returns the object, or the items of a list.
+func flatten(at tenantclient.Object, content any) ([]tenantclient.Object, error) {
+	fields, _ := content.(map[string]any)
+	at.Unstructured = &unstructured.Unstructured{Object: fields}
+	if items, has := fields["items"]; has && strings.HasSuffix(at.GetKind(), "List") {
+		list, _ := items.([]any)
+		if items != nil && list == nil {
+			return nil, fmt.Errorf("%s: items must be a list", at.Origin)
+		}
+		var objects []tenantclient.Object
+		for i, item := range list {
+			found, err := flatten(tenantclient.Object{Origin: fmt.Sprintf("%s, item %d", at.Origin, i+1), Confidential: at.Confidential}, item)
+			if objects = append(objects, found...); err != nil {
+				return objects, err
+			}
+		}
+		return objects, nil
+	}
+
+	kind := at.GroupVersionKind()
+	if kind.Kind == "" || kind.Version == "" || at.GetName() == "" {
+		return nil, fmt.Errorf("%s needs apiVersion, kind and metadata.name", at.Origin)
+	}
+	for _, part := range []string{kind.Group, kind.Version, at.GetNamespace(), at.GetName()} {
+		if len(rest.IsValidPathSegmentName(part)) > 0 || len(part) > 253 {
+			return nil, fmt.Errorf("%s has an apiVersion, namespace or name that Kubernetes cannot use", at.Origin)
+		}
+	}
+	delete(fields, "status")
+	for _, field := range serverFields {
+		unstructured.RemoveNestedField(fields, "metadata", field)
+	}
+	return []tenantclient.Object{at}, nil
+}

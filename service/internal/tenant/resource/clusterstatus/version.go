@@ -1,0 +1,42 @@
+package clusterstatus
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/internal/release"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+// chooseStep settles the version that the control plane runs now.
+func (r *Resource) chooseStep(cc *controllercontext.Context) {
+	status := &cc.Object.Status
+	situation := lifecycle.Situation{
+		Target:     cc.Spec.Version,
+		Step:       status.StepVersion,
+		NodesKnown: cc.Nodes.Known && cc.Holds(v1alpha1.ConditionKubeconfigReady) && cc.History().Created(),
+		Settled:    cc.Workload.Settled(key.Replicas(cc.Spec)),
+		Releases:   r.config.Releases,
+	}
+	if cc.Keyring != nil {
+		situation.Highest = cc.Keyring.Version
+	}
+	situation.Highest = cc.Workload.Highest(situation.Highest)
+	for _, node := range cc.Nodes.Items {
+		situation.Kubelets = append(situation.Kubelets, node.Version)
+	}
+
+	step := lifecycle.NextStep(situation)
+	if step != status.StepVersion && cc.Condition(v1alpha1.ConditionReconciling).Reason == v1alpha1.ReasonKubeletSkew {
+		status.ResumedAt = new(metav1.NewTime(cc.Now))
+	}
+	status.StepVersion = step
+	status.StepReleases = slices.DeleteFunc(slices.Clone(r.config.Releases), func(known string) bool {
+		return release.Minor(known) <= release.Minor(cmp.Or(status.Version, step))
+	})
+}

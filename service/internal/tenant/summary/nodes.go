@@ -1,0 +1,92 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"berth.dev/berth/internal/release"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenantclient"
+)
+
+const maxNamed = 10
+
+// nodesKnown is false once the API has stopped answering, whatever was last seen.
+func nodesKnown(cc *controllercontext.Context) bool {
+	return cc.Nodes.Known && cc.Holds(v1alpha1.ConditionKubeconfigReady)
+}
+
+// writeNodes sets status.nodes, NodesReady and Upgradeable.
+func writeNodes(cc *controllercontext.Context) {
+	status := &cc.Object.Status
+	if !nodesKnown(cc) {
+		serving := cc.Holds(v1alpha1.ConditionKubeconfigReady)
+		if serving && cc.Nodes.Failure == "" {
+			return // The first answer is on its way, so what held before stands.
+		}
+		status.Nodes = nil
+		for _, conditionType := range []string{v1alpha1.ConditionNodesReady, v1alpha1.ConditionUpgradeable} {
+			reason := v1alpha1.ReasonAPIUnreachable
+			if !cc.History().Created() {
+				reason = v1alpha1.ReasonProvisioning
+			}
+			cc.SetCondition(conditionType, metav1.ConditionUnknown, reason, "The Nodes cannot be listed: "+cmp.Or(cc.Nodes.Failure, "the API server does not serve")+".")
+		}
+		return
+	}
+
+	status.Nodes = &v1alpha1.NodesStatus{Total: int32(len(cc.Nodes.Items))}
+	versions := sets.New[string]()
+	for _, node := range cc.Nodes.Items {
+		if versions.Insert(node.Version); node.Ready {
+			status.Nodes.Ready++
+		}
+	}
+	sorted := slices.SortedFunc(maps.Keys(versions.Delete("")), release.Compare)
+	status.Nodes.Versions = sorted[:min(len(sorted), lifecycle.MaxEntries)]
+
+	counts := fmt.Sprintf("%d of %d nodes are Ready.", status.Nodes.Ready, status.Nodes.Total)
+	if unready := name(cc, func(n tenantclient.Node) bool { return !n.Ready }); unready != "" {
+		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNodesNotReady,
+			counts+" Check the kubelet and the CNI on "+unready+".")
+	} else if status.Nodes.Total == 0 {
+		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNoNodes, "No node has joined. See berth join-command.")
+	} else {
+		cc.Done(v1alpha1.ConditionNodesReady, counts)
+	}
+
+	next := release.Minor(status.StepVersion) + 1
+	if old := name(cc, func(n tenantclient.Node) bool { return !release.Supports(next, n.Version) }); old != "" {
+		cc.SetCondition(v1alpha1.ConditionUpgradeable, metav1.ConditionFalse, v1alpha1.ReasonKubeletSkew,
+			fmt.Sprintf("Kubernetes v1.%d needs kubelets of v1.%d or newer. Upgrade or remove %s.", next, next-release.MaxKubeletSkew, old))
+	} else {
+		cc.Done(v1alpha1.ConditionUpgradeable, fmt.Sprintf("Every kubelet would be supported by v1.%d.", next))
+	}
+}
+
+// lagging names the nodes that do not run a version, or returns "".
+func lagging(cc *controllercontext.Context, version string) string {
+	return name(cc, func(n tenantclient.Node) bool { return n.Version != "" && n.Version != version })
+}
+
+// name lists the nodes that match, with their versions, or returns "".
+func name(cc *controllercontext.Context, match func(tenantclient.Node) bool) string {
+	var names []string
+	for _, node := range cc.Nodes.Items {
+		if match(node) {
+			names = append(names, strings.TrimSuffix(node.Name+" ("+node.Version+")", " ()"))
+		}
+	}
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	}
+	return strings.Join(names, ", ")
+}

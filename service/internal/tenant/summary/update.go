@@ -1,0 +1,68 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+	"berth.dev/berth/service/internal/tenant/key"
+)
+
+// update says where an open update stands: either Berth is at work, or it waits for nodes that only their owner can upgrade.
+func update(cc *controllercontext.Context) (work, wait controlloop.Cause) {
+	target, step := cc.Spec.Version, cc.Object.Status.StepVersion
+	moving := func(format string, args ...any) controlloop.Cause {
+		return controlloop.Cause{Reason: v1alpha1.ReasonUpdating, Message: fmt.Sprintf(format, args...)}
+	}
+	upgradeable, last := cc.Condition(v1alpha1.ConditionUpgradeable), cc.Condition(v1alpha1.ConditionReconciling)
+	switch {
+	case !cc.Workload.AllRun(step) && step != target:
+		work = moving("Moving the control plane to %s, a step towards %s.", step, target)
+	case !cc.Workload.AllRun(step):
+		work = moving("Moving the control plane to %s.", step)
+	case !nodesKnown(cc) && (last.Reason == v1alpha1.ReasonKubeletSkew || last.Reason == v1alpha1.ReasonWaitingForNodes) && last.ObservedGeneration == cc.Object.Generation:
+		wait = controlloop.Cause{Reason: last.Reason, Message: last.Message}
+	case !nodesKnown(cc):
+		work = moving("The control plane runs %s. Waiting to see the nodes' versions.", step)
+	case step != target && upgradeable.Status == metav1.ConditionFalse:
+		wait = controlloop.Cause{Reason: v1alpha1.ReasonKubeletSkew, Message: fmt.Sprintf("The way to %s waits at %s. %s", target, step, upgradeable.Message)}
+	case step == target && lagging(cc, target) != "":
+		wait = controlloop.Cause{Reason: v1alpha1.ReasonWaitingForNodes, Message: fmt.Sprintf("The control plane runs %s. Still to be upgraded: %s.", target, lagging(cc, target))}
+	default:
+		work = moving("Waiting for the control plane to settle on %s.", step)
+	}
+	return work, wait
+}
+
+// uniformVersion is the version that every pod and Node runs, or "".
+func uniformVersion(cc *controllercontext.Context) string {
+	version := cc.Workload.Settled(key.Replicas(cc.Spec))
+	// The target counts only once the Deployment is known to ask for just these pods.
+	if version == "" || !nodesKnown(cc) || lagging(cc, version) != "" || version == cc.Spec.Version && !cc.RolledOut {
+		return ""
+	}
+	return version
+}
+
+// overdue returns a cause once the open step has passed its deadline, and until then asks for a pass at that time.
+func overdue(cc *controllercontext.Context, v verdict) controlloop.Cause {
+	deadline, open := cc.History().Deadline()
+	if !open || !v.wait.None() {
+		return controlloop.Cause{}
+	}
+	if resumed := cc.Object.Status.ResumedAt; resumed != nil && resumed.After(cc.History().Latest().Time.Time) {
+		deadline = resumed.Add(lifecycle.UpdateDeadline)
+	}
+	if cc.Now.Before(deadline) {
+		cc.RequeueAfter(deadline.Sub(cc.Now))
+		return controlloop.Cause{}
+	}
+	return controlloop.Cause{Reason: v1alpha1.ReasonOverdue, Message: fmt.Sprintf("%s was due by %s. %s",
+		cc.History().Latest().Type, deadline.UTC().Format(time.RFC3339), cmp.Or(v.work.Message, v.message))}
+}

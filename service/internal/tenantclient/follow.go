@@ -1,0 +1,117 @@
+package tenantclient
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	pageSize = 100
+	// maxFollowed is the most objects of one resource that are kept: as many Nodes as Kubernetes supports.
+	maxFollowed = 5000
+	// watchLifetime ends a watch that the server has silently dropped.
+	watchLifetime = 30 * time.Minute
+)
+
+var errTooMany = fmt.Errorf("there are more than %d", maxFollowed)
+
+// follower keeps a small digest of each object of a resource, and never the objects.
+// An informer would hold a whole list in memory, at a size of the tenant's choosing.
+type follower[T comparable] struct {
+	resource dynamic.ResourceInterface
+	selector string
+	digest   func(*unstructured.Unstructured) T
+	// publish gets a copy of all digests after each change, or the reason why they are not known.
+	publish func(map[types.NamespacedName]T, error)
+}
+
+func (f follower[T]) run(ctx context.Context) {
+	for failures := 0; ; {
+		items, version, err := f.list(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		// One lost request, as when a pod is replaced, is not news.
+		if failures++; err == nil {
+			failures = 0
+			f.publish(maps.Clone(items), nil)
+		} else if failures > 1 {
+			f.publish(nil, err)
+		}
+		for err == nil {
+			if version, err = f.watch(ctx, items, version); !sleep(ctx, firstRetry) {
+				return
+			}
+		}
+		if !sleep(ctx, min(time.Second<<min(failures, 5), 30*time.Second)) {
+			return
+		}
+	}
+}
+
+func (f follower[T]) list(ctx context.Context) (items map[types.NamespacedName]T, version string, err error) {
+	items = map[types.NamespacedName]T{}
+	options := metav1.ListOptions{LabelSelector: f.selector, Limit: pageSize}
+	for range maxFollowed / pageSize {
+		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
+		page, err := f.resource.List(pageCtx, options)
+		cancel()
+		if err != nil {
+			return nil, "", err
+		}
+		for i := range page.Items[:min(len(page.Items), pageSize)] {
+			items[client.ObjectKeyFromObject(&page.Items[i])] = f.digest(&page.Items[i])
+		}
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return items, page.GetResourceVersion(), nil
+		}
+	}
+	return nil, "", errTooMany
+}
+
+// watch updates items until the stream ends, and returns where to go on from.
+func (f follower[T]) watch(ctx context.Context, items map[types.NamespacedName]T, version string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, watchLifetime)
+	defer cancel()
+	stream, err := f.resource.Watch(ctx, metav1.ListOptions{LabelSelector: f.selector, ResourceVersion: version, AllowWatchBookmarks: true})
+	if err != nil {
+		return "", err
+	}
+	defer stream.Stop()
+
+	for event := range stream.ResultChan() {
+		object, ok := event.Object.(*unstructured.Unstructured)
+		if !ok || event.Type == watch.Error {
+			return "", apierrors.FromObject(event.Object)
+		}
+		version = object.GetResourceVersion()
+		name := client.ObjectKeyFromObject(object)
+		switch event.Type {
+		case watch.Bookmark:
+			continue
+		case watch.Deleted:
+			delete(items, name)
+		default:
+			digest := f.digest(object)
+			if before, had := items[name]; had && before == digest {
+				continue
+			}
+			items[name] = digest
+		}
+		if len(items) > maxFollowed {
+			return "", errTooMany
+		}
+		f.publish(maps.Clone(items), nil)
+	}
+	return version, nil
+}

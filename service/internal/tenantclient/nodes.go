@@ -1,0 +1,75 @@
+package tenantclient
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Nodes is what is known of a tenant's Nodes. With neither Known nor a Failure, the first answer is on its way.
+type Nodes struct {
+	Known   bool
+	Failure string
+	// Items are in order of name.
+	Items []Node
+}
+
+// Node is what Berth needs to know of one Node.
+type Node struct {
+	Name string
+	// Version is the kubelet's, without a vendor's suffix. It is empty if the Node reports none.
+	Version string
+	Ready   bool
+}
+
+var kubeletRelease = regexp.MustCompile(`^v\d{1,3}\.\d{1,3}\.\d{1,3}`)
+
+// Nodes implements [Tenants].
+func (s *Sessions) Nodes(tenant types.NamespacedName) Nodes {
+	current := s.session(tenant)
+	if current == nil {
+		return Nodes{}
+	}
+	current.mutex.Lock()
+	defer current.mutex.Unlock()
+	return current.nodes
+}
+
+func (s *session) followNodes() {
+	follower[Node]{
+		resource: s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("nodes")),
+		digest:   digestNode,
+		publish: func(items map[types.NamespacedName]Node, err error) {
+			nodes := Nodes{Known: err == nil, Items: slices.SortedFunc(maps.Values(items), func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })}
+			if errors.Is(err, errTooMany) {
+				nodes.Failure = err.Error()
+			} else if err != nil {
+				nodes.Failure = explainRequest(err)
+			}
+			s.mutex.Lock()
+			s.nodes = nodes
+			s.mutex.Unlock()
+			s.changed()
+		},
+	}.run(s.lifetime)
+}
+
+func digestNode(object *unstructured.Unstructured) Node {
+	version, _, _ := unstructured.NestedString(object.Object, "status", "nodeInfo", "kubeletVersion")
+	// The copy lets go of a long text that the match points into.
+	node := Node{Name: object.GetName(), Version: strings.Clone(kubeletRelease.FindString(version))}
+	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
+	for _, item := range conditions {
+		if condition, ok := item.(map[string]any); ok && condition["type"] == string(corev1.NodeReady) {
+			node.Ready = condition["status"] == string(corev1.ConditionTrue)
+		}
+	}
+	return node
+}
