@@ -1,0 +1,98 @@
+//go:build apiserver
+
+package service
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+func tryDelete(t *testing.T, object client.Object) error {
+	return admin.Delete(t.Context(), object, client.DryRunAll)
+}
+
+func TestAPIProtectionGuardsATenantAndItsNamespace(t *testing.T) {
+	namespace := func(name string) client.Object { return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}} }
+	guarded, plain, empty := newNamespace(t), newNamespace(t), newNamespace(t)
+	protected := manifest(t, "TenantCluster", guarded, version+"deletionProtection: true")
+	neighbour, stranger := manifest(t, "TenantCluster", guarded, version), manifest(t, "TenantCluster", plain, version)
+	neighbour.SetName("neighbour")
+	for _, tenant := range []client.Object{protected, neighbour, stranger} {
+		must(t, admin.Create(t.Context(), tenant))
+	}
+
+	for _, object := range []client.Object{protected, namespace(guarded)} {
+		eventually(t, func() error {
+			return refusal(tryDelete(t, object), "TenantCluster one", "spec.deletionProtection to false")
+		})
+	}
+	for _, object := range []client.Object{neighbour, stranger, namespace(plain), namespace(empty)} {
+		must(t, tryDelete(t, object))
+	}
+	must(t, admin.Patch(t.Context(), protected, merge(`{"spec":{"deletionProtection":false}}`)))
+	for _, object := range []client.Object{protected, namespace(guarded)} {
+		eventually(t, func() error { return tryDelete(t, object) })
+	}
+}
+
+func TestAPIStoreInUseCannotBeDeleted(t *testing.T) {
+	t.Cleanup(func() { sweep(t) })
+	store := manifest(t, "DataStore", "", "etcd: {"+external+"}")
+	must(t, admin.Create(t.Context(), store))
+	must(t, tryDelete(t, store))
+	for _, counts := range [][2]int{{2, 0}, {0, 1}} {
+		must(t, admin.Status().Patch(t.Context(), store, merge(fmt.Sprintf(`{"status":{"tenants":%d,"retainedTenants":%d}}`, counts[0], counts[1]))))
+		want := fmt.Sprintf("DataStore one is in use (tenants: %d, retained: %d); delete them first", counts[0], counts[1])
+		eventually(t, func() error { return refusal(tryDelete(t, store), want) })
+	}
+}
+
+func TestAPIRoles(t *testing.T) {
+	namespace := newNamespace(t)
+	for _, role := range []string{"berth-view", "berth-edit"} {
+		must(t, admin.Create(t.Context(), &rbacv1.RoleBinding{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: role},
+			RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role},
+			Subjects:   []rbacv1.Subject{{Kind: "User", Name: role}},
+		}))
+	}
+	// A request is "verb resource.group/subresource".
+	check := func(user, request string, want bool) error {
+		attributes := &authorizationv1.ResourceAttributes{Namespace: namespace}
+		attributes.Verb, attributes.Resource, _ = strings.Cut(request, " ")
+		attributes.Resource, attributes.Subresource, _ = strings.Cut(attributes.Resource, "/")
+		attributes.Resource, attributes.Group, _ = strings.Cut(attributes.Resource, ".")
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: attributes}}
+		must(t, admin.Create(t.Context(), review))
+		if review.Status.Allowed != want {
+			return fmt.Errorf("%s may %s: %t", user, request, review.Status.Allowed)
+		}
+		return nil
+	}
+	const tenants, stores = " tenantclusters.berth.dev", " datastores.berth.dev"
+	for user, c := range map[string]struct{ allowed, forbidden []string }{
+		"berth-view": {
+			[]string{"get" + tenants, "list" + tenants, "watch" + tenants, "get" + stores},
+			[]string{"create" + tenants, "patch" + tenants, "delete" + tenants, "patch" + tenants + "/status", "update" + tenants + "/scale", "get secrets"}},
+		"berth-edit": {
+			[]string{"list" + tenants, "create" + tenants, "patch" + tenants, "delete" + tenants, "update" + tenants + "/scale"},
+			[]string{"patch" + tenants + "/status", "update" + tenants + "/status", "create" + stores, "patch" + stores + "/status", "get secrets"}},
+		operatorUser: {
+			[]string{"patch" + tenants + "/status", "create secrets"},
+			[]string{"delete" + tenants, "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps", "create rolebindings.rbac.authorization.k8s.io"}},
+	} {
+		for _, request := range c.allowed {
+			eventually(t, func() error { return check(user, request, true) })
+		}
+		for _, request := range c.forbidden {
+			must(t, check(user, request, false))
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	dt "berth.dev/berth/service/internal/datastore/datastoretest"
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/etcd/etcdtest"
+)
+
+type given struct {
+	members, ready                int32
+	wasReady, down, locked, inUse bool
+}
+
+type result struct {
+	Returned, Ready, Version string
+	Endpoints                []string
+	AuthEnabled              bool
+}
+
+// locked simulates stores whose credentials cannot be read.
+type locked struct{ etcd.Stores }
+
+func (locked) Open(context.Context, *v1alpha1.DataStore) (etcd.Store, error) {
+	return nil, chain.Invalid(v1alpha1.ReasonInvalidCredentials, "no key")
+}
+
+func run(t *testing.T, g given, ensure func(*Resource, context.Context, *controllercontext.Context) error) result {
+	t.Helper()
+	store := &etcdtest.Store{Down: g.down}
+	config := Config{Stores: store}
+	if g.locked {
+		config.Stores = locked{}
+	}
+	resource, err := New(config)
+	dt.Must(t, err)
+	cc := dt.Pass(g.members)
+	cc.InUse = g.inUse
+	cc.Members = controllercontext.Members{Wanted: g.members, Ready: g.ready, Problem: controlloop.Cause{Reason: "VolumePending", Message: "No volume."}}
+	if g.wasReady {
+		cc.Object.Status.Version = "3.6.0"
+		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, "")
+	}
+
+	var got result
+	if err := ensure(resource, t.Context(), cc); err != nil {
+		got.Returned = string(chain.Classify(err).Class)
+	}
+	if ready := cc.Condition(v1alpha1.ConditionReady); cc.Checked {
+		got.Ready = fmt.Sprintf("%s %s: %s", ready.Status, ready.Reason, ready.Message)
+	}
+	got.Version, got.Endpoints, got.AuthEnabled = cc.Object.Status.Version, cc.Object.Status.Endpoints, store.Auth
+	dt.Expect(t, map[bool]time.Duration{true: interval}[cc.Checked], cc.Outcome().RequeueAfter)
+	return got
+}
+
+const available = "True Available: The store runs etcd " + etcdtest.Version + ", has a quorum, and keeps tenants apart."
+
+var endpoints = new(etcdtest.Store).Access().Endpoints
+
+func TestEnsureCreated(t *testing.T) {
+	const down = "False DataStoreUnavailable: The simulated store is down."
+	for name, c := range map[string]struct {
+		given given
+		want  result
+	}{
+		"a new managed store gets auth":          {given{members: 3, ready: 2}, result{"", available, etcdtest.Version, endpoints, true}},
+		"a Ready store is only checked":          {given{members: 1, ready: 1, wasReady: true}, result{"", available, etcdtest.Version, endpoints, false}},
+		"an external store's auth is left alone": {given{}, result{"", available, etcdtest.Version, endpoints, false}},
+		"without a quorum the store is not called": {
+			given{members: 3, ready: 1, down: true}, result{"waiting", "False VolumePending: No volume.", "", endpoints, false}},
+		"a new store that does not answer":         {given{members: 1, ready: 1, down: true}, result{"transient", down, "", endpoints, false}},
+		"a store that went down keeps its version": {given{wasReady: true, down: true}, result{"transient", down, "3.6.0", endpoints, false}},
+		"bad credentials":                          {given{locked: true}, result{"invalid", "False InvalidCredentials: No key.", "", nil, false}},
+	} {
+		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureCreated)) })
+	}
+}
+
+func TestEnsureDeleted(t *testing.T) {
+	for name, c := range map[string]struct {
+		given given
+		want  result
+	}{
+		"an unused store may go while it is down": {given{down: true}, result{}},
+		"a store in use is still checked":         {given{inUse: true}, result{"", available, etcdtest.Version, endpoints, false}},
+	} {
+		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureDeleted)) })
+	}
+}

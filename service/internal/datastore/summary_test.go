@@ -1,0 +1,93 @@
+package datastore
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	dt "berth.dev/berth/service/internal/datastore/datastoretest"
+)
+
+// ready parses "Status Reason". An empty text gives no condition.
+func ready(text string) []metav1.Condition {
+	status, reason, ok := strings.Cut(text, " ")
+	if !ok {
+		return nil
+	}
+	return []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionStatus(status), Reason: reason, Message: "Why."}}
+}
+
+func TestSummarize(t *testing.T) {
+	type conditions struct{ Ready, Degraded, Reconciling, Stalled string }
+	const up, functional, idle, free = "True Available", "False Functional", "False Reconciled", "False NotStalled"
+	for name, c := range map[string]struct {
+		// checked is the Ready condition that health set, and problem the reason that members found.
+		checked, problem string
+		err              error
+		deleting, inUse  bool
+		want             conditions
+	}{
+		"a healthy store": {checked: up, want: conditions{up, functional, idle, free}},
+		"a first start": {checked: "False Provisioning", problem: "Provisioning", err: chain.Waiting("Provisioning", "wait"),
+			want: conditions{"False Provisioning", functional, "True Provisioning", free}},
+		"one member of three is lost": {checked: up, problem: "UnavailablePods", want: conditions{up, "True UnavailablePods", "True UnavailablePods", free}},
+		"the user must act": {checked: "False UnsuitableStore", err: chain.Invalid("UnsuitableStore", "no auth"),
+			want: conditions{"False UnsuitableStore", functional, "False UnsuitableStore", "True UnsuitableStore"}},
+		"a store that was not checked is Unknown": {err: chain.Transient("Down", "down"), want: conditions{"Unknown Down", functional, "True Down", free}},
+		"a deletion": {deleting: true, err: chain.Waiting("Terminating", "wait"), want: conditions{"False Terminating", functional, "True Terminating", free}},
+		"a deleted store stays Ready for its tenants": {checked: up, deleting: true, inUse: true, err: chain.Invalid("InUse", "tenants"),
+			want: conditions{up, functional, "False InUse", "True InUse"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cc := dt.Pass(3)
+			cc.Object.Status.Conditions, cc.Checked, cc.InUse = ready(c.checked), c.checked != "", c.inUse
+			if cc.Checked {
+				cc.Members.Wanted, cc.Members.Problem = 3, controlloop.Cause{Reason: c.problem, Message: "A problem."}
+			} else {
+				cc.Object.Status.Conditions = ready(up)
+			}
+			if c.deleting {
+				cc.Object.DeletionTimestamp = &metav1.Time{Time: dt.Now}
+			}
+			cc.Report(c.err)
+			summarize(cc)
+
+			of := func(conditionType string) string {
+				condition := cc.Condition(conditionType)
+				if condition.Message == "" {
+					t.Errorf("%s has no message", conditionType)
+				}
+				return string(condition.Status) + " " + condition.Reason
+			}
+			dt.Expect(t, c.want, conditions{of("Ready"), of("Degraded"), of("Reconciling"), of("Stalled")})
+			dt.Expect(t, 1, cc.Object.Status.ObservedGeneration)
+		})
+	}
+}
+
+func TestTransition(t *testing.T) {
+	for name, c := range map[string]struct{ before, after, want string }{
+		"no Ready condition":  {},
+		"a start":             {"", "False Provisioning", ""},
+		"Ready at once":       {"", "True Available", "Normal Available Why."},
+		"Ready after a start": {"False Provisioning", "True Available", "Normal Available Why."},
+		"no change":           {"True Available", "True Available", ""},
+		"a fault":             {"True Available", "False DataStoreUnavailable", "Warning DataStoreUnavailable Why."},
+		"another fault":       {"False VolumePending", "False UnavailablePods", "Warning UnavailablePods Why."},
+		"a deletion":          {"True Available", "False Terminating", "Normal Terminating Why."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var before, after v1alpha1.DataStore
+			before.Status.Conditions, after.Status.Conditions = ready(c.before), ready(c.after)
+			var got string
+			if event, ok := transition(&before, &after); ok {
+				got = event.Type + " " + event.Reason + " " + event.Message
+			}
+			dt.Expect(t, c.want, got)
+		})
+	}
+}
