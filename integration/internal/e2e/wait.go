@@ -12,7 +12,7 @@ import (
 )
 
 // patience ends a test that would hang. It is no measure of speed.
-const patience = 4 * time.Minute
+const patience = 3 * time.Minute
 
 // Must ends the test on an error.
 func Must(t testing.TB, err error) {

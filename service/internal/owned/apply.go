@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/giantswarm/microerror"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -46,6 +47,9 @@ func Apply[T client.Object](ctx context.Context, objects Objects, owner Owner, d
 		return err
 	}
 	keepMetadata(owner, next, live)
+	if err := forgetEditors(objects, next); err != nil {
+		return err
+	}
 	for _, f := range adjust {
 		f(next, live)
 	}
@@ -81,8 +85,20 @@ func keepMetadata(owner Owner, next, live client.Object) {
 	next.SetFinalizers(live.GetFinalizers())
 	next.SetUID(live.GetUID())
 	next.SetResourceVersion(live.GetResourceVersion())
-	// One empty entry clears the record of who edited what, so that an edit is undone only once.
-	next.SetManagedFields([]metav1.ManagedFieldsEntry{{}})
+}
+
+// forgetEditors clears the record of who edited what, so that an edit is undone
+// only once. One entry stays, since the API server stops recording where there is none.
+func forgetEditors(objects Objects, next client.Object) error {
+	kind, err := objects.Client.GroupVersionKindFor(next)
+	next.SetManagedFields([]metav1.ManagedFieldsEntry{{
+		Manager:    Manager,
+		Operation:  metav1.ManagedFieldsOperationUpdate,
+		APIVersion: kind.GroupVersion().String(),
+		FieldsType: "FieldsV1",
+		FieldsV1:   metav1.NewFieldsV1(`{"f:metadata":{"f:annotations":{"f:` + appliedAnnotation + `":{}}}}`),
+	}})
+	return microerror.Mask(err)
 }
 
 func merge(base, over map[string]string) map[string]string {
