@@ -3,7 +3,9 @@ package etcd
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -105,5 +107,13 @@ func (c *connection) handshake(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return conn.Close()
+	defer func() { _ = conn.Close() }()
+	// In TLS 1.3, a server's refusal of the client's certificate comes with the first read.
+	deadline, _ := ctx.Deadline()
+	_ = conn.SetReadDeadline(deadline) // The read fails too, if this does.
+	_, err = conn.Read(make([]byte, 1))
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
+		return fmt.Errorf("it refuses Berth's certificate (%w); add ca.crt to etcd's --trusted-ca-file", err)
+	}
+	return nil
 }

@@ -77,8 +77,8 @@ func (p *Prober) Forget(tenant types.NamespacedName) {
 
 func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *watch) {
 	var result Result
-	failures := 0
-	for round := 0; ; round++ {
+	failures, successes := 0, 0
+	for {
 		result.Service = probeService(ctx, w.target)
 		if result.Service == "" {
 			failures = 0
@@ -91,9 +91,10 @@ func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *watch)
 			result.Advertised = result.Service
 			p.publish(ctx, tenant, w, result)
 		default:
-			if result.Advertised != "" || round%advertisedEvery == 0 {
+			if result.Advertised != "" || successes%advertisedEvery == 0 {
 				result.Advertised = ready(ctx, w.target, w.target.Advertised)
 			}
+			successes++
 			p.publish(ctx, tenant, w, result)
 		}
 		select {

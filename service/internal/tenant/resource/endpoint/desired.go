@@ -43,7 +43,8 @@ func keepAssigned(cc *controllercontext.Context, sameClusterIP bool) func(next, 
 		if next.Spec.Type == corev1.ServiceTypeNodePort {
 			next.Spec.Ports[0].NodePort = key.Port(cc.Spec.Endpoint, cc.Object.Status.Endpoint)
 		}
-		if live == nil && sameClusterIP {
+		// A Service that the pass saw may have been deleted since.
+		if live == nil && (sameClusterIP || cc.Service != nil) {
 			next.Spec.ClusterIP = cc.Object.Status.Endpoint.ClusterIP
 		}
 		if live != nil && live.Spec.Type == corev1.ServiceTypeLoadBalancer && next.Spec.Type == live.Spec.Type {
