@@ -8,7 +8,7 @@ LINT_VERSION := 2.12.2
 LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := sandbox tenants
+SUITES := sandbox tenants workers upgrades
 
 .NOTPARALLEL:
 .PHONY: build demo demo-down test test-long lint generate unit test-api e2e e2e-down can-sandbox

@@ -14,9 +14,11 @@ import (
 	"berth.dev/berth/pkg/cli/internal/command/create"
 	"berth.dev/berth/pkg/cli/internal/command/describe"
 	"berth.dev/berth/pkg/cli/internal/command/get"
+	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
 	"berth.dev/berth/pkg/cli/internal/command/remove"
+	"berth.dev/berth/pkg/cli/internal/command/upgrade"
 	"berth.dev/berth/pkg/cli/internal/command/version"
 	"berth.dev/berth/pkg/cli/internal/terminal"
 	"berth.dev/berth/pkg/cli/internal/usage"
@@ -48,6 +50,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		get.New(streams),
 		describe.New(streams),
 		kubeconfig.New(streams),
+		join.New(streams),
+		upgrade.New(streams),
 		remove.New(streams),
 		pause.New(streams),
 		pause.NewResume(streams),

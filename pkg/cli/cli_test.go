@@ -31,7 +31,8 @@ func TestUsageErrorsSayHowToGetHelp(t *testing.T) {
 		"get --colour":                  "unknown flag: --colour\nRun 'berth get --help' for usage",
 		"check now":                     "check takes no arguments, but got \"now\"\nRun 'berth check --help' for usage",
 		"version -o xml":                "--output must be one of json, yaml, not \"xml\"\nRun 'berth version --help' for usage",
-		"kubeconfig demo --user ann":    "unknown flag: --user\nRun 'berth kubeconfig --help' for usage",
+		"join-command":                  "join-command needs the name of a tenant\nRun 'berth join-command --help' for usage",
+		"upgrade demo":                  "upgrade needs --version, the Kubernetes release to reach\nRun 'berth upgrade --help' for usage",
 		"kubeconfig a --context-name=b": "--context-name needs --merge\nRun 'berth kubeconfig --help' for usage",
 	} {
 		t.Run(args, func(t *testing.T) {

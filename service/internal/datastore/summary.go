@@ -26,9 +26,12 @@ func summarize(cc *controllercontext.Context) {
 	case !cc.Checked:
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionUnknown, work.Reason, work.Message)
 	}
-	if problem.None() || problem.Reason == v1alpha1.ReasonProvisioning {
+	switch {
+	case cc.Managed() != nil && cc.Members.Wanted == 0:
+		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionUnknown, work.Reason, "The members were not observed.")
+	case problem.None() || problem.Reason == v1alpha1.ReasonProvisioning:
 		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, "No pod of this store has failed.")
-	} else {
+	default:
 		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionTrue, problem.Reason, problem.Message)
 	}
 	controlloop.SetProgress(cc.Pass, work, controlloop.CauseOf(outcome.First(chain.ClassInvalid)))

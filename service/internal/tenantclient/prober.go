@@ -77,8 +77,8 @@ func (p *Prober) Forget(tenant types.NamespacedName) {
 
 func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *probed) {
 	var result Result
-	failures := 0
-	for round := 0; ; round++ {
+	failures, successes := 0, 0
+	for {
 		result.Service = probeService(ctx, w.target)
 		if result.Service == "" {
 			failures = 0
@@ -94,9 +94,10 @@ func (p *Prober) run(ctx context.Context, tenant types.NamespacedName, w *probed
 			if addresses, err := resolve(ctx, w.target.Advertised); err == nil {
 				result.Addresses = addresses
 			}
-			if result.Advertised != "" || round%advertisedEvery == 0 {
+			if result.Advertised != "" || successes%advertisedEvery == 0 {
 				result.Advertised = ready(ctx, w.target, w.target.Advertised)
 			}
+			successes++
 			p.publish(ctx, tenant, w, result)
 		}
 		if !sleep(ctx, wait.Jitter(interval(failures), 0.1)) {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
+	"net/url"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -32,6 +34,8 @@ type Cluster struct {
 	Namespace string
 	// Server is the API server's address.
 	Server string
+	// Proxy is the kubeconfig's proxy-url or, without one, the environment's proxy.
+	Proxy func(*http.Request) (*url.URL, error)
 
 	flags *Flags
 	// watcher has no request timeout, which would cut every watch short.
@@ -51,7 +55,10 @@ func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, 
 	config.Timeout = cmp.Or(config.Timeout, defaultRequestTimeout)
 	config.QPS = -1
 
-	c := &Cluster{Namespace: namespace, Server: config.Host, flags: flags}
+	c := &Cluster{Namespace: namespace, Server: config.Host, Proxy: config.Proxy, flags: flags}
+	if c.Proxy == nil {
+		c.Proxy = http.ProxyFromEnvironment
+	}
 	var err error
 	if c.Client, err = client.New(config, options); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)

@@ -22,7 +22,8 @@ const (
 
 // Forbidden is how RBAC refuses a request.
 func Forbidden(resource string) error {
-	return apierrors.NewForbidden(schema.GroupResource{Resource: resource}, "", errors.New(`User "ann" cannot do that`))
+	denial := errors.New(`User "ann" cannot do that`) //nolint:staticcheck // Commands look for the API server's own capital.
+	return apierrors.NewForbidden(schema.GroupResource{Resource: resource}, "", denial)
 }
 
 // Object builds an object from the inside of its metadata, in YAML's flow style, and its other
@@ -71,8 +72,13 @@ func Phase(phase v1alpha1.TenantPhase, message string) func(*v1alpha1.TenantClus
 
 // Condition sets a condition.
 func Condition(kind string, status metav1.ConditionStatus, message string) func(*v1alpha1.TenantCluster) {
+	return Reason(kind, status, "Because", message)
+}
+
+// Reason sets a condition whose reason matters.
+func Reason(kind string, status metav1.ConditionStatus, reason, message string) func(*v1alpha1.TenantCluster) {
 	return func(t *v1alpha1.TenantCluster) {
-		meta.SetStatusCondition(&t.Status.Conditions, metav1.Condition{Type: kind, Status: status, Reason: "Because", Message: message})
+		meta.SetStatusCondition(&t.Status.Conditions, metav1.Condition{Type: kind, Status: status, Reason: reason, Message: message})
 	}
 }
 

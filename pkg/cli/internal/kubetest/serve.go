@@ -63,7 +63,7 @@ func (s *Server) handle(r request) (any, error) {
 	case object == nil:
 		return nil, apierrors.NewNotFound(schema.GroupResource{Resource: r.resource}, r.name)
 	case r.verb == "patch":
-		return s.annotate(r, object)
+		return s.patch(r, object)
 	case r.verb == "delete":
 		return s.terminate(r, object)
 	}
@@ -122,10 +122,11 @@ func (s *Server) create(r request) (any, error) {
 	return s.objects[name], nil
 }
 
-// annotate applies the annotations of a merge patch.
-func (s *Server) annotate(r request, object *unstructured.Unstructured) (any, error) {
+// patch applies the annotations and the version of a merge patch.
+func (s *Server) patch(r request, object *unstructured.Unstructured) (any, error) {
 	var patch struct {
 		Metadata struct{ Annotations map[string]*string }
+		Spec     struct{ Version string }
 	}
 	if err := json.NewDecoder(r.Body).Decode(&patch); err != nil {
 		return nil, err
@@ -139,6 +140,12 @@ func (s *Server) annotate(r request, object *unstructured.Unstructured) (any, er
 		}
 	}
 	object.SetAnnotations(annotations)
+	if patch.Spec.Version != "" {
+		if err := unstructured.SetNestedField(object.Object, patch.Spec.Version, "spec", "version"); err != nil {
+			return nil, err
+		}
+		object.SetGeneration(object.GetGeneration() + 1)
+	}
 	s.Put(object)
 	return object, nil
 }

@@ -2,6 +2,7 @@
 package tenant
 
 import (
+	"cmp"
 	"net"
 	"strconv"
 
@@ -9,14 +10,40 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
-// Ready returns the Ready condition, or the zero condition if there is none.
-func Ready(t *v1alpha1.TenantCluster) metav1.Condition {
-	if ready := meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		return *ready
+// Condition returns the condition of a type, or the zero condition if there is none.
+func Condition(t *v1alpha1.TenantCluster, kind string) metav1.Condition {
+	if condition := meta.FindStatusCondition(t.Status.Conditions, kind); condition != nil {
+		return *condition
 	}
 	return metav1.Condition{}
+}
+
+// Ready returns the Ready condition, or the zero condition if there is none.
+func Ready(t *v1alpha1.TenantCluster) metav1.Condition { return Condition(t, v1alpha1.ConditionReady) }
+
+// Why returns a condition's message, safe to print and never empty.
+func Why(t *v1alpha1.TenantCluster, kind string) string {
+	return cmp.Or(terminal.Line(Condition(t, kind).Message), "Berth's operator has not reported on it")
+}
+
+// WantedVersion returns spec.version in the form that the status uses.
+func WantedVersion(t *v1alpha1.TenantCluster) string {
+	if wanted, err := usage.KubernetesVersion(t.Spec.Version); err == nil {
+		return wanted
+	}
+	return t.Spec.Version
+}
+
+// NextVersion returns the version that the control plane is moving to now, or "" while it stays.
+func NextVersion(t *v1alpha1.TenantCluster) string {
+	if t.Status.Version == "" || t.Status.StepVersion == t.Status.Version {
+		return ""
+	}
+	return t.Status.StepVersion
 }
 
 // Seen reports whether the operator has written any status.

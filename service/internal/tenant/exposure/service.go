@@ -44,9 +44,10 @@ type Service struct {
 
 // Apply makes the Service. A node port that is taken is an invalid error that names the field.
 func (s Service) Apply(ctx context.Context, objects owned.Objects, cc *controllercontext.Context) error {
-	err := owned.Apply(ctx, objects, key.Owner(cc.Object), s.desired(cc), s.keepAssigned)
+	var creating bool
+	err := owned.Apply(ctx, objects, key.Owner(cc.Object), s.desired(cc), s.keepAssigned, func(_, live *corev1.Service) { creating = live == nil })
 	switch field, cause := refusedField(err); {
-	case field != "" && s.ClusterIP != "":
+	case field != "" && creating && s.ClusterIP != "":
 		return chain.Transient(v1alpha1.ReasonNoExternalEndpoint, "Service %s cannot have its address back yet: %s", s.Name, cause)
 	case !strings.HasSuffix(field, "nodePort"):
 		return err

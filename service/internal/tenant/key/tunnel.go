@@ -48,3 +48,8 @@ func TunnelObjects(t *v1alpha1.TenantCluster) []client.Object {
 func TunnelPort(spec v1alpha1.Endpoint, current v1alpha1.TunnelStatus) int32 {
 	return port(spec.Type, spec.TunnelPort, AgentPort, current.Type, current.Port)
 }
+
+// NeedsTunnelService is true from the first Node on. A port that the user chose is taken at once, so that a clash shows at once.
+func NeedsTunnelService(spec *v1alpha1.TenantClusterSpec, current v1alpha1.TunnelStatus) bool {
+	return spec.Addons.Konnectivity.On() && (current.Needed || spec.Endpoint.TunnelPort != 0)
+}

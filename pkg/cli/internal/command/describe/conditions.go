@@ -18,6 +18,7 @@ var steps = []string{
 	v1alpha1.ConditionControlPlaneAvailable,
 	v1alpha1.ConditionEndpointAvailable,
 	v1alpha1.ConditionKubeconfigReady,
+	v1alpha1.ConditionAddonsReady,
 }
 
 // negative conditions are False when all is well. They stand beside Ready, not under it.

@@ -27,6 +27,10 @@ func TestConditionTreeAndHistory(t *testing.T) {
 		condition("ControlPlaneAvailable", "False", "c\x1b\nc"),
 		condition("Degraded", "True", "e"),
 		condition("Ready", "False", "a"),
+		condition("Upgradeable", "False", "k"),
+		condition("TunnelReady", "True", "j"),
+		condition("NodesReady", "True", "i"),
+		condition("AddonsReady", "True", "h"),
 		condition("DataStoreReady", "True", "b"),
 	})
 	p.history(v1alpha1.TenantClusterStatus{History: []v1alpha1.HistoryEntry{{Type: v1alpha1.HistoryCreating, Time: then, Version: "v1.34.3"}}})
@@ -36,7 +40,11 @@ Conditions:
   ✗ Ready                    False    Because  60m  a
   ✓ ├─DataStoreReady         True     Because  60m  b
   ✗ ├─ControlPlaneAvailable  False    Because  60m  c c
-  ? └─AddedLater             Unknown  Because  60m  d
+  ✓ ├─AddonsReady            True     Because  60m  h
+  ? ├─AddedLater             Unknown  Because  60m  d
+  ✓ ├─NodesReady             True     Because  60m  i
+  ✓ ├─TunnelReady            True     Because  60m  j
+  ✗ └─Upgradeable            False    Because  60m  k
   ✗ Degraded                 True     Because  60m  e
   ✓ Stalled                  False    Because  60m  f
   ! Reconciling              True     Because  60m  g
@@ -58,9 +66,13 @@ func TestSummary(t *testing.T) {
 		want   []string
 	}{
 		{"ready", kubetest.Tenant(kubetest.Ready), []string{
-			"Version: v1.34.3 Control plane: 1 of 1 pods ready Endpoint: https://api.example.com:30443 (NodePort)",
+			"Version: v1.34.3 Control plane: 1 of 1 pods ready Nodes: <unknown> Endpoint: https://api.example.com:30443 (NodePort)",
 			"Deletion: erases data and keys Conditions:",
 		}},
+		{"between steps", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) {
+			t.Spec.Version, t.Status.StepVersion = "1.36.0", "v1.35.1"
+			t.Status.Nodes = &v1alpha1.NodesStatus{Total: 3, Ready: 2, Versions: []string{"v1.33.0", "v1.34.3"}}
+		}), []string{"Version: v1.34.3, moving to v1.35.1 (v1.36.0 asked for)", "Nodes: 2 of 3 ready (v1.33.0, v1.34.3)"}},
 		{"unseen", kubetest.Tenant(), []string{"Version: <none> (v1.34.3 asked for)", "Note: Berth's operator has not seen", "Conditions: <none>"}},
 		{"paused", kubetest.Tenant(kubetest.Ready, kubetest.Annotation(v1alpha1.PausedAnnotation, "")), []string{"Resume it with: berth resume demo -n team"}},
 		{"edited", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Generation++ }), []string{"Note: The status is older"}},

@@ -3,6 +3,7 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -10,7 +11,6 @@ import (
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/tenant"
 	"berth.dev/berth/pkg/cli/internal/terminal"
-	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
@@ -23,6 +23,7 @@ func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
 		{"Phase:", string(t.Status.Phase)},
 		{"Version:", version(t)},
 		{"Control plane:", pods(t)},
+		{"Nodes:", nodes(t.Status.Nodes)},
 		{"Endpoint:", endpoint(t)},
 		{"Data store:", t.Status.DataStore.Name},
 		{"Kubeconfig Secret:", t.Status.KubeconfigSecretName},
@@ -38,14 +39,26 @@ func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
 }
 
 func version(t *v1alpha1.TenantCluster) string {
-	wanted, err := usage.KubernetesVersion(t.Spec.Version)
-	if err != nil {
-		wanted = t.Spec.Version
+	text := terminal.Cell(t.Status.Version)
+	next := tenant.NextVersion(t)
+	if next != "" {
+		text += ", moving to " + next
 	}
-	if wanted == t.Status.Version {
-		return wanted
+	if wanted := tenant.WantedVersion(t); wanted != cmp.Or(next, t.Status.Version) {
+		text += " (" + wanted + " asked for)"
 	}
-	return fmt.Sprintf("%s (%s asked for)", terminal.Cell(t.Status.Version), wanted)
+	return text
+}
+
+func nodes(status *v1alpha1.NodesStatus) string {
+	if status == nil {
+		return "<unknown>"
+	}
+	text := fmt.Sprintf("%d of %d ready", status.Ready, status.Total)
+	if len(status.Versions) > 0 {
+		text += " (" + strings.Join(status.Versions, ", ") + ")"
+	}
+	return text
 }
 
 func pods(t *v1alpha1.TenantCluster) string {

@@ -17,12 +17,12 @@ import (
 func TestGet(t *testing.T) {
 	const help = "\nRun 'berth get --help' for usage"
 	for args, want := range map[string]kubetest.Result{
-		"": {Out: `NAME   PHASE   READY   VERSION   ENDPOINT                        AGE
-demo   Ready   True    v1.34.3   https://api.example.com:30443   <unknown>
+		"": {Out: `NAME   PHASE   READY   VERSION   NODES       ENDPOINT                        AGE
+demo   Ready   True    v1.34.3   <unknown>   https://api.example.com:30443   <unknown>
 `},
-		"-A -o wide": {Out: `NAMESPACE   NAME   PHASE    READY     VERSION   ENDPOINT                        AGE         PODS   STORE     MESSAGE
-shop        new    Paused   Unknown   <none>    <none>                          <unknown>   0/0    <none>    <none>
-team        demo   Ready    True      v1.34.3   https://api.example.com:30443   <unknown>   1/1    default   All is well.
+		"-A -o wide": {Out: `NAMESPACE   NAME   PHASE    READY     VERSION   NODES       ENDPOINT                        AGE         PODS   KUBELETS    STORE     MESSAGE
+shop        new    Paused   Unknown   <none>    <unknown>   <none>                          <unknown>   0/0    <unknown>   <none>    <none>
+team        demo   Ready    True      v1.34.3   <unknown>   https://api.example.com:30443   <unknown>   1/1    <unknown>   default   All is well.
 `},
 		"-A -l tier=gold -o name":                  {Out: "tenantcluster.berth.dev/new\n"},
 		"tenantcluster.berth.dev/demo -o NAME":     {Out: "tenantcluster.berth.dev/demo\n"},
@@ -39,6 +39,26 @@ team        demo   Ready    True      v1.34.3   https://api.example.com:30443   
 			server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready), kubetest.Object("berth.dev/v1alpha1", "TenantCluster",
 				`name: new, namespace: shop, labels: {tier: gold}, annotations: {berth.dev/paused: "true"}`, "spec: {later: kept}"))
 			if diff := cmp.Diff(want, server.Run(New, strings.Fields(args)...)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestNodesAndStep(t *testing.T) {
+	for _, tc := range []struct {
+		name, step string
+		nodes      v1alpha1.NodesStatus
+		want       []string
+	}{
+		{"no nodes, at rest", "v1.34.3", v1alpha1.NodesStatus{}, []string{"v1.34.3", "0/0", "<none>"}},
+		{"moving", "v1.35.1", v1alpha1.NodesStatus{Total: 3, Ready: 2, Versions: []string{"v1.33.0", "v1.34.3"}}, []string{"v1.34.3->v1.35.1", "2/3", "v1.33.0,v1.34.3"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			tenant := kubetest.Tenant(kubetest.Ready)
+			tenant.Status.StepVersion, tenant.Status.Nodes = tc.step, &tc.nodes
+			cells := strings.Fields(kubetest.NewServer(t, tenant).Run(New, "-o", "wide", "--no-headers").Out)
+			if diff := cmp.Diff(tc.want, []string{cells[3], cells[4], cells[8]}); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -50,7 +50,7 @@ func (p *table) changes(changes []kube.Change) error {
 		if p.withHeader {
 			p.withHeader = false
 			fmt.Fprintln(p.out, p.line("NAMESPACE",
-				[]string{"NAME", "PHASE", "READY", "VERSION", "ENDPOINT", "AGE"}, []string{"PODS", "STORE", "MESSAGE"}))
+				[]string{"NAME", "PHASE", "READY", "VERSION", "NODES", "ENDPOINT", "AGE"}, []string{"PODS", "KUBELETS", "STORE", "MESSAGE"}))
 		}
 		if ageless := p.row(t, change.Gone, ""); ageless != p.shown[t.UID] {
 			p.shown[t.UID] = ageless
@@ -72,9 +72,17 @@ func (p *table) row(t *v1alpha1.TenantCluster, gone bool, age string) string {
 	case tenant.Paused(t):
 		phase = strings.TrimPrefix(phase+",Paused", ",")
 	}
+	version := t.Status.Version
+	if next := tenant.NextVersion(t); next != "" {
+		version += "->" + next
+	}
+	nodes, kubelets := "<unknown>", "<unknown>"
+	if seen := t.Status.Nodes; seen != nil {
+		nodes, kubelets = fmt.Sprintf("%d/%d", seen.Ready, seen.Total), strings.Join(seen.Versions, ",")
+	}
 	return p.line(t.Namespace,
-		[]string{t.Name, phase, cmp.Or(string(ready.Status), "Unknown"), t.Status.Version, tenant.URL(t), age},
-		[]string{fmt.Sprintf("%d/%d", t.Status.ReadyReplicas, t.Status.Replicas), t.Status.DataStore.Name, ready.Message})
+		[]string{t.Name, phase, cmp.Or(string(ready.Status), "Unknown"), version, nodes, tenant.URL(t), age},
+		[]string{fmt.Sprintf("%d/%d", t.Status.ReadyReplicas, t.Status.Replicas), kubelets, t.Status.DataStore.Name, ready.Message})
 }
 
 func (p *table) line(namespace string, always, wide []string) string {

@@ -6,16 +6,16 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kube"
-	"berth.dev/berth/pkg/cli/internal/tenant"
 	"berth.dev/berth/pkg/cli/internal/terminal"
 	"berth.dev/berth/pkg/cli/internal/usage"
 )
@@ -25,25 +25,36 @@ type command struct {
 	kube        *kube.Flags
 	merge       bool
 	contextName string
+	identity    identity
 }
 
 // New returns the command.
 func New(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "kubeconfig NAME",
-		Short: "Print a tenant's admin kubeconfig, or merge it into yours",
+		Short: "Print a kubeconfig for a tenant, or merge it into yours",
+		Long: "Print a kubeconfig for a tenant, or merge it into yours. It is the admin's, unless --user\n" +
+			"asks for a short-lived one that has only the rights which the tenant's RBAC gives it.",
 		Example: `  berth kubeconfig demo > demo.kubeconfig
-  berth kubeconfig demo --merge`,
+  berth kubeconfig demo --merge
+  berth kubeconfig demo --user ann --group developers --ttl 2h > ann.kubeconfig`,
 		Args: usage.OneTenant,
 	}
-	// Here --user would read as "a kubeconfig for this user", and hand out the admin's.
+	// Here --user names whom the kubeconfig is for, so kubectl's flag of that name is left out.
 	c := &command{streams: streams, kube: kube.AddFlags(cmd, "user")}
 	cmd.Flags().BoolVar(&c.merge, "merge", false, "Add the tenant to your kubeconfig file as a context")
-	cmd.Flags().StringVar(&c.contextName, "context-name", "", "With --merge, the name of the new entries (default: NAME.NAMESPACE.berth)")
+	cmd.Flags().StringVar(&c.contextName, "context-name", "", "With --merge, the name of the new entries (default: [USER@]NAME.NAMESPACE.berth)")
+	cmd.Flags().StringVar(&c.identity.user, "user", "", "Issue a short-lived credential for this user of the tenant")
+	cmd.Flags().StringArrayVar(&c.identity.groups, "group", nil, "With --user, a group of the user; repeat it for more")
+	cmd.Flags().DurationVar(&c.identity.ttl, "ttl", defaultTTL, "With --user, how long the credential works; from 10m to 720h")
 	cmd.ValidArgsFunction = c.kube.CompleteTenant
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if c.contextName = strings.TrimSpace(c.contextName); c.contextName != "" && !c.merge {
 			return usage.Errorf(cmd, "--context-name needs --merge")
+		}
+		var err error
+		if c.identity, err = c.identity.checked(cmd.Flags().Changed); err != nil {
+			return usage.Errorf(cmd, "%w", err)
 		}
 		return c.run(cmd.Context(), usage.TenantName(args[0]))
 	}
@@ -59,7 +70,14 @@ func (c *command) run(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	data, err := read(ctx, cluster, t)
+	if c.identity.user != "" {
+		return c.forUser(ctx, cluster, t)
+	}
+	return c.forAdmin(ctx, cluster, t)
+}
+
+func (c *command) forAdmin(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) error {
+	data, err := inside.Kubeconfig(ctx, cluster, t)
 	if err != nil {
 		return err
 	}
@@ -69,35 +87,71 @@ func (c *command) run(ctx context.Context, name string) error {
 		}
 		return terminal.WriteData(c.streams.Out, data)
 	}
-
-	access, err := parse(data)
+	access, err := inside.Parse(data)
 	if err != nil {
 		return fmt.Errorf("nothing was merged: Secret %q is not as Berth wrote it: %w", t.Status.KubeconfigSecretName, err)
 	}
-	// The name is never taken from the Secret, whose editor could choose one of the user's own.
-	return c.save(entry{
-		name:   cmp.Or(c.contextName, t.Name+"."+t.Namespace+".berth"),
-		origin: origin{Management: cluster.Server, Namespace: t.Namespace, Tenant: t.Name},
-		access: access,
-	})
+	return c.save(c.entry(cluster, t, access))
 }
 
-func read(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) ([]byte, error) {
-	next := "See more with: " + cluster.BerthOn(t, "describe")
-	name := t.Status.KubeconfigSecretName
-	if name == "" {
-		return nil, fmt.Errorf("tenant %q has no kubeconfig yet: %s\n%s",
-			t.Name, cmp.Or(terminal.Line(tenant.Ready(t).Message), "Berth's operator has not reported on it"), next)
+func (c *command) forUser(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) error {
+	admin, err := inside.Connect(ctx, cluster, t)
+	if err != nil {
+		return err
 	}
-	var secret corev1.Secret
-	err := cluster.Get(ctx, client.ObjectKey{Namespace: t.Namespace, Name: name}, &secret)
-	switch {
-	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q is missing\n%s", name, t.Name, next)
-	case err != nil:
-		return nil, cluster.Explain(err)
-	case len(secret.Data[v1alpha1.KubeconfigKey]) == 0:
-		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q has nothing under the key %q\n%s", name, t.Name, v1alpha1.KubeconfigKey, next)
+	access, expires, err := c.issue(ctx, admin)
+	if err != nil {
+		return fmt.Errorf("cannot issue a credential for tenant %q: %w", t.Name, err)
 	}
-	return secret.Data[v1alpha1.KubeconfigKey], nil
+	deliver := c.print
+	if c.merge {
+		deliver = c.save
+	}
+	if err := deliver(c.entry(cluster, t, access)); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.streams.ErrOut, "User %q has no rights until RBAC in the tenant gives some. The credential expires at %s.\n",
+		c.identity.user, expires.UTC().Format(time.RFC3339))
+	return nil
+}
+
+// entry never takes its name from the Secret, whose editor could choose one of the user's own.
+func (c *command) entry(cluster *kube.Cluster, t *v1alpha1.TenantCluster, access inside.Access) entry {
+	name := t.Name + "." + t.Namespace + ".berth"
+	if c.identity.user != "" {
+		name = c.identity.user + "@" + name
+	}
+	return entry{
+		name:   cmp.Or(c.contextName, name),
+		origin: origin{Management: cluster.Server, Namespace: t.Namespace, Tenant: t.Name, User: c.identity.user},
+		access: access,
+	}
+}
+
+// print leaves out the mark of a merge: the file is for handing on, and the mark names the
+// management cluster.
+func (c *command) print(e entry) error {
+	data, err := clientcmd.Write(api.Config{
+		Clusters:       map[string]*api.Cluster{e.name: {Server: e.access.Server, CertificateAuthorityData: e.access.Authority}},
+		AuthInfos:      map[string]*api.AuthInfo{e.name: {ClientCertificateData: e.access.Certificate, ClientKeyData: e.access.Key}},
+		Contexts:       map[string]*api.Context{e.name: {Cluster: e.name, AuthInfo: e.name}},
+		CurrentContext: e.name,
+	})
+	if err != nil {
+		return err
+	}
+	return terminal.WriteData(c.streams.Out, data)
+}
+
+func runsProgram(data []byte) bool {
+	config, err := clientcmd.Load(data)
+	if err != nil {
+		return false
+	}
+	for _, user := range config.AuthInfos {
+		if user.Exec != nil || user.AuthProvider != nil {
+			return true
+		}
+	}
+	return false
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kube"
 )
 
@@ -24,13 +25,15 @@ type origin struct {
 	Management string `json:"management"`
 	Namespace  string `json:"namespace"`
 	Tenant     string `json:"tenant"`
+	// User is empty for the admin.
+	User string `json:"user,omitempty"`
 }
 
 // entry is a cluster, a user and a context of one name.
 type entry struct {
 	name   string
 	origin origin
-	access access
+	access inside.Access
 }
 
 // save writes to the files that "kubectl config" would, under the same locks.
@@ -56,7 +59,7 @@ func (c *command) save(e entry) error {
 	fmt.Fprintf(c.streams.ErrOut, "Context %q is in %s. The current context is %q.\nTry it with: %s --context %s get namespaces\n",
 		e.name, path, config.CurrentContext, use, kube.Quote(e.name))
 	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o044 != 0 {
-		fmt.Fprintf(c.streams.ErrOut, "Warning: other users can read the tenant's admin key. Stop that with: chmod 600 %s\n", kube.Quote(path))
+		fmt.Fprintf(c.streams.ErrOut, "Warning: other users can read your key to the tenant. Stop that with: chmod 600 %s\n", kube.Quote(path))
 	}
 	return nil
 }
@@ -73,12 +76,12 @@ func (e entry) mergeInto(config *api.Config) error {
 	mark := &kruntime.Unknown{Raw: raw, ContentType: kruntime.ContentTypeJSON}
 
 	cluster := cmp.Or(config.Clusters[e.name], api.NewCluster())
-	cluster.Server, cluster.CertificateAuthorityData = e.access.server, e.access.authority
+	cluster.Server, cluster.CertificateAuthorityData = e.access.Server, e.access.Authority
 	cluster.CertificateAuthority, cluster.InsecureSkipTLSVerify = "", false
 	cluster.Extensions[originExtension] = mark
 
 	user := cmp.Or(config.AuthInfos[e.name], api.NewAuthInfo())
-	user.ClientCertificateData, user.ClientKeyData = e.access.certificate, e.access.key
+	user.ClientCertificateData, user.ClientKeyData = e.access.Certificate, e.access.Key
 	user.ClientCertificate, user.ClientKey = "", ""
 	user.Extensions[originExtension] = mark
 
@@ -91,21 +94,25 @@ func (e entry) mergeInto(config *api.Config) error {
 	return nil
 }
 
-// mayReplace reports whether all that bears the entry's name is this tenant's: by its mark or,
-// where the user copied it in, by its certificate authority.
+// mayReplace reports whether all that bears the entry's name is for this tenant and this user: by
+// its mark or, where the admin's kubeconfig was copied in, by its certificate authority.
 func (e entry) mayReplace(config *api.Config) bool {
 	cluster, user, context := config.Clusters[e.name], config.AuthInfos[e.name], config.Contexts[e.name]
-	if cluster != nil && bytes.Equal(cluster.CertificateAuthorityData, e.access.authority) &&
+	bothAdmins := e.origin.User == "" && (user == nil || markOf(user.Extensions).User == "")
+	if bothAdmins && cluster != nil && bytes.Equal(cluster.CertificateAuthorityData, e.access.Authority) &&
 		context != nil && context.Cluster == e.name && context.AuthInfo == e.name {
 		return true
 	}
-	return (cluster == nil || e.marked(cluster.Extensions)) &&
-		(user == nil || e.marked(user.Extensions)) &&
-		(context == nil || e.marked(context.Extensions))
+	return (cluster == nil || markOf(cluster.Extensions) == e.origin) &&
+		(user == nil || markOf(user.Extensions) == e.origin) &&
+		(context == nil || markOf(context.Extensions) == e.origin)
 }
 
-func (e entry) marked(extensions map[string]kruntime.Object) bool {
-	mark, ok := extensions[originExtension].(*kruntime.Unknown)
+// markOf returns the zero origin for an entry that no merge wrote.
+func markOf(extensions map[string]kruntime.Object) origin {
 	var found origin
-	return ok && json.Unmarshal(mark.Raw, &found) == nil && found == e.origin
+	if mark, ok := extensions[originExtension].(*kruntime.Unknown); !ok || json.Unmarshal(mark.Raw, &found) != nil {
+		return origin{}
+	}
+	return found
 }

@@ -52,6 +52,7 @@ func schedulerConfig() document.Document {
 		"kind":                  "KubeSchedulerConfiguration",
 		"clientConnection":      document.Document{"kubeconfig": key.Path(key.KubeconfigFile(key.Scheduler))},
 		"delayCacheUntilActive": true,
+		"enableProfiling":       false,
 	}
 }
 

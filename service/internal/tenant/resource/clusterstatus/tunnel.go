@@ -13,11 +13,9 @@ import (
 // observeTunnel records whether the tunnel is needed, and where nodes reach it.
 func (r *Resource) observeTunnel(ctx context.Context, cc *controllercontext.Context) error {
 	status, spec := &cc.Object.Status, cc.Spec.Endpoint
-	if !cc.Spec.Addons.Konnectivity.On() {
+	status.Tunnel.Needed = status.Tunnel.Needed || len(cc.Nodes.Items) > 0
+	if !key.NeedsTunnelService(cc.Spec, status.Tunnel) {
 		status.Tunnel = v1alpha1.TunnelStatus{}
-		return nil
-	}
-	if status.Tunnel.Needed = status.Tunnel.Needed || len(cc.Nodes.Items) > 0; !status.Tunnel.Needed && spec.TunnelPort == 0 {
 		return nil
 	}
 	service := &corev1.Service{ObjectMeta: key.Tunnel(cc.Object)}

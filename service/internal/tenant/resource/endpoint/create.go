@@ -41,7 +41,7 @@ func service(cc *controllercontext.Context) exposure.Service {
 	}
 	desired.Annotations = spec.Annotations
 	available := cc.Condition(v1alpha1.ConditionEndpointAvailable)
-	if cc.Service == nil && (available.Status == metav1.ConditionTrue || cc.Now.Sub(available.LastTransitionTime.Time) < addressPatience) {
+	if cc.Service != nil || available.Status == metav1.ConditionTrue || cc.Now.Sub(available.LastTransitionTime.Time) < addressPatience {
 		desired.ClusterIP = current.ClusterIP
 	}
 	return desired

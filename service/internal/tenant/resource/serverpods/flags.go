@@ -69,6 +69,7 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		"--root-ca-file="+cert(key.CA),
 		"--cluster-signing-cert-file="+cert(key.CA),
 		"--cluster-signing-key-file="+privateKey(key.CA),
+		"--profiling=false",
 		"--allocate-node-cidrs=true",
 		"--cluster-cidr="+strings.Join(network.PodCIDRs, ","),
 		"--service-cluster-ip-range="+strings.Join(network.ServiceCIDRs, ","),
@@ -115,6 +116,5 @@ func clientFlags(pair string) []string {
 		"--leader-elect=true",
 		"--leader-elect-lease-duration=30s",
 		"--leader-elect-renew-deadline=25s",
-		"--profiling=false",
 	}
 }

@@ -34,8 +34,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 
 func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
 	objects, owner, address := r.config.Objects, key.Owner(cc.Object), cc.Object.Status.Tunnel
-	// A port that the user chose is taken at once, so that a clash shows at once.
-	if address.Needed || cc.Spec.Endpoint.TunnelPort != 0 {
+	if key.NeedsTunnelService(cc.Spec, address) {
 		if err := agentService(cc).Apply(ctx, objects, cc); err != nil {
 			return err
 		}

@@ -1,0 +1,138 @@
+// Package upgrade is the upgrade command.
+package upgrade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/internal/release"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+type command struct {
+	streams genericiooptions.IOStreams
+	kube    *kube.Flags
+	change  *change.Flags
+	target  string
+	plan    bool
+}
+
+// New returns the command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "upgrade NAME --version VERSION",
+		Short: "Move a tenant to another Kubernetes release",
+		Long: "Move a tenant's control plane to another Kubernetes release, one minor version at a time.\n" +
+			"Nodes that were joined by hand are their owner's to upgrade.",
+		Example: `  berth upgrade demo --version v1.34.3 --plan
+  berth upgrade demo --version v1.34.3`,
+		Args: usage.OneTenant,
+	}
+	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
+	cmd.Flags().StringVar(&c.target, "version", "", "The Kubernetes release to reach")
+	cmd.Flags().BoolVar(&c.plan, "plan", false, "Change nothing; list the steps, the kubelets that would block one, and the APIs in use that are removed")
+	cmd.ValidArgsFunction = c.kube.CompleteTenant
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !cmd.Flags().Changed("version"):
+			return usage.Errorf(cmd, "upgrade needs --version, the Kubernetes release to reach")
+		case c.plan && c.change.Export:
+			return usage.Errorf(cmd, "--plan cannot be combined with --export")
+		}
+		var err error
+		if c.target, err = usage.KubernetesVersion(c.target); err != nil {
+			return usage.Errorf(cmd, "%w", err)
+		}
+		return c.run(cmd.Context(), usage.TenantName(args[0]))
+	}
+	return cmd
+}
+
+func (c *command) run(ctx context.Context, name string) error {
+	cluster, err := c.kube.Connect()
+	if err != nil {
+		return err
+	}
+	raw, err := cluster.RawTenant(ctx, name)
+	if err != nil {
+		return err
+	}
+	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
+	if err != nil {
+		return err
+	}
+	steps, err := route(t, c.target)
+	switch {
+	case err != nil:
+		return fmt.Errorf("tenant %q cannot move to %s: %w", name, c.target, err)
+	case c.plan:
+		return survey(ctx, cluster, t, steps).report(c.streams.Out)
+	case c.change.Export:
+		if err := unstructured.SetNestedField(raw.Object, c.target, "spec", "version"); err != nil {
+			return err
+		}
+		return change.Export(c.streams.Out, raw)
+	}
+	return c.upgrade(ctx, cluster, t, steps)
+}
+
+// route returns the versions that the tenant would pass through: none if it runs the target.
+func route(t *v1alpha1.TenantCluster, target string) ([]string, error) {
+	switch running := t.Status.Version; {
+	case t.DeletionTimestamp != nil:
+		return nil, errors.New("it is being deleted")
+	case running == target:
+		return nil, nil
+	case running == "":
+		return []string{target}, nil
+	case release.Minor(target) < release.Minor(running):
+		return nil, fmt.Errorf("it runs %s, and Kubernetes cannot go back a minor version; choose a v1.%d release or a newer one",
+			terminal.Line(running), release.Minor(running))
+	}
+	return release.Steps(t.Status.Version, target, t.Status.StepReleases)
+}
+
+func (c *command) upgrade(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, steps []string) error {
+	if tenant.WantedVersion(t) != c.target {
+		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"version":%q}}`, c.target))
+		if err := cluster.Patch(ctx, t, patch); err != nil {
+			return cluster.Explain(err)
+		}
+	}
+	if len(steps) > 0 {
+		fmt.Fprintf(c.streams.ErrOut, "Moving tenant %q in namespace %q to %s.\n", t.Name, t.Namespace, terminal.Line(strings.Join(steps, ", then ")))
+	} else {
+		fmt.Fprintf(c.streams.ErrOut, "The control plane of tenant %q is at %s already.\n", t.Name, c.target)
+	}
+	if !c.change.Wait {
+		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", cluster.BerthOn(t, "get", "-w"))
+		return nil
+	}
+
+	goal := goal{cluster: cluster, name: t.Name, target: c.target}
+	last, err := change.Wait{
+		Cluster: cluster, Tenant: t, Goal: "reach " + c.target, Judge: goal.judge, Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
+	}.Run(ctx)
+	switch {
+	case err != nil:
+		return err
+	case goal.reached(last):
+		fmt.Fprintf(c.streams.ErrOut, "Tenant %q runs %s.\n", t.Name, c.target)
+	default:
+		fmt.Fprintf(c.streams.ErrOut, "The control plane of tenant %q runs %s. %s\n", t.Name, c.target, tenant.Why(last, v1alpha1.ConditionReconciling))
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package inside
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+)
+
+// Access is all that is taken from a tenant's Secret. Others can edit that Secret, and a
+// kubeconfig's further fields can run programs and read files on the user's machine.
+type Access struct {
+	Server           string
+	Authority        []byte
+	Certificate, Key []byte
+}
+
+// Kubeconfig returns the admin kubeconfig as the tenant's Secret holds it. Its errors are already explained.
+func Kubeconfig(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) ([]byte, error) {
+	next := "See more with: " + cluster.BerthOn(t, "describe")
+	name := t.Status.KubeconfigSecretName
+	if name == "" {
+		return nil, fmt.Errorf("tenant %q has no kubeconfig yet: %s\n%s", t.Name, tenant.Why(t, v1alpha1.ConditionReady), next)
+	}
+	var secret corev1.Secret
+	err := cluster.Get(ctx, client.ObjectKey{Namespace: t.Namespace, Name: name}, &secret)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q is missing\n%s", name, t.Name, next)
+	case err != nil:
+		return nil, cluster.Explain(err)
+	case len(secret.Data[v1alpha1.KubeconfigKey]) == 0:
+		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q has nothing under the key %q\n%s", name, t.Name, v1alpha1.KubeconfigKey, next)
+	}
+	return secret.Data[v1alpha1.KubeconfigKey], nil
+}
+
+// Parse reads a kubeconfig. Its errors quote nothing of data, which holds a private key.
+func Parse(data []byte) (Access, error) {
+	config, err := clientcmd.Load(data)
+	if err != nil {
+		return Access{}, errors.New("it does not hold a kubeconfig")
+	}
+	current := config.Contexts[config.CurrentContext]
+	if current == nil || config.Clusters[current.Cluster] == nil || config.AuthInfos[current.AuthInfo] == nil {
+		return Access{}, errors.New("it has no current context with a cluster and a user")
+	}
+	cluster, user := config.Clusters[current.Cluster], config.AuthInfos[current.AuthInfo]
+	if server, err := url.Parse(cluster.Server); err != nil || server.Scheme != "https" || server.Host == "" {
+		return Access{}, errors.New("its server is not an https URL")
+	}
+	if len(cluster.CertificateAuthorityData) == 0 || len(user.ClientCertificateData) == 0 || len(user.ClientKeyData) == 0 {
+		return Access{}, errors.New("it lacks an embedded certificate authority, client certificate or key")
+	}
+	return Access{
+		Server: cluster.Server, Authority: cluster.CertificateAuthorityData,
+		Certificate: user.ClientCertificateData, Key: user.ClientKeyData,
+	}, nil
+}

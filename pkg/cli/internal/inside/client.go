@@ -1,0 +1,82 @@
+// Package inside reaches a tenant's own API server as its admin. The tenant belongs to a stranger,
+// so every answer is bounded in size and time.
+package inside
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"k8s.io/client-go/util/cert"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/kube"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	requestTimeout = 15 * time.Second
+	// answerLimit leaves room for the metrics of an API server with hundreds of CRDs.
+	answerLimit = 64 << 20
+)
+
+// Client is a tenant's API server. Its errors are already explained.
+type Client struct {
+	// Access is the admin's.
+	Access Access
+	// Authority is the tenant's CA.
+	Authority *x509.Certificate
+
+	http  *http.Client
+	limit int64
+}
+
+// Connect reads the tenant's kubeconfig Secret. It sends nothing to the tenant.
+func Connect(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) (*Client, error) {
+	data, err := Kubeconfig(ctx, cluster, t)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newClient(data, cluster.Proxy)
+	if err != nil {
+		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q is not as Berth wrote it: %w\nSee more with: %s",
+			t.Status.KubeconfigSecretName, t.Name, err, cluster.BerthOn(t, "describe"))
+	}
+	return c, nil
+}
+
+func newClient(kubeconfig []byte, proxy func(*http.Request) (*url.URL, error)) (*Client, error) {
+	access, err := Parse(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	authorities, err := cert.ParseCertsPEM(access.Authority)
+	if err != nil {
+		return nil, errors.New("its certificate authority is not a PEM certificate")
+	}
+	roots := x509.NewCertPool()
+	for _, authority := range authorities {
+		roots.AddCert(authority)
+	}
+	admin, err := tls.X509KeyPair(access.Certificate, access.Key)
+	if err != nil {
+		return nil, errors.New("its client certificate and key are not a pair")
+	}
+	return &Client{Access: access, Authority: authorities[0], limit: answerLimit, http: &http.Client{
+		Timeout: requestTimeout,
+		// A redirect would let the tenant choose where the user's machine sends a request.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			Proxy:               proxy,
+			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSHandshakeTimeout: connectTimeout,
+			TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots, Certificates: []tls.Certificate{admin}},
+		},
+	}}, nil
+}

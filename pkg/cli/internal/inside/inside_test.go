@@ -1,0 +1,125 @@
+package inside
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/cobra"
+
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/kubetest"
+)
+
+func connect(t *testing.T, server *kubetest.Inside) *Client {
+	t.Helper()
+	c, err := newClient(server.Kubeconfig(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func message(err error, server *kubetest.Inside) string {
+	if err == nil {
+		return ""
+	}
+	return strings.ReplaceAll(err.Error(), server.URL, "TENANT")
+}
+
+func TestAnswers(t *testing.T) {
+	for _, tc := range []struct {
+		name string
+		body any
+		want string
+	}{
+		{name: "an object", body: "{}"},
+		{name: "not JSON", body: "<html>", want: "TENANT does not answer as a Kubernetes API server"},
+		{name: "too long", body: strings.Repeat(" ", 999) + "{}", want: "the tenant's API server answered with more than 1000 bytes"},
+		{name: "a redirect", body: http.RedirectHandler("/elsewhere", http.StatusFound), want: "the tenant's API server answered 302: Found"},
+		{name: "a refusal stays text", body: errors.New("a\x1b\nb"), want: "the tenant's API server answered 500: Internal error occurred: a b"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			server := kubetest.NewInside(t, kubetest.Routes{"GET /object": func(*http.Request) any { return tc.body }})
+			c := connect(t, server)
+			c.limit = 1000
+			if diff := cmp.Diff(tc.want, message(c.Get(t.Context(), "/object", &struct{}{}), server)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestBrokenKeysAreNotQuoted(t *testing.T) {
+	good := kubetest.NewInside(t, nil).Kubeconfig()
+	for field, want := range map[string]string{
+		"certificate-authority-data": "its certificate authority is not a PEM certificate",
+		"client-key-data":            "its client certificate and key are not a pair",
+	} {
+		broken := regexp.MustCompile(field+`: [^,]+`).ReplaceAll(good, []byte(field+": c2VjcmV0"))
+		if _, err := newClient(broken, nil); err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %q", field, err, want)
+		}
+	}
+}
+
+func TestAwaitEnds(t *testing.T) {
+	server := kubetest.NewInside(t, kubetest.Routes{"GET /object": func(*http.Request) any { return "{}" }})
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	for _, tc := range []struct {
+		ctx        context.Context
+		path, want string
+	}{
+		{t.Context(), "/object", "timed out after 0s waiting for it: check that the tenant's controller manager runs"},
+		{t.Context(), "/absent", "timed out after 0s waiting for it: the tenant's API server answered 404: Not Found"},
+		{interrupted, "/object", "interrupted"},
+	} {
+		_, err := Await(tc.ctx, connect(t, server), tc.path, "it", 0, func(*struct{}) bool { return false })
+		if diff := cmp.Diff(tc.want, message(err, server)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestTheManagementProxyCarriesTenantRequests(t *testing.T) {
+	tunnels := make(chan string, 1)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodConnect {
+			(&httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}}).ServeHTTP(w, r)
+			return
+		}
+		tunnels <- "https://" + r.Host
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	t.Cleanup(proxy.Close)
+	server := kubetest.NewInside(t, nil)
+	path := kubetest.NewServer(t, server.Secret()).Kubeconfig()
+	config, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, bytes.Replace(config, []byte("{server:"), []byte("{proxy-url: '"+proxy.URL+"', server:"), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cluster, err := kube.AddFlags(&cobra.Command{}).Connect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := Connect(t.Context(), cluster, kubetest.Tenant(kubetest.Ready))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = c.Text(t.Context(), "/metrics")
+	if got := message(err, server); !strings.HasPrefix(got, "cannot reach the tenant at TENANT: Bad Gateway") || <-tunnels != server.URL {
+		t.Errorf("got %q", got)
+	}
+}
