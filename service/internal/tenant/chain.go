@@ -1,7 +1,6 @@
 package tenant
 
 import (
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controlloop"
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
