@@ -14,7 +14,6 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/rand"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/project"
@@ -52,7 +51,7 @@ func TestConvergedPassWritesNothing(t *testing.T) {
 	namespace := e2e.Namespace(t, "converged")
 	e2e.Kubectl(t, "create", "configmap", "audit", "-n", namespace, "--from-literal",
 		`policy.yaml={"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"], "rules": [{"level": "Metadata", "users": ["berth-admin"]}]}`)
-	e2e.Kubectl(t, "create", "secret", "generic", "extra", "-n", namespace)
+	e2e.Kubectl(t, "create", "secret", "generic", "extra", "-n", namespace, "--from-literal", `all.yaml={"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "extra"}}`)
 	tenant := e2e.Follow(t, namespace, "everything")
 	e2e.Kubectl(t, "apply", "-n", namespace, "-f", "testdata/everything.yaml")
 	t.Cleanup(func() {
@@ -76,18 +75,11 @@ func TestConvergedPassWritesNothing(t *testing.T) {
 	writes := make(chan string, 1000)
 	e2e.Gate(t, func(write e2e.OperatorWrite) bool { writes <- write.What; return true })
 
-	reconcile := func(times int) {
-		for range times {
-			before := e2e.WholePasses(t)
-			e2e.Patch(t, tenant.TenantCluster, `{"metadata": {"annotations": {"example.com/poke": %q}}}`, rand.String(8))
-			e2e.Eventually(t, "a pass", func() error { return e2e.Same(true, e2e.WholePasses(t) > before) })
-		}
-	}
-	reconcile(50)
+	tenant.Reconcile(t, 50)
 	// A new process has nothing in memory to go by.
 	e2e.Must(t, e2e.Management.Delete(t.Context(), &e2e.OperatorPods(t)[0]))
-	e2e.Eventually(t, "the new operator", func() error { return e2e.Mentions(e2e.OperatorPage(t, "/metrics"), `resource="serverpods"`) })
-	reconcile(5)
+	e2e.Eventually(t, "the new operator", func() error { return e2e.Mentions(e2e.OperatorPage(t, "/metrics"), `resource="addons"`) })
+	tenant.Reconcile(t, 5)
 
 	for len(writes) > 0 {
 		t.Errorf("the operator wrote to the management cluster: %s", <-writes)

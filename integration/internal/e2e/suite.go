@@ -39,6 +39,8 @@ type Suite struct {
 	Values []string
 	// Versions are further Kubernetes versions for tenants and hosts.
 	Versions []string
+	// Kubelets are versions of which only the kubelet is needed.
+	Kubelets []string
 }
 
 // Main is a suite's TestMain. It starts a new sandbox, installs Berth, and runs
@@ -68,6 +70,11 @@ func (s Suite) enter(ctx context.Context) error {
 	}
 	for _, version := range s.Versions {
 		if err := box.LoadKubernetes(ctx, version); err != nil {
+			return err
+		}
+	}
+	for _, version := range s.Kubelets {
+		if err := sandbox.PrepareKubelet(ctx, version); err != nil {
 			return err
 		}
 	}

@@ -187,7 +187,7 @@ func (c *Tenant) Labels() client.MatchingLabels {
 // Pods lists the tenant's control plane pods.
 func (c *Tenant) Pods(t testing.TB) []corev1.Pod {
 	t.Helper()
-	return Pods(t, c.Namespace, c.Labels())
+	return Pods(t, c.Namespace, client.MatchingLabels{v1alpha1.TenantIDLabel: c.Status.ID, "app.kubernetes.io/component": "control-plane"})
 }
 
 // Service returns the Service of the tenant's API, whose name its Deployment shares.

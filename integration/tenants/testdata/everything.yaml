@@ -8,8 +8,7 @@ spec:
     replicas: 2
     apiServer:
       extraArgs:
-        - {name: audit-policy-file, value: /etc/audit/policy.yaml}
-        - {name: audit-log-path, value: "-"}
+        - {name: event-ttl, value: 30m}
       extraVolumes: [{configMapName: audit, mountPath: /etc/audit}]
       resources: {requests: {cpu: 100m, memory: "0.25Gi"}, limits: {memory: 2Gi}}
     controllerManager:
@@ -30,6 +29,7 @@ spec:
     type: LoadBalancer
     host: everything.example.com
     port: 443
+    tunnelPort: 444
     extraSANs: ["*.everything.example.com", 10.78.0.10]
     retiredHosts: [old.example.com]
     annotations: {example.com/scheme: internal}
@@ -40,5 +40,15 @@ spec:
     serviceCIDRs: [10.33.0.0/16, "fd00:10:33::/112"]
     dnsDomain: everything.local
   dataStore: {name: default}
+  kubelet:
+    config: {maxPods: 50, evictionHard: {memory.available: 5%}}
+  addons:
+    coreDNS: {enabled: true, extraCorefile: "example.org {\n  log\n}\n"}
+    kubeProxy: {config: {conntrack: {maxPerCore: 0}}}
+    manifests: [{secretName: extra}]
+  authentication:
+    serviceAccountIssuer: https://tokens.example.com
+    oidc: [{issuerURL: "https://id.example.com", audiences: [everything], groupsClaim: groups}]
+  audit: {policyConfigMapName: audit}
   deletionPolicy: Retain
   deletionProtection: true
