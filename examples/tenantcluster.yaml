@@ -18,4 +18,9 @@ spec:
   network:
     podCIDRs: [10.244.0.0/16]
     serviceCIDRs: [10.96.0.0/12]
+  kubelet:
+    config: {maxPods: 110}
+  addons:
+    kubeProxy:
+      config: {conntrack: {maxPerCore: 0}}
   deletionPolicy: Delete
