@@ -9,9 +9,11 @@ LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
 SUITES := sandbox tenants workers upgrades
+# The end-to-end tests that test leaves to test-long.
+LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2
 
 .NOTPARALLEL:
-.PHONY: build demo demo-down test test-long lint generate unit test-api e2e e2e-down can-sandbox
+.PHONY: build demo demo-down test test-long suites bench lint generate unit test-api e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -24,6 +26,12 @@ demo-down:
 	@$(SANDBOX) demo-down
 
 test: can-sandbox lint unit test-api
+	@$(MAKE) --no-print-directory suites SKIP='$(LONG)'
+
+test-long: can-sandbox
+	@$(MAKE) --no-print-directory suites SUITES='tenants upgrades' RUN='$(LONG)'
+
+suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
 	$(MAKE) --no-print-directory e2e-down; exit $$status
 
@@ -49,7 +57,11 @@ test-api:
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
 	@test -n "$(filter $(SUITE),$(SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES)"; exit 2; }
-	go test -tags e2e -v -count=1 -timeout 40m -run '$(RUN)' ./integration/$(SUITE)/
+	go test -tags e2e -v -count=1 -timeout 40m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
+
+bench: can-sandbox
+	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 5x ./integration/tenants/
+	@$(MAKE) --no-print-directory e2e-down
 
 e2e-down:
 	@$(SANDBOX) down e2e
