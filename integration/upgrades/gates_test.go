@@ -87,6 +87,12 @@ func berthAlone(t *testing.T, c *e2e.Cluster) {
 	_, err := e2e.Run(t, "helm", "upgrade", "berth", "../../helm/berth", "-n", e2e.System, "--reuse-values", "--wait", "--set",
 		"imageRegistry=mirror.example.com,images.etcd="+sandbox.EtcdImage+",images.coreDNS=mirror.example.com/coredns:next")
 	e2e.Must(t, err)
+	defer func() {
+		upgraded := e2e.OperatorPods(t)[0].DeepCopy()
+		_, err := e2e.Run(t, "helm", "rollback", "berth", "-n", e2e.System, "--wait")
+		e2e.Must(t, err)
+		e2e.AwaitGone(t, upgraded)
+	}()
 	e2e.AwaitGone(t, operator)
 	e2e.Eventually(t, "the new operator", func() error { return e2e.Mentions(e2e.OperatorPage(t, "/metrics"), `resource="cleanup"`) })
 	// A deleted object that comes back shows that the new operator has been at work inside the tenant.
