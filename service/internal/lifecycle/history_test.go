@@ -15,7 +15,7 @@ import (
 
 // TestMain makes each run draw the same inputs, unless the command line has another -rapid.seed.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -25,8 +25,10 @@ func TestMain(m *testing.M) {
 
 var start = time.Date(2026, time.January, 1, 12, 0, 0, 0, time.UTC)
 
-func asked(version string) Observation   { return Observation{Target: version} }
-func reached(version string) Observation { return Observation{Target: version, Reached: true} }
+func asked(version string) Observation { return Observation{Target: version} }
+func reached(version string) Observation {
+	return Observation{Target: version, Started: true, Running: version}
+}
 
 func TestAdvance(t *testing.T) {
 	type run = []Observation
@@ -45,8 +47,16 @@ func TestAdvance(t *testing.T) {
 		"a first start is no update":             {run{asked("a"), asked("b"), reached("b")}, result{"Created b, Creating a", "b", 0}},
 		"an outage is no step":                   {run{reached("a"), asked("a"), {}, reached("a")}, result{pair, "a", 0}},
 		"an update is open until it is reached":  {run{reached("a"), asked("b")}, result{"Updating b, " + pair, "a", UpdateDeadline}},
-		"a newer target supersedes the open one": {run{reached("a"), asked("b"), reached("c")}, result{"Updated c, Updating c, Updating b, " + pair, "c a", 0}},
-		"a target taken back reaches nothing":    {run{reached("a"), asked("b"), reached("a")}, result{"Updated a, Updating a, Updating b, " + pair, "a", 0}},
+		"a newer target supersedes the open one": {run{reached("a"), asked("b"), reached("c")}, result{"Updated c, Updating c, Updating b (superseded), " + pair, "c a", 0}},
+		"a target taken back reaches nothing":    {run{reached("a"), asked("b"), reached("a")}, result{"Updated a, Updating a, Updating b (superseded), " + pair, "a", 0}},
+		"a second upgrade is recorded": {
+			run{reached("a"), reached("b"), reached("c")},
+			result{"Updated c, Updating c, Updated b, Updating b, " + pair, "c b a", 0},
+		},
+		"a step on the way is a version, and closes nothing": {
+			run{reached("a"), {Target: "c", Running: "b"}},
+			result{"Updating c, " + pair, "b a", UpdateDeadline},
+		},
 		"a return is recorded": {
 			run{reached("a"), reached("b"), reached("a")},
 			result{"Updated a, Updating a, Updated b, Updating b, " + pair, "a b a", 0},
@@ -65,7 +75,11 @@ func TestAdvance(t *testing.T) {
 			}
 			var steps, versions []string
 			for _, step := range h.Steps {
-				steps = append(steps, string(step.Type)+" "+step.Version)
+				text := string(step.Type) + " " + step.Version
+				if step.Superseded {
+					text += " (superseded)"
+				}
+				steps = append(steps, text)
 			}
 			for _, entry := range h.Versions {
 				versions = append(versions, entry.Version)
@@ -91,7 +105,8 @@ func TestAdvanceOverAnyLife(t *testing.T) {
 			now := start.Add(time.Duration(i) * time.Minute)
 			seen := Observation{
 				Target:   rapid.SampledFrom([]string{"a", "b", "c", ""}).Draw(t, "target"),
-				Reached:  rapid.Bool().Draw(t, "reached"),
+				Started:  rapid.Bool().Draw(t, "started"),
+				Running:  rapid.SampledFrom([]string{"a", "b", "c", ""}).Draw(t, "running"),
 				Deleting: i >= length-2 && rapid.Bool().Draw(t, "deleting"),
 			}
 			before := History{slices.Clone(h.Steps), slices.Clone(h.Versions)}
@@ -108,7 +123,7 @@ func TestAdvanceOverAnyLife(t *testing.T) {
 				t.Fatalf("the newest is not first: %v", next)
 			case !slices.Equal(pair, next.Steps[len(next.Steps)-len(pair):]):
 				t.Fatalf("the creation pair is lost: %v", next.Steps)
-			case seen.Reached && seen.Target != "" && next.Latest().Type != v1alpha1.HistoryDeleting && (next.Updating() || next.reached() != seen.Target):
+			case seen.Started && seen.Running == seen.Target && seen.Target != "" && next.Latest().Type != v1alpha1.HistoryDeleting && (next.Updating() || next.reached() != seen.Target):
 				t.Fatalf("%s was reached, but the history is %v", seen.Target, next)
 			}
 			if h = next; pair == nil && h.Created() {

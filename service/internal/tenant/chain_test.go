@@ -58,11 +58,25 @@ func TestLifeOfATenant(t *testing.T) {
 	}
 }
 
+func TestFirstNodeStartsTheTunnelAndRestartsNoPod(t *testing.T) {
+	tunnel := []string{"Service demo-ID-tunnel", "NetworkPolicy demo-ID-tunnel", "Secret demo-ID-tunnel", "Service demo-ID-egress", "Deployment demo-ID-tunnel"}
+	s := newSimulation(t)
+	s.converge()
+	s.Tenants.Run(tt.Version)
+	tt.Equal(t, "objects made", tunnel, objects("create", s.converge()))
+	tt.Equal(t, "pods started", 1, len(s.pods))
+
+	s.Deleted()
+	tt.Equal(t, "objects removed", sorted(slices.Concat(made, tunnel)), sorted(objects("delete", s.converge())))
+	tt.Equal(t, "sessions", 0, len(s.Tenants.Sessions))
+}
+
 func TestConvergedTenantCostsNoWrite(t *testing.T) {
 	s := newSimulation(t)
 	s.Tenant.Spec = tt.FullSpec()
 	s.Put(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "webhook"}},
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
+	s.Tenants.Run(tt.Version)
 	s.converge()
 	tt.Equal(t, "phase", v1alpha1.TenantReady, s.Tenant.Status.Phase)
 

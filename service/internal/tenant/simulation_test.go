@@ -3,11 +3,13 @@ package tenant
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -22,6 +24,9 @@ import (
 // maxPasses is far more than a start takes, so reaching it means that passes never settle.
 const maxPasses = 30
 
+// unpublished is the patch number of versions whose images cannot be pulled.
+const unpublished = ".99"
+
 // simulation runs the whole chain, and plays the management cluster's own controllers between passes.
 type simulation struct {
 	*tt.World
@@ -29,6 +34,8 @@ type simulation struct {
 	runner reconcile.Reconciler
 	// events has the type and reason of each, and pods the template of each pod that was started.
 	events, pods []string
+	// crashing keeps every pod from being ready, though its API server has started.
+	crashing bool
 }
 
 func newSimulation(t *testing.T) *simulation {
@@ -39,7 +46,10 @@ func newSimulation(t *testing.T) *simulation {
 
 // restart replaces the operator with one that remembers nothing.
 func (s *simulation) restart() {
-	steps := resources(Config{Objects: s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, ImageRegistry: tt.Registry, DefaultHost: tt.Host}, s.Probes)
+	clear(s.Tenants.Sessions)
+	steps := resources(Config{
+		Objects: s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
+	}, s.Probes, s.Tenants)
 	s.Must(steps.Err)
 	runner, err := chain.New(chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
 		Name: name, Client: s.Objects.Client, LiveReader: s.Objects.Live, Finalizer: key.Finalizer,
@@ -64,20 +74,24 @@ func (s *simulation) pass() (changed bool, err error) {
 	if latest := tt.Tenant(s.Tenant.Namespace, s.Tenant.Name); s.Find(latest) {
 		s.Tenant = latest
 	}
-	assigned, started := s.assignAddress(), s.runPods()
-	return assigned || started, err
+	api, tunnel, started := s.assignAddress(key.Object(s.Tenant), tt.NodePort), s.assignAddress(key.Tunnel(s.Tenant), tt.TunnelNodePort), s.runPods()
+	return api || tunnel || started, err
 }
 
-// converge stores Tenant, runs passes until one changes nothing, and returns all their writes.
+// converge stores Tenant, runs passes until they change nothing, and returns all their writes.
 func (s *simulation) converge() (writes []string) {
 	s.t.Helper()
 	s.Put(s.Tenant)
+	quiet := false
 	for range maxPasses {
 		changed, err := s.pass()
 		written := s.Writes()
 		if writes = append(writes, written...); err != nil {
 			s.restart()
-		} else if !changed && len(written) == 0 {
+		}
+		// One quiet pass may have opened the session, which then asks for another.
+		was := quiet
+		if quiet = err == nil && !changed && len(written) == 0; quiet && was {
 			return writes
 		}
 	}
@@ -85,15 +99,15 @@ func (s *simulation) converge() (writes []string) {
 	return nil
 }
 
-func (s *simulation) assignAddress() bool {
-	service := &corev1.Service{ObjectMeta: key.Object(s.Tenant)}
+func (s *simulation) assignAddress(name metav1.ObjectMeta, nodePort int32) bool {
+	service := &corev1.Service{ObjectMeta: name}
 	if !s.Find(service) {
 		return false
 	}
 	before := service.DeepCopy()
 	service.Spec.ClusterIP = tt.ClusterIP
 	if service.Spec.Type != corev1.ServiceTypeClusterIP {
-		service.Spec.Ports[0].NodePort = cmp.Or(service.Spec.Ports[0].NodePort, tt.NodePort)
+		service.Spec.Ports[0].NodePort = cmp.Or(service.Spec.Ports[0].NodePort, nodePort)
 	}
 	if service.Spec.Type == corev1.ServiceTypeLoadBalancer {
 		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.9"}}
@@ -102,20 +116,42 @@ func (s *simulation) assignAddress() bool {
 	return !equality.Semantic.DeepEqual(before, service)
 }
 
+// runPods replaces at most one pod, as a rolling change does. A pod that cannot start stands beside the old ones.
 func (s *simulation) runPods() (changed bool) {
 	deployment := s.Deployment()
 	exists := s.Find(deployment)
 	annotations := deployment.Spec.Template.Annotations
+	stuck := strings.HasSuffix(annotations[key.VersionAnnotation], unpublished)
+	surge := s.Pod(deployment.Name+"-surge", annotations)
+	surge.Status = corev1.PodStatus{Phase: corev1.PodPending}
+	changed = s.keep(surge, stuck)
+
+	replaced := stuck
 	for i := range key.Replicas(&s.Tenant.Spec) {
 		name := fmt.Sprintf("%s-%d", deployment.Name, i)
-		switch live := s.Pod(name, nil); {
-		case !exists:
-			changed = changed || s.Find(live)
-			s.Remove(live)
-		case !s.Find(live) || live.Annotations[key.TemplateAnnotation] != annotations[key.TemplateAnnotation]:
-			s.Put(s.Pod(name, annotations))
-			s.pods, changed = append(s.pods, annotations[key.TemplateAnnotation]), true
+		live := s.Pod(name, nil)
+		if found := s.Find(live); exists && (!found || !replaced && live.Annotations[key.TemplateAnnotation] != annotations[key.TemplateAnnotation]) {
+			live.Annotations, replaced = annotations, found
+			s.pods = append(s.pods, annotations[key.TemplateAnnotation])
 		}
+		pod := s.Pod(name, live.Annotations)
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "kube-apiserver", Ready: true}}
+		if s.crashing {
+			pod.Status.Conditions = nil
+		}
+		changed = s.keep(pod, exists) || changed
 	}
 	return changed
+}
+
+// keep stores or removes a pod, and reports whether that was a change.
+func (s *simulation) keep(pod *corev1.Pod, wanted bool) bool {
+	live := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
+	found := s.Find(live)
+	if !wanted {
+		s.Remove(pod)
+		return found
+	}
+	s.Put(pod)
+	return !found || !equality.Semantic.DeepEqual(live.Annotations, pod.Annotations) || !equality.Semantic.DeepEqual(live.Status, pod.Status)
 }

@@ -16,11 +16,19 @@ const (
 	updating = "Updating " + created
 )
 
-func upgrading(w *tt.World) { w.Running(); w.Tenant.Spec.Version = "v1.35.0" }
+const target = "v1.35.0"
+
+func upgrading(w *tt.World) {
+	w.Running()
+	w.Tenant.Spec.Version, w.Tenant.Status.StepVersion = target, target
+}
+
+// podsUpgraded replaces the pod with one of the target.
+func podsUpgraded(w *tt.World) { w.Workload.Pods[0].Version = target; rolledOut(w) }
 
 func TestReadyAndUpdating(t *testing.T) {
-	idle := top("True Provisioned", "False Reconciled", "False NotStalled")
-	rolling := top("True Provisioned", "True RollingOut", "False NotStalled")
+	idle := nodeless(top("True Provisioned", "False Reconciled", "False NotStalled"))
+	rolling := nodeless(top("True Provisioned", "True RollingOut", "False NotStalled"))
 
 	run(t, tt.Cases[state]{
 		"stays Ready": {
@@ -52,15 +60,15 @@ func TestReadyAndUpdating(t *testing.T) {
 		"retrying": {
 			Reason: "A failed write does not degrade a tenant that serves.",
 			Given:  func(w *tt.World) { w.Running(); reports(w, outage) },
-			Want:   tt.Result{Conditions: top("True Provisioned", "True ReconcileError", "False NotStalled"), Errors: []string{"transient ReconcileError"}},
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "True ReconcileError", "False NotStalled")), Errors: []string{"transient ReconcileError"}},
 			State:  state{"Ready", "", created},
 		},
 		"Updating": {
 			Reason: "The tenant is Ready while it serves.",
 			Given:  upgrading,
-			Want:   tt.Result{Conditions: top("True Provisioned", "True Updating", "False NotStalled"), RequeueAfter: lifecycle.UpdateDeadline},
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "True Updating", "False NotStalled")), RequeueAfter: lifecycle.UpdateDeadline},
 			State:  state{"Updating", "Normal Updating", updating},
-			Says:   []string{"Moving to v1.35.0."},
+			Says:   []string{"Moving the control plane to v1.35.0."},
 		},
 		"Updating and overdue": {
 			Reason: "The user is told, and the phase stays.",
@@ -72,8 +80,8 @@ func TestReadyAndUpdating(t *testing.T) {
 		"updated": {
 			Reason: "Every pod runs the target.",
 			Given:  upgrading,
-			Then:   rolledOut,
-			Want:   tt.Result{Conditions: tt.Conditions{"Reconciling": "False Reconciled"}},
+			Then:   podsUpgraded,
+			Want:   tt.Result{Conditions: tt.Conditions{"Ready": "True Provisioned", "Reconciling": "False Reconciled"}},
 			State:  state{"Ready", "Normal Provisioned", "Updated " + updating},
 		},
 	})
@@ -101,7 +109,7 @@ func TestDegraded(t *testing.T) {
 		"one pod lost": {
 			Reason: "The tenant still serves.",
 			Given:  podLost,
-			Want:   tt.Result{Conditions: top("True Provisioned", "True RollingOut", "False NotStalled")},
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "True RollingOut", "False NotStalled"))},
 			State:  state{"Degraded", "Warning UnavailablePods", created},
 			Says:   []string{"But: Degraded was set"},
 		},
@@ -109,7 +117,7 @@ func TestDegraded(t *testing.T) {
 			Reason: "Ready takes the cause. The phase stays, so there is no second event.",
 			Given:  podLost,
 			Then:   loseTheRest,
-			Want:   tt.Result{Conditions: tt.Conditions{"Ready": "False UnavailablePods"}},
+			Want:   tt.Result{Conditions: unlisted("APIUnreachable", tt.Conditions{"Ready": "False UnavailablePods"})},
 			State:  state{"Degraded", "", created},
 		},
 		"store down": {
@@ -119,25 +127,25 @@ func TestDegraded(t *testing.T) {
 				loseTheRest(w)
 				w.Set(v1alpha1.ConditionDataStoreReady, "False", v1alpha1.ReasonDataStoreUnavailable)
 			},
-			Want:  tt.Result{Conditions: top("False DataStoreUnavailable", "True RollingOut", "False NotStalled")},
+			Want:  tt.Result{Conditions: unlisted("APIUnreachable", top("False DataStoreUnavailable", "True RollingOut", "False NotStalled"))},
 			State: state{"Degraded", "Warning DataStoreUnavailable", created},
 		},
 		"no answer": {
 			Reason: "Ready pods do not make a tenant Ready.",
 			Given:  probe("False"),
-			Want:   tt.Result{Conditions: top("False APIUnreachable", "False Reconciled", "False NotStalled")},
+			Want:   tt.Result{Conditions: unlisted("APIUnreachable", top("False APIUnreachable", "False Reconciled", "False NotStalled"))},
 			State:  state{"Degraded", "Warning APIUnreachable", created},
 		},
 		"unobserved": {
 			Reason: "What cannot be observed is Unknown, and never healthy.",
 			Given:  probe("Unknown"),
-			Want:   tt.Result{Conditions: top("Unknown APIUnreachable", "False Reconciled", "False NotStalled")},
+			Want:   tt.Result{Conditions: unlisted("APIUnreachable", top("Unknown APIUnreachable", "False Reconciled", "False NotStalled"))},
 			State:  state{"Degraded", "Warning APIUnreachable", created},
 		},
 		"bad edit": {
 			Reason: "The tenant serves on, and the user must act.",
 			Given:  badEdit,
-			Want:   tt.Result{Conditions: top("True Provisioned", "False ValidationFailed", "True ValidationFailed"), Errors: []string{"invalid ValidationFailed"}},
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "False ValidationFailed", "True ValidationFailed")), Errors: []string{"invalid ValidationFailed"}},
 			State:  state{"Degraded", "Warning ValidationFailed", created},
 		},
 		"recovered": {

@@ -3,6 +3,7 @@ package summary
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +60,21 @@ func top(ready, reconciling, stalled string) tt.Conditions {
 	return tt.Conditions{"Ready": ready, "Reconciling": reconciling, "Stalled": stalled}
 }
 
+// unlisted adds the conditions of Nodes that cannot be listed.
+func unlisted(reason string, c tt.Conditions) tt.Conditions {
+	return with(c, tt.Conditions{"NodesReady": "Unknown " + reason, "Upgradeable": "Unknown " + reason})
+}
+
+// nodeless adds the conditions of a tenant that is known to have no Node.
+func nodeless(c tt.Conditions) tt.Conditions {
+	return with(c, tt.Conditions{"NodesReady": "False NoNodes", "Upgradeable": "True Available"})
+}
+
+func with(c, more tt.Conditions) tt.Conditions {
+	maps.Copy(more, c)
+	return more
+}
+
 func rolledOut(w *tt.World) { w.Adjust = func(cc *controllercontext.Context) { cc.RolledOut = true } }
 
 func reports(w *tt.World, err error) {
@@ -77,6 +93,7 @@ func TestEveryStepOfTheChainIsCounted(t *testing.T) { tt.Equal(t, "steps", tt.St
 
 func TestFirstStart(t *testing.T) {
 	provisioning := top("False Provisioning", "True Provisioning", "False NotStalled")
+	begun := unlisted("Provisioning", provisioning)
 	crashing := func(w *tt.World) {
 		w.Addressed()
 		w.Set(v1alpha1.ConditionControlPlaneAvailable, "False", v1alpha1.ReasonUnavailablePods)
@@ -91,13 +108,16 @@ func TestFirstStart(t *testing.T) {
 		"Pending": {
 			Reason: "A spec that cannot start opens no step of history.",
 			Given:  func(w *tt.World) { reports(w, invalidSpec) },
-			Want:   tt.Result{Conditions: top("False ValidationFailed", "False ValidationFailed", "True ValidationFailed"), Errors: []string{"invalid ValidationFailed"}},
-			State:  state{"Pending", "Warning ValidationFailed", ""},
-			Says:   []string{"spec.version: write another."},
+			Want: tt.Result{
+				Conditions: unlisted("Provisioning", top("False ValidationFailed", "False ValidationFailed", "True ValidationFailed")),
+				Errors:     []string{"invalid ValidationFailed"},
+			},
+			State: state{"Pending", "Warning ValidationFailed", ""},
+			Says:  []string{"spec.version: write another."},
 		},
 		"Provisioning": {
 			Reason: "A start has no event, and is looked at again when it is due.",
-			Want:   tt.Result{Conditions: provisioning, RequeueAfter: lifecycle.CreateDeadline},
+			Want:   tt.Result{Conditions: begun, RequeueAfter: lifecycle.CreateDeadline},
 			State:  state{"Provisioning", "", "Creating"},
 			Says:   []string{fmt.Sprintf("0 of %d completed", len(tt.Steps))},
 		},
@@ -114,14 +134,14 @@ func TestFirstStart(t *testing.T) {
 		"Provisioning with a fresh fault": {
 			Reason: "Waiting may cure it. The message counts the steps and gives the fault.",
 			Given:  crashing,
-			Want:   tt.Result{Conditions: provisioning, RequeueAfter: failedAfter},
+			Want:   tt.Result{Conditions: begun, RequeueAfter: failedAfter},
 			State:  state{"Provisioning", "", "Creating"},
 			Says:   []string{fmt.Sprintf("3 of %d completed: ControlPlaneAvailable was set", len(tt.Steps))},
 		},
 		"Provisioning and overdue": {
 			Reason: "A slow load balancer is never Failed, but in the end the user is told.",
 			Given:  func(w *tt.World) { awaitingBalancer(w); w.Now = w.Now.Add(lifecycle.CreateDeadline) },
-			Want:   tt.Result{Conditions: top("False Provisioning", "False Overdue", "True Overdue")},
+			Want:   tt.Result{Conditions: unlisted("Provisioning", top("False Provisioning", "False Overdue", "True Overdue"))},
 			State:  state{"Provisioning", "", "Creating"},
 			Says:   []string{"Creating was due by 2026-01-01T12:30:00Z", "EndpointAvailable was set"},
 		},
@@ -136,7 +156,7 @@ func TestFirstStart(t *testing.T) {
 			Reason: "No wait cures missing keys.",
 			Given:  func(w *tt.World) { w.Placed(); reports(w, chain.Invalid(v1alpha1.ReasonKeysMissing, "restore them")) },
 			Want: tt.Result{
-				Conditions: top("False ProvisioningFailed", "False KeysMissing", "True KeysMissing"),
+				Conditions: unlisted("Provisioning", top("False ProvisioningFailed", "False KeysMissing", "True KeysMissing")),
 				Errors:     []string{"invalid KeysMissing"}, RequeueAfter: lifecycle.CreateDeadline,
 			},
 			State: state{"Failed", "Warning ProvisioningFailed", "Creating"},
@@ -153,14 +173,36 @@ func TestFirstStart(t *testing.T) {
 		},
 		"not Ready on pods of an old template": {
 			Reason: "Every step holds, but the pods are about to be replaced.",
-			Given:  func(w *tt.World) { w.Addressed(); w.Hold(tt.Steps...) },
+			Given:  func(w *tt.World) { w.Addressed(); w.Connected(); w.Hold(tt.Steps...) },
+			Want:   tt.Result{Conditions: nodeless(provisioning), RequeueAfter: lifecycle.CreateDeadline},
+			State:  state{"Provisioning", "", "Creating"},
+		},
+		"not Ready before the Nodes are seen": {
+			Reason: "Ready comes with a count of Nodes.",
+			Given:  func(w *tt.World) { w.Addressed(); w.Hold(tt.Steps...); rolledOut(w) },
 			Want:   tt.Result{Conditions: provisioning, RequeueAfter: lifecycle.CreateDeadline},
 			State:  state{"Provisioning", "", "Creating"},
 		},
+		"created with a bad manifest": {
+			Reason: "The tenant can be used, and the user is told what to mend.",
+			Given: func(w *tt.World) {
+				w.Addressed()
+				w.Connected()
+				w.Hold(tt.Steps...)
+				w.Set(v1alpha1.ConditionAddonsReady, "False", v1alpha1.ReasonManifestFailed)
+				reports(w, chain.Invalid(v1alpha1.ReasonManifestFailed, "document 2 is not valid YAML"))
+			},
+			Want: tt.Result{
+				Conditions: nodeless(top("True Provisioned", "False ManifestFailed", "True ManifestFailed")),
+				Errors:     []string{"invalid ManifestFailed"},
+			},
+			State: state{"Degraded", "Warning ManifestFailed", "Created Creating"},
+			Says:  []string{"Document 2 is not valid YAML."},
+		},
 		"Ready": {
 			Reason: "Every step holds.",
-			Given:  func(w *tt.World) { w.Addressed(); w.Hold(tt.Steps...); rolledOut(w) },
-			Want:   tt.Result{Conditions: top("True Provisioned", "False Reconciled", "False NotStalled")},
+			Given:  func(w *tt.World) { w.Addressed(); w.Connected(); w.Hold(tt.Steps...); rolledOut(w) },
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "False Reconciled", "False NotStalled"))},
 			State:  state{"Ready", "Normal Provisioned", "Created Creating"},
 			Says:   []string{"https://api.example.com:30443"},
 		},

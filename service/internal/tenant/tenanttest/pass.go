@@ -3,6 +3,7 @@ package tenanttest
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,6 +52,9 @@ func (w *World) Context() *controllercontext.Context {
 	cc.Keyring, _ = w.Keyrings.Get(w.t.Context(), cc.Name())
 	if service := (&corev1.Service{ObjectMeta: key.Object(w.Tenant)}); w.Find(service) && key.Owner(w.Tenant).Owns(service) {
 		cc.Service = service
+	}
+	if _, cc.Connected = w.Tenants.Sessions[cc.Name()]; cc.Connected {
+		cc.Nodes, cc.HostAddresses = w.Tenants.Nodes(cc.Name()), strings.Fields(w.Probes.Result.Addresses)
 	}
 	if w.Adjust != nil {
 		w.Adjust(cc)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -17,6 +18,7 @@ import (
 	"berth.dev/berth/service/internal/podhealth"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // Steps are the conditions that a first start counts. A new step of the chain adds its own here.
@@ -26,19 +28,22 @@ var Steps = []string{
 	v1alpha1.ConditionControlPlaneAvailable,
 	v1alpha1.ConditionEndpointAvailable,
 	v1alpha1.ConditionKubeconfigReady,
+	v1alpha1.ConditionAddonsReady,
 }
 
 //go:embed testdata/keyring-format-1.yaml
 var storedKeyring []byte
 
-// Placed gives the tenant what its first pass stores: accepted spec, ID, store and components.
+// Placed gives the tenant what its first pass stores: accepted spec, ID, store, components and step.
 func (w *World) Placed() {
 	accepted, err := json.Marshal(w.Tenant.Spec)
 	w.Must(err)
 	status := &w.Tenant.Status
 	status.ID = key.NewID(w.Tenant)
 	status.DataStore = v1alpha1.Placement{Name: StoreName, Prefix: key.FirstPrefix(status.ID)}
-	status.Components = v1alpha1.Components{Revision: key.Revision, ImageRegistry: Registry}
+	status.Components = Components()
+	status.Components.Revision = key.Revision
+	status.StepVersion, status.DNSServiceIP = w.Tenant.Spec.Version, key.DNSServiceIP(w.Tenant.Spec.Network)
 	status.AcceptedSpec = &runtime.RawExtension{Raw: accepted}
 	status.Phase = v1alpha1.TenantProvisioning
 	w.Record(v1alpha1.HistoryCreating, Version, 0)
@@ -53,11 +58,12 @@ func (w *World) Addressed() {
 	w.Hold(v1alpha1.ConditionDataStoreReady, v1alpha1.ConditionCertificatesReady, v1alpha1.ConditionEndpointAvailable)
 }
 
-// Running is [World.Addressed] with data and one ready pod in Workload, for a tenant that is Ready.
+// Running is [World.Addressed] with data, a session and one ready pod in Workload, for a tenant that is Ready.
 func (w *World) Running() {
 	w.Addressed()
 	w.Store.Tenants["team/demo"] = etcdtest.Tenant{ID: ID, User: true, Data: true}
 	w.Workload = controllercontext.Workload{Exists: true, Pods: []controllercontext.Pod{ReadyPod()}}
+	w.Connected()
 	w.Hold(Steps...)
 	w.Hold(v1alpha1.ConditionEndpointReachable, v1alpha1.ConditionReady)
 	w.Record(v1alpha1.HistoryCreated, Version, 0)
@@ -65,6 +71,26 @@ func (w *World) Running() {
 	status.Phase, status.Version = v1alpha1.TenantReady, Version
 	status.Replicas, status.ReadyReplicas, status.ReachedReplicas = 1, 1, 1
 	status.VersionHistory = []v1alpha1.VersionEntry{{Version: Version, Time: metav1.NewTime(w.Now)}}
+}
+
+// Connected opens the tenant's session.
+func (w *World) Connected() {
+	w.Tenants.Connect(client.ObjectKeyFromObject(w.Tenant), tenantclient.Access{})
+}
+
+// Joined is [World.Running] with one Node, and an address for the tunnel.
+func (w *World) Joined() {
+	w.Running()
+	w.Tenants.Run(Version)
+	w.Tenant.Status.Tunnel = v1alpha1.TunnelStatus{Needed: true, Host: Host, Port: TunnelNodePort, Type: v1alpha1.EndpointNodePort}
+}
+
+// JoinedOverIPv6 is [World.Joined] with IPv6 ranges, and an IPv6 address for a host.
+func (w *World) JoinedOverIPv6() {
+	const host = "2001:db8::1"
+	w.Tenant.Spec.Network.PodCIDRs, w.Tenant.Spec.Network.ServiceCIDRs = []string{"fd00:10::/56"}, []string{"fd00:20::/108"}
+	w.Joined()
+	w.Tenant.Status.Endpoint.Host, w.Tenant.Status.Tunnel.Host, w.Probes.Result.Addresses = host, host, host
 }
 
 // Terminating deletes the tenant, and records that as the first deletion pass does.

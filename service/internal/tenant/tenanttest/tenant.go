@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -21,7 +22,9 @@ const (
 	StoreName      = "default"
 	Version        = "v1.34.3"
 	Host           = "api.example.com"
+	HostAddress    = "192.0.2.10"
 	NodePort       = 30443
+	TunnelNodePort = 30132
 	ClusterIP      = "10.0.0.7"
 )
 
@@ -31,6 +34,22 @@ var (
 	// ID is the ID of team/demo, the tenant of a [World].
 	ID = key.NewID(Tenant("team", "demo"))
 )
+
+// AuditPolicy is the smallest valid policy.
+const AuditPolicy = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n- level: Metadata\n"
+
+// Components returns the images of the simulated operator.
+func Components() v1alpha1.Components {
+	return v1alpha1.Components{
+		ImageRegistry:      Registry,
+		CoreDNS:            "example.com/coredns:v1",
+		KonnectivityServer: "example.com/proxy-server:v1",
+		KonnectivityAgent:  "example.com/proxy-agent:v1",
+	}
+}
+
+// Releases returns those through which the simulated operator crosses several minors.
+func Releases() []string { return []string{"v1.33.5", "v1.34.3", "v1.35.2", "v1.36.1"} }
 
 // Tenant returns a tenant that sets only its version, with the CRD's defaults filled in.
 func Tenant(namespace, name string) *v1alpha1.TenantCluster {
@@ -51,8 +70,8 @@ func Spec() v1alpha1.TenantClusterSpec {
 	}
 }
 
-// FullSpec returns a valid spec with every option on. It mounts the Secret
-// "webhook" and the ConfigMap "audit".
+// FullSpec returns a valid spec with every option on but manifests. It mounts
+// the Secret "webhook" and the ConfigMap "audit".
 func FullSpec() v1alpha1.TenantClusterSpec {
 	return v1alpha1.TenantClusterSpec{
 		Version:      Version,
@@ -61,6 +80,8 @@ func FullSpec() v1alpha1.TenantClusterSpec {
 			Type:              v1alpha1.EndpointLoadBalancer,
 			Host:              Host,
 			Port:              443,
+			TunnelPort:        8443,
+			TunnelAnnotations: map[string]string{"example.com/scheme": "public"},
 			ExtraSANs:         []string{"*.example.org", "2001:db8::2"},
 			RetiredHosts:      []string{"old.example.com"},
 			Annotations:       map[string]string{"example.com/scheme": "internal"},
@@ -72,6 +93,16 @@ func FullSpec() v1alpha1.TenantClusterSpec {
 			ServiceCIDRs: []string{"10.64.0.0/16", "fd00:20::/108"},
 			DNSDomain:    "tenant.example",
 		},
+		Kubelet: v1alpha1.Kubelet{Config: &runtime.RawExtension{Raw: []byte(`{"authentication":{"webhook":{"cacheTTL":"1m"}},"maxPods":50}`)}},
+		Addons: v1alpha1.Addons{
+			CoreDNS:   v1alpha1.CoreDNS{ExtraCorefile: "example.org:53 {\n    forward . 192.0.2.53\n}"},
+			KubeProxy: v1alpha1.KubeProxy{Config: &runtime.RawExtension{Raw: []byte(`{"mode":"nftables"}`)}},
+		},
+		Authentication: v1alpha1.Authentication{
+			ServiceAccountIssuer: "https://issuer.example.com/demo",
+			OIDC:                 []v1alpha1.OIDC{{IssuerURL: "https://id.example.com", Audiences: []string{"berth"}, UsernameClaim: "sub", GroupsClaim: "groups", GroupsPrefix: "id:"}},
+		},
+		Audit:              v1alpha1.Audit{Policy: AuditPolicy},
 		DataStore:          v1alpha1.DataStoreChoice{Name: StoreName},
 		DeletionPolicy:     v1alpha1.DeletionPolicyRetain,
 		DeletionProtection: true,
@@ -82,7 +113,7 @@ func fullControlPlane() v1alpha1.ControlPlane {
 	return v1alpha1.ControlPlane{
 		Replicas: new(int32(3)),
 		APIServer: v1alpha1.Component{
-			ExtraArgs:    []v1alpha1.Arg{{Name: "event-ttl", Value: "2h"}, {Name: "oidc-username-prefix", Value: "$(POD_IP)"}},
+			ExtraArgs:    []v1alpha1.Arg{{Name: "event-ttl", Value: "2h"}, {Name: "external-hostname", Value: "$(POD_IP)"}},
 			ExtraVolumes: []v1alpha1.Volume{{MountPath: "/etc/webhook", SecretName: "webhook"}, {MountPath: "/etc/audit", ConfigMapName: "audit"}},
 			Resources: &corev1.ResourceRequirements{
 				Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m")},

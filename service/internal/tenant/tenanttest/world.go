@@ -33,6 +33,7 @@ type World struct {
 	Keyrings keyring.Keyrings
 	Store    *etcdtest.Store
 	Probes   *Probes
+	Tenants  *Tenants
 
 	// Refuse, if set, can fail a write. It gets the write as Writes would list it.
 	Refuse func(write string) error
@@ -47,7 +48,8 @@ type World struct {
 // NewWorld returns a world whose tenant is team/demo.
 func NewWorld(t testing.TB) *World {
 	t.Helper()
-	w := &World{t: t, Tenant: Tenant("team", "demo"), Now: Now, Store: &etcdtest.Store{}, Probes: &Probes{}}
+	w := &World{t: t, Tenant: Tenant("team", "demo"), Now: Now, Store: &etcdtest.Store{}, Probes: &Probes{}, Tenants: newTenants()}
+	w.Probes.Result.Addresses = HostAddress
 	scheme, err := owned.Scheme()
 	w.Must(err)
 	w.tracker = clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())

@@ -83,6 +83,34 @@ func checkRefusal(t *testing.T, err error, field, fix string) {
 	tt.Says(t, err.Error(), field+": ", fix)
 }
 
+type refusals map[string]struct {
+	edit       edit
+	field, fix string
+}
+
+func (cases refusals) run(t *testing.T) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			_, err := Accept(edited(c.edit))
+			checkRefusal(t, err, c.field, c.fix)
+		})
+	}
+}
+
+type spellings map[string]struct{ given, want edit }
+
+func (cases spellings) run(t *testing.T) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			got, err := Accept(edited(c.given))
+			if err != nil {
+				t.Fatal(err)
+			}
+			tt.Equal(t, "accepted spec", edited(c.want), got)
+		})
+	}
+}
+
 func TestAcceptRefuses(t *testing.T) {
 	const (
 		apiArg    = "spec.controlPlane.apiServer.extraArgs[0]"
@@ -90,10 +118,7 @@ func TestAcceptRefuses(t *testing.T) {
 		release   = "write one such as v1.34.3"
 		plainHost = "leave out any scheme and port"
 	)
-	for name, c := range map[string]struct {
-		edit       edit
-		field, fix string
-	}{
+	refusals{
 		"version without a patch": {version("1.34"), "spec.version", release},
 		"version latest":          {version("latest"), "spec.version", release},
 		"version too old":         {version("v1.31.9"), "spec.version", "from v1.32.0 on"},
@@ -144,17 +169,12 @@ func TestAcceptRefuses(t *testing.T) {
 		"mount among the keys":        {mounts("a", "/a/../etc/berth/b"), volume + "[0]", "overlaps /etc/berth"},
 		"mount at the root":           {mounts("a", "/"), volume + "[0]", "choose another folder"},
 		"mount twice":                 {mounts("a", "/a", "/a/"), volume + "[1]", "overlaps /a"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			_, err := Accept(edited(c.edit))
-			checkRefusal(t, err, c.field, c.fix)
-		})
-	}
+	}.run(t)
 }
 
 func TestAcceptNormalises(t *testing.T) {
 	full := func(s *v1alpha1.TenantClusterSpec) { *s = tt.FullSpec() }
-	for name, c := range map[string]struct{ given, want edit }{
+	spellings{
 		"every option":            {full, full},
 		"version without v":       {version("1.32.0"), version("v1.32.0")},
 		"version, case and CRLF":  {version(" V1.34.3\r\n"), version("v1.34.3")},
@@ -171,15 +191,7 @@ func TestAcceptNormalises(t *testing.T) {
 		"flag name but not value": {arg(apiServer, " --Event_TTL\r\n", " $(A)\r\n"), arg(apiServer, "event-ttl", " $(A)\r\n")},
 		"flag of another program": {arg(scheduler, "etcd-prefix", ""), arg(scheduler, "etcd-prefix", "")},
 		"mounts side by side":     {mounts("Audit ", " /etc//berth2/\n", "/etc/A"), mounts("audit", "/etc/berth2", "/etc/A")},
-	} {
-		t.Run(name, func(t *testing.T) {
-			got, err := Accept(edited(c.given))
-			if err != nil {
-				t.Fatal(err)
-			}
-			tt.Equal(t, "accepted spec", edited(c.want), got)
-		})
-	}
+	}.run(t)
 }
 
 func TestAcceptBoundsItsMessage(t *testing.T) {

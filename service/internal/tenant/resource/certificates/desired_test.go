@@ -58,5 +58,8 @@ func TestLeavesHaveTheirSubjectAndIssuer(t *testing.T) {
 		"controller-manager":       "CN=system:kube-controller-manager" + ca,
 		"front-proxy-client":       "CN=front-proxy-client" + ca + "-front-proxy",
 		"scheduler":                "CN=system:kube-scheduler" + ca,
+		"tunnel-agent":             "CN=tunnel-agent" + ca + "-tunnel",
+		"tunnel-client":            "CN=tunnel-client" + ca + "-tunnel",
+		"tunnel-server":            "CN=tunnel-server" + ca + "-tunnel",
 	}, got)
 }

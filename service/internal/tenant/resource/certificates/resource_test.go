@@ -28,8 +28,9 @@ type state struct {
 }
 
 const (
-	allLeaves = "admin apiserver apiserver-kubelet-client controller-manager front-proxy-client scheduler"
-	allKeys   = "admin apiserver apiserver-kubelet-client ca controller-manager encryption-1 front-proxy-ca front-proxy-client sa scheduler"
+	allLeaves = "admin apiserver apiserver-kubelet-client controller-manager front-proxy-client scheduler tunnel-agent tunnel-client tunnel-server"
+	allKeys   = "admin apiserver apiserver-kubelet-client ca controller-manager encryption-1 front-proxy-ca front-proxy-client sa scheduler " +
+		"tunnel-agent tunnel-ca tunnel-client tunnel-server"
 )
 
 func observe(w *tt.World, pass tt.Pass) state {
@@ -105,6 +106,13 @@ func TestEnsureCreated(t *testing.T) {
 			Then:   func(w *tt.World) { w.Tenant.Spec.Endpoint.ExtraSANs = []string{"other.example.com"} },
 			Want:   renewed,
 			State:  state{Keyring: true, Files: true, Changed: "apiserver"},
+		},
+		"tunnel with its own address": {
+			Reason: "Only the tunnel's certificate is issued again, so the control plane does not restart.",
+			Given:  (*tt.World).Addressed,
+			Then:   func(w *tt.World) { w.Tenant.Status.Tunnel.Host = "192.0.2.11" },
+			Want:   tt.Result{Writes: []string{"update Secret keyring"}, RequeueAfter: renewalCheck},
+			State:  state{Keyring: true, Files: true, Changed: "tunnel-server"},
 		},
 		"leaves in mid life": {
 			Reason: "A renewal restarts the pods, so it is not done early.",

@@ -28,7 +28,28 @@ func TestEnsureCreated(t *testing.T) {
 	budget := func(w *tt.World) *policyv1.PodDisruptionBudget {
 		return &policyv1.PodDisruptionBudget{ObjectMeta: key.Object(w.Tenant)}
 	}
+	tunnel := func(w *tt.World) {
+		w.Placed()
+		for _, object := range key.TunnelObjects(w.Tenant) {
+			w.Put(w.Owned(object))
+		}
+		w.Tenant.Status.Tunnel.Needed = true
+	}
 	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureCreated }, observe, tt.Cases[tenants]{
+		"tunnel in use": {Reason: "It is still wanted.", Given: tunnel},
+		"tunnel turned off": {
+			Reason: "All that it is made of goes, its key included.",
+			Given:  func(w *tt.World) { tunnel(w); w.Tenant.Spec.Addons.Konnectivity.Enabled = new(false) },
+			Want: tt.Result{Writes: []string{
+				"delete Deployment demo-ID-tunnel", "delete Service demo-ID-tunnel", "delete Service demo-ID-egress",
+				"delete Secret demo-ID-tunnel", "delete NetworkPolicy demo-ID-tunnel",
+			}},
+		},
+		"tunnel port given up before any node": {
+			Reason: "The Service only held the port.",
+			Given:  func(w *tt.World) { w.Placed(); w.Put(w.Owned(&corev1.Service{ObjectMeta: key.Tunnel(w.Tenant)})) },
+			Want:   tt.Result{Writes: []string{"delete Service demo-ID-tunnel"}},
+		},
 		"nothing to prune": {Reason: "A converged tenant costs no write.", Given: (*tt.World).Placed},
 		"scaled to one": {
 			Reason: "One replica must never block a drain.",

@@ -44,6 +44,10 @@ func TestAdvertiseOverAnyRunOfChanges(t *testing.T) {
 				t.Fatalf("it does not settle:\n%s", diff)
 			}
 			oldWorks := current.Type == wanted.Type || slices.Contains(survives, string(current.Type+" "+wanted.Type))
+			// A cluster IP answers at the Service's own port, which for a NodePort is the standard one.
+			if port := map[v1alpha1.EndpointType]int32{"NodePort": 6443, "LoadBalancer": wanted.Port}; current.Type == "ClusterIP" && wanted.Type != "ClusterIP" {
+				oldWorks = current.Port == port[wanted.Type]
+			}
 			mayMove := wanted.Host != "" && wanted.Port != 0 && (served || !created || !oldWorks)
 			named := slices.Concat(spec.RetiredHosts, spec.ExtraSANs, []string{next.Host})
 			switch {

@@ -2,6 +2,7 @@ package clusterstatus
 
 import (
 	"testing"
+	"time"
 
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
@@ -10,13 +11,19 @@ import (
 
 func TestMain(m *testing.M) { tt.RunSeeded(m) }
 
+// recheckSources is how soon a Secret or ConfigMap of the user is read again.
+const recheckSources = 10 * time.Second
+
 // stored is the result of a pass that ends to store a fact.
 var stored = tt.Result{Writes: []string{tt.StatusWrite}, Stopped: true}
 
 // newResource empties each pass's context, since this resource is the one that fills it.
 func newResource(w *tt.World) *Resource {
 	w.Adjust = func(cc *controllercontext.Context) { *cc = *controllercontext.New(cc.Pass) }
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Store, Ledger: NewLedger(), ImageRegistry: tt.Registry, DefaultHost: tt.Host})
+	r, err := New(Config{
+		Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Store, Tenants: w.Tenants,
+		Ledger: NewLedger(), Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
+	})
 	w.Must(err)
 	return r
 }
@@ -29,11 +36,11 @@ func podAnnotations(version, hosts string) map[string]string {
 
 func TestEnsureDeleted(t *testing.T) {
 	type state struct {
-		Phase string
-		Pods  int
+		Phase          string
+		Pods, Sessions int
 	}
 	observe := func(w *tt.World, pass tt.Pass) state {
-		return state{string(w.Tenant.Status.Phase), len(pass.Workload.Pods)}
+		return state{string(w.Tenant.Status.Phase), len(pass.Workload.Pods), len(w.Tenants.Sessions)}
 	}
 	running := func(w *tt.World) { w.Running(); w.Put(w.Pod("a", nil)) }
 

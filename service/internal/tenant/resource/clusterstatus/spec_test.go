@@ -25,6 +25,10 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 	pinned := func(edit func(*v1alpha1.TenantCluster)) func(*tt.World) {
 		return func(w *tt.World) {
 			w.Running()
+			ring, err := w.Keyrings.Get(t.Context(), w.Context().Name())
+			w.Must(err)
+			ring.Version = tt.Version
+			w.Must(w.Keyrings.Save(t.Context(), ring))
 			w.Tenant.Status.Components.ImageRegistry, w.Tenant.Status.DNSServiceIP = older, dns
 			edit(w.Tenant)
 		}
@@ -72,16 +76,16 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			State: unchanged,
 			Says:  []string{"--etcd-prefix", "last valid spec"},
 		},
-		"skipped minor": {
+		"minor with no known release": {
 			Reason: "A change is judged against what runs.",
-			Given:  pinned(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "v1.36.0" }),
+			Given:  pinned(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "v1.38.0" }),
 			Want:   tt.Result{Errors: invalid},
 			State:  unchanged,
 		},
 		"missing volume": {
 			Reason: "It is named, and looked for again since no watch will tell.",
 			Given:  pinned(mountAudit),
-			Want:   tt.Result{Errors: invalid, RequeueAfter: recheckReferences},
+			Want:   tt.Result{Errors: invalid, RequeueAfter: recheckSources},
 			State:  unchanged,
 			Says:   []string{"spec.controlPlane.apiServer.extraVolumes[0]: ConfigMap team/audit does not exist; create it"},
 		},
@@ -91,7 +95,7 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			Then: func(w *tt.World) {
 				w.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
 			},
-			Want:  stored,
+			Want:  tt.Result{Writes: stored.Writes, Stopped: true, RequeueAfter: recheckSources},
 			State: unchanged,
 		},
 		"Berth upgraded": {

@@ -2,6 +2,7 @@ package endpoint
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,7 +17,10 @@ import (
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-const create, update = "create Service demo-ID", "update Service demo-ID"
+const (
+	create, update = "create Service demo-ID", "update Service demo-ID"
+	recheckPort    = 10 * time.Second
+)
 
 // observe returns the Service's spec as it was last written, or nil.
 func observe(w *tt.World, _ tt.Pass) *corev1.ServiceSpec {
@@ -46,8 +50,8 @@ func spec(serviceType corev1.ServiceType, port, nodePort int32, edits ...func(*c
 	return s
 }
 
-func conditions(available, joinable string) tt.Conditions {
-	return tt.Conditions{"EndpointAvailable": available, "Joinable": joinable}
+func conditions(available string) tt.Conditions {
+	return tt.Conditions{"EndpointAvailable": available}
 }
 
 // refusal is a simulated API server's answer to a value that another Service has.
@@ -56,9 +60,9 @@ func refusal(path string) error {
 }
 
 var (
-	awaited   = conditions("False Provisioning", "False NoExternalEndpoint")
-	missing   = conditions("False NoExternalEndpoint", "False NoExternalEndpoint")
-	available = conditions("True Available", "True Available")
+	awaited   = conditions("False Provisioning")
+	missing   = conditions("False NoExternalEndpoint")
+	available = conditions("True Available")
 )
 
 func TestEnsureCreated(t *testing.T) {
@@ -102,30 +106,20 @@ func TestEnsureCreated(t *testing.T) {
 			State:  spec("NodePort", 6443, 0),
 			Says:   []string{"spec.endpoint.host"},
 		},
-		"node's own address": {
-			Reason: "Workers can join, with a warning that the address dies with the node.",
-			Given:  (*tt.World).Placed,
-			Then: func(w *tt.World) {
-				w.Tenant.Status.Endpoint = v1alpha1.EndpointStatus{Host: "192.0.2.1", Port: tt.NodePort, Type: "NodePort", Source: "Node"}
-			},
-			Want:  tt.Result{Conditions: conditions("True Available", "True NodeAddress")},
-			State: spec("NodePort", 6443, 0),
-			Says:  []string{"https://192.0.2.1:30443", "Set spec.endpoint.host"},
-		},
 		"ClusterIP": {
-			Reason: "The tenant has an address, but not one for machines outside.",
+			Reason: "A cluster IP is an address too.",
 			Given:  func(w *tt.World) { w.Tenant.Spec.Endpoint.Type = "ClusterIP"; w.Placed() },
 			Then: func(w *tt.World) {
 				w.Tenant.Status.Endpoint = v1alpha1.EndpointStatus{Host: tt.ClusterIP, Port: 6443, Type: "ClusterIP", Source: "Service"}
 			},
-			Want:  tt.Result{Conditions: conditions("True Available", "False NoExternalEndpoint")},
+			Want:  tt.Result{Conditions: conditions("True Available")},
 			State: spec("ClusterIP", 6443, 0),
-			Says:  []string{"set spec.endpoint.type"},
+			Says:  []string{"https://10.0.0.7:6443"},
 		},
 		"name taken": {
 			Reason: "Someone else's Service is left as it is.",
 			Given:  func(w *tt.World) { w.Placed(); w.Put(&corev1.Service{ObjectMeta: key.Object(w.Tenant)}) },
-			Want:   tt.Result{Conditions: conditions("False NameTaken", "False NoExternalEndpoint"), Errors: []string{"invalid NameTaken"}},
+			Want:   tt.Result{Conditions: conditions("False NameTaken"), Errors: []string{"invalid NameTaken"}},
 			State:  &corev1.ServiceSpec{},
 		},
 		"port taken": {
@@ -136,7 +130,7 @@ func TestEnsureCreated(t *testing.T) {
 				w.RefuseWrite(create, refusal("spec.ports[0].nodePort"))
 			},
 			Want: tt.Result{
-				Conditions: conditions("False ValidationFailed", "False NoExternalEndpoint"),
+				Conditions: conditions("False ValidationFailed"),
 				Errors:     []string{"invalid ValidationFailed"}, RequeueAfter: recheckPort,
 			},
 			Says: []string{"spec.endpoint.port: ", "choose a free node port"},

@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 	"berth.dev/berth/service/internal/tenantclient"
@@ -47,7 +48,8 @@ func published(w *tt.World) []byte {
 }
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Probes: w.Probes})
+	w.Adjust = func(cc *controllercontext.Context) { cc.Connected, cc.HostAddresses = false, nil }
+	r, err := New(Config{Objects: w.Objects, Probes: w.Probes, Tenants: w.Tenants})
 	w.Must(err)
 	return r
 }
@@ -168,6 +170,56 @@ func TestProbeProvesThePublishedCredential(t *testing.T) {
 	want := []string{string(keys["ca.crt"]), string(keys["admin.crt"]), string(keys["admin.key"])}
 	tt.Equal(t, "kubeconfig", want, []string{string(config.CAData), string(config.CertData), string(config.KeyData)})
 	tt.Equal(t, "probe", want, []string{target.CA, target.Cert, target.Key})
+	tt.Equal(t, "session", tenantclient.Access{Service: "10.0.0.7:6443", CA: want[0], Cert: want[1], Key: want[2]}, w.Tenants.Sessions[w.Context().Name()])
+}
+
+func TestEnsureCreatedKeepsASession(t *testing.T) {
+	type session struct {
+		Open, Connected bool
+		Addresses       []string
+	}
+	observe := func(w *tt.World, pass tt.Pass) session {
+		return session{len(w.Tenants.Sessions) == 1, pass.Connected, pass.HostAddresses}
+	}
+	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureCreated }, observe, tt.Cases[session]{
+		"first answer": {
+			Reason: "Later resources can work inside the tenant, and learn what its host resolves to.",
+			Given: func(w *tt.World) {
+				w.Addressed()
+				w.Hold(v1alpha1.ConditionControlPlaneAvailable)
+				w.Probes.Result.Addresses = "192.0.2.10 2001:db8::1"
+			},
+			Want:  tt.Result{Writes: created, Conditions: both("True Available")},
+			State: session{true, true, []string{"192.0.2.10", "2001:db8::1"}},
+		},
+		"firewall": {
+			Reason: "The session goes by the Service, and not by the advertised address.",
+			Given:  (*tt.World).Running,
+			Then:   func(w *tt.World) { w.Probes.Result.Advertised = "it gives no answer" },
+			Want:   tt.Result{Conditions: tt.Conditions{"EndpointReachable": "False EndpointUnreachable"}},
+			State:  session{true, true, []string{tt.HostAddress}},
+		},
+		"probe under way": {
+			Reason: "An open session stays, but nothing new is handed to it.",
+			Given:  (*tt.World).Running,
+			Then:   func(w *tt.World) { w.Probes.Pending = true },
+			State:  session{Open: true},
+		},
+		"API server stops answering": {
+			Reason: "What the session knew must not vouch for the tenant.",
+			Given:  (*tt.World).Running,
+			Then:   func(w *tt.World) { w.Probes.Result.Service = "it gives no answer" },
+			Want:   tt.Result{Conditions: tt.Conditions{"KubeconfigReady": "False APIUnreachable"}},
+		},
+		"pods lost": {
+			Reason: "There is nothing to be connected to.",
+			Given:  (*tt.World).Running,
+			Then: func(w *tt.World) {
+				w.Set(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, v1alpha1.ReasonUnavailablePods)
+			},
+			Want: tt.Result{Conditions: both("Unknown UnavailablePods")},
+		},
+	})
 }
 
 func TestEnsureDeleted(t *testing.T) {

@@ -223,6 +223,7 @@ func TestEnsureCreatedReports(t *testing.T) {
 }
 
 func TestUpdateKeepsARolloutRestart(t *testing.T) {
+	const restartedAnnotation = "kubectl.kubernetes.io/restartedAt"
 	w := tt.NewWorld(t)
 	w.Running()
 	runPods(w, 1, ready)

@@ -18,5 +18,8 @@ sa.key: <sa.key>
 sa.pub: <sa.pub>
 scheduler.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authority":"/etc/berth/ca.crt","server":"https://localhost:6443"},"name":"local"}],"contexts":[{"context":{"cluster":"local","user":"local"},"name":"local"}],"current-context":"local","kind":"Config","users":[{"name":"local","user":{"client-certificate":"/etc/berth/scheduler.crt","client-key":"/etc/berth/scheduler.key"}}]}'
 scheduler.crt: <scheduler.crt>
-scheduler.json: '{"apiVersion":"kubescheduler.config.k8s.io/v1","clientConnection":{"kubeconfig":"/etc/berth/scheduler.conf"},"delayCacheUntilActive":true,"kind":"KubeSchedulerConfiguration"}'
+scheduler.json: '{"apiVersion":"kubescheduler.config.k8s.io/v1","clientConnection":{"kubeconfig":"/etc/berth/scheduler.conf"},"delayCacheUntilActive":true,"enableProfiling":false,"kind":"KubeSchedulerConfiguration"}'
 scheduler.key: <scheduler.key>
+tunnel-ca.crt: <tunnel-ca.crt>
+tunnel-client.crt: <tunnel-client.crt>
+tunnel-client.key: <tunnel-client.key>

@@ -20,8 +20,58 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: dtcjyonzhfkvshf6nus4yoqj3j
+        berth.dev/template: r7pggrzfrup4etyutr6xbdtyts
         berth.dev/version: v1.34.3
+        config.berth.dev/audit-policy-file: |
+          apiVersion: audit.k8s.io/v1
+          kind: Policy
+          rules:
+          - level: Metadata
+        config.berth.dev/authentication-config: |
+          apiVersion: apiserver.config.k8s.io/v1beta1
+          jwt:
+          - claimMappings:
+              groups:
+                claim: groups
+                prefix: 'id:'
+              username:
+                claim: sub
+                prefix: https://id.example.com#
+            issuer:
+              audienceMatchPolicy: MatchAny
+              audiences:
+              - berth
+              url: https://id.example.com
+            userValidationRules:
+            - expression: '!user.username.startsWith(''system:'')'
+              message: the name is reserved
+            - expression: user.groups.all(g, !g.startsWith('system:'))
+              message: a group is reserved
+          kind: AuthenticationConfiguration
+        config.berth.dev/egress-selector-config-file: |
+          apiVersion: apiserver.k8s.io/v1beta1
+          egressSelections:
+          - connection:
+              proxyProtocol: HTTPConnect
+              transport:
+                tcp:
+                  tlsConfig:
+                    caBundle: /etc/berth/tunnel-ca.crt
+                    clientCert: /etc/berth/tunnel-client.crt
+                    clientKey: /etc/berth/tunnel-client.key
+                  url: https://demo-ceer4cis3z7h-egress.team.svc:8131
+            name: cluster
+          - connection:
+              proxyProtocol: HTTPConnect
+              transport:
+                tcp:
+                  tlsConfig:
+                    caBundle: /etc/berth/tunnel-ca.crt
+                    clientCert: /etc/berth/tunnel-client.crt
+                    clientKey: /etc/berth/tunnel-client.key
+                  url: https://demo-ceer4cis3z7h-egress.team.svc:8131
+            name: controlplane
+          kind: EgressSelectorConfiguration
         kubectl.kubernetes.io/default-container: kube-apiserver
       labels:
         app.kubernetes.io/component: control-plane
@@ -57,8 +107,6 @@ spec:
         - --authorization-mode=Node,RBAC
         - --enable-admission-plugins=NodeRestriction
         - --allow-privileged=true
-        - --service-account-issuer=https://kubernetes.default.svc.tenant.example
-        - --service-account-jwks-uri=https://kubernetes.default.svc.tenant.example/openid/v1/jwks
         - --service-account-key-file=/etc/berth/sa.pub
         - --service-account-signing-key-file=/etc/berth/sa.key
         - --kubelet-client-certificate=/etc/berth/apiserver-kubelet-client.crt
@@ -74,8 +122,15 @@ spec:
         - --profiling=false
         - --shutdown-delay-duration=5s
         - --shutdown-watch-termination-grace-period=2s
+        - --audit-policy-file=/etc/berth-config/audit-policy-file
+        - --authentication-config=/etc/berth-config/authentication-config
+        - --egress-selector-config-file=/etc/berth-config/egress-selector-config-file
+        - --audit-log-path=-
+        - --service-account-issuer=https://issuer.example.com/demo
+        - --service-account-issuer=https://kubernetes.default.svc.tenant.example
+        - --service-account-jwks-uri=https://issuer.example.com/demo/openid/v1/jwks
         - --event-ttl=2h
-        - --oidc-username-prefix=$$(POD_IP)
+        - --external-hostname=$$(POD_IP)
         env:
         - name: POD_IP
           valueFrom:
@@ -133,6 +188,9 @@ spec:
         - mountPath: /etc/audit
           name: kube-apiserver-1
           readOnly: true
+        - mountPath: /etc/berth-config
+          name: config
+          readOnly: true
       - command:
         - kube-controller-manager
         - --authentication-kubeconfig=/etc/berth/controller-manager.conf
@@ -142,7 +200,6 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
-        - --profiling=false
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
@@ -150,6 +207,7 @@ spec:
         - --root-ca-file=/etc/berth/ca.crt
         - --cluster-signing-cert-file=/etc/berth/ca.crt
         - --cluster-signing-key-file=/etc/berth/ca.key
+        - --profiling=false
         - --allocate-node-cidrs=true
         - --cluster-cidr=10.32.0.0/25,fd00:10::/40
         - --service-cluster-ip-range=10.64.0.0/16,fd00:20::/108
@@ -208,7 +266,6 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
-        - --profiling=false
         - --config=/etc/berth/scheduler.json
         - --v=2
         image: registry.k8s.io/kube-scheduler:v1.34.3
@@ -307,8 +364,14 @@ spec:
             path: apiserver-etcd-client.crt
           - key: apiserver-etcd-client.key
             path: apiserver-etcd-client.key
+          - key: tunnel-client.crt
+            path: tunnel-client.crt
+          - key: tunnel-client.key
+            path: tunnel-client.key
           - key: ca.crt
             path: ca.crt
+          - key: tunnel-ca.crt
+            path: tunnel-ca.crt
           - key: front-proxy-ca.crt
             path: front-proxy-ca.crt
           - key: sa.key
@@ -359,4 +422,16 @@ spec:
           - key: scheduler.json
             path: scheduler.json
           secretName: demo-ceer4cis3z7h-pki
+      - downwardAPI:
+          items:
+          - fieldRef:
+              fieldPath: metadata.annotations['config.berth.dev/audit-policy-file']
+            path: audit-policy-file
+          - fieldRef:
+              fieldPath: metadata.annotations['config.berth.dev/authentication-config']
+            path: authentication-config
+          - fieldRef:
+              fieldPath: metadata.annotations['config.berth.dev/egress-selector-config-file']
+            path: egress-selector-config-file
+        name: config
 status: {}

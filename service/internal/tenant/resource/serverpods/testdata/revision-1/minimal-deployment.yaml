@@ -20,8 +20,32 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: zrrotd6t4xmycunxclj7wdo32i
+        berth.dev/template: ep3bpi6kpskrva2zcy7cn7ondt
         berth.dev/version: v1.34.3
+        config.berth.dev/egress-selector-config-file: |
+          apiVersion: apiserver.k8s.io/v1beta1
+          egressSelections:
+          - connection:
+              proxyProtocol: HTTPConnect
+              transport:
+                tcp:
+                  tlsConfig:
+                    caBundle: /etc/berth/tunnel-ca.crt
+                    clientCert: /etc/berth/tunnel-client.crt
+                    clientKey: /etc/berth/tunnel-client.key
+                  url: https://demo-ceer4cis3z7h-egress.team.svc:8131
+            name: cluster
+          - connection:
+              proxyProtocol: HTTPConnect
+              transport:
+                tcp:
+                  tlsConfig:
+                    caBundle: /etc/berth/tunnel-ca.crt
+                    clientCert: /etc/berth/tunnel-client.crt
+                    clientKey: /etc/berth/tunnel-client.key
+                  url: https://demo-ceer4cis3z7h-egress.team.svc:8131
+            name: controlplane
+          kind: EgressSelectorConfiguration
         kubectl.kubernetes.io/default-container: kube-apiserver
       labels:
         app.kubernetes.io/component: control-plane
@@ -50,8 +74,6 @@ spec:
         - --authorization-mode=Node,RBAC
         - --enable-admission-plugins=NodeRestriction
         - --allow-privileged=true
-        - --service-account-issuer=https://kubernetes.default.svc.cluster.local
-        - --service-account-jwks-uri=https://kubernetes.default.svc.cluster.local/openid/v1/jwks
         - --service-account-key-file=/etc/berth/sa.pub
         - --service-account-signing-key-file=/etc/berth/sa.key
         - --kubelet-client-certificate=/etc/berth/apiserver-kubelet-client.crt
@@ -67,6 +89,9 @@ spec:
         - --profiling=false
         - --shutdown-delay-duration=5s
         - --shutdown-watch-termination-grace-period=2s
+        - --egress-selector-config-file=/etc/berth-config/egress-selector-config-file
+        - --service-account-issuer=https://kubernetes.default.svc.cluster.local
+        - --service-account-jwks-uri=https://kubernetes.default.svc.cluster.local/openid/v1/jwks
         env:
         - name: POD_IP
           valueFrom:
@@ -117,6 +142,9 @@ spec:
         - mountPath: /etc/berth
           name: kube-apiserver
           readOnly: true
+        - mountPath: /etc/berth-config
+          name: config
+          readOnly: true
       - command:
         - kube-controller-manager
         - --authentication-kubeconfig=/etc/berth/controller-manager.conf
@@ -126,7 +154,6 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
-        - --profiling=false
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
@@ -134,6 +161,7 @@ spec:
         - --root-ca-file=/etc/berth/ca.crt
         - --cluster-signing-cert-file=/etc/berth/ca.crt
         - --cluster-signing-key-file=/etc/berth/ca.key
+        - --profiling=false
         - --allocate-node-cidrs=true
         - --cluster-cidr=10.244.0.0/16
         - --service-cluster-ip-range=10.96.0.0/12
@@ -189,7 +217,6 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
-        - --profiling=false
         - --config=/etc/berth/scheduler.json
         image: registry.k8s.io/kube-scheduler:v1.34.3
         imagePullPolicy: IfNotPresent
@@ -279,8 +306,14 @@ spec:
             path: apiserver-etcd-client.crt
           - key: apiserver-etcd-client.key
             path: apiserver-etcd-client.key
+          - key: tunnel-client.crt
+            path: tunnel-client.crt
+          - key: tunnel-client.key
+            path: tunnel-client.key
           - key: ca.crt
             path: ca.crt
+          - key: tunnel-ca.crt
+            path: tunnel-ca.crt
           - key: front-proxy-ca.crt
             path: front-proxy-ca.crt
           - key: sa.key
@@ -324,4 +357,10 @@ spec:
           - key: scheduler.json
             path: scheduler.json
           secretName: demo-ceer4cis3z7h-pki
+      - downwardAPI:
+          items:
+          - fieldRef:
+              fieldPath: metadata.annotations['config.berth.dev/egress-selector-config-file']
+            path: egress-selector-config-file
+        name: config
 status: {}

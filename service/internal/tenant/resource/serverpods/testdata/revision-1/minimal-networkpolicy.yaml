@@ -8,6 +8,14 @@ spec:
       protocol: UDP
     - port: 53
       protocol: TCP
+  - ports:
+    - port: 8131
+      protocol: TCP
+    to:
+    - podSelector:
+        matchLabels:
+          app.kubernetes.io/component: tunnel
+          berth.dev/tenant-id: ceer4cis3z7h
   - to:
     - ipBlock:
         cidr: 0.0.0.0/0
