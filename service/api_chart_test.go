@@ -37,7 +37,8 @@ const everyValue = `
 image: {repository: "example.com:5000/berth", tag: 1234567, pullPolicy: Always}
 imagePullSecrets: [{name: pull}]
 imageRegistry: mirror.example.com/k8s/
-images: {etcd: "example.com/etcd:1"}
+images: {etcd: "example.com/etcd:1", coreDNS: "dns:2", konnectivityServer: "server:3", konnectivityAgent: "agent:4"}
+versions: [v1.35.1, 1.33.0]
 dataStore: {create: false, replicas: 1, size: 1.5Gi, storageClassName: fast}
 endpoint: {host: api.example.com}
 networkPolicy: {blockedRanges: [192.0.2.0/24, "2001:db8::/32"]}
@@ -125,6 +126,12 @@ func TestAPIChartRefusesBadValues(t *testing.T) {
 		"imageRegistry: https://example.com":          "imageRegistry",
 		"endpoint: {host: 'example.com:6443'}":        "host",
 		"versions: [latest]":                          "versions",
+		"versions: [v1.33]":                           "versions",
+		"versions: v1.33.4":                           "versions",
+		"images: {coredns: dns}":                      "coredns",
+		"images: {coreDNS: 'a b'}":                    "coreDNS",
+		"images: {konnectivityServer: 1}":             "konnectivityServer",
+		"images: {konnectivityAgent: 'a b'}":          "konnectivityAgent",
 		"networkPolicy: {blockedRanges: [0.0.0.0/0]}": "blockedRanges",
 	} {
 		_, err := render(t.Context(), values)
@@ -136,10 +143,13 @@ func TestAPIChartRefusesBadValues(t *testing.T) {
 
 func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 	for values, want := range map[string]flag.Operator{
-		"": parseSettings(t),
+		"":                           parseSettings(t),
+		"versions: []":               parseSettings(t, "--versions="),
+		"imageRegistry: example.com": parseSettings(t, "--image-registry=example.com"),
 		everyValue: {
 			Namespace: home, Listen: ":8080", LeaderElect: true, Debug: true, Workers: 1000, FailedAfter: 90 * time.Minute,
 			ImageRegistry: "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com",
+			CoreDNSImage: "dns:2", KonnectivityServerImage: "server:3", KonnectivityAgentImage: "agent:4", Versions: []string{"v1.33.0", "v1.35.1"},
 			BlockedRanges: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("2001:db8::/32")},
 			DefaultStore:  flag.DefaultStore{Replicas: 1, Size: resource.QuantityValue{Quantity: resource.MustParse("1.5Gi")}, StorageClass: "fast"},
 		},

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/chain"
 )
@@ -163,6 +164,30 @@ func TestPause(t *testing.T) {
 			r.annotate(t, pausing, "no")
 			expect(t, result{Trace: c.resumed, Finalizers: ours}, reconcile())
 			expect(t, "False NotPaused", paused())
+		})
+	}
+}
+
+func TestPausedIsCalledInPlaceOfEachPass(t *testing.T) {
+	for name, metadata := range map[string]metav1.ObjectMeta{"a live object": live, "a deletion": deleting} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, metadata, doing((*pass).KeepFinalizer))
+			r.config.PauseAnnotations = map[string]func(string) bool{pausing: func(value string) bool { return value == "yes" }}
+			var paused []types.NamespacedName
+			r.config.Paused = func(name types.NamespacedName) { paused = append(paused, name) }
+			reconcile := r.start(t)
+			reconcile()
+
+			// Work must stop even if the pause cannot be recorded.
+			r.annotate(t, pausing, "yes")
+			r.statusErr = errConflict
+			reconcile()
+			r.statusErr = nil
+			reconcile()
+
+			r.annotate(t, pausing, "no")
+			reconcile()
+			expect(t, []types.NamespacedName{request.NamespacedName, request.NamespacedName}, paused)
 		})
 	}
 }

@@ -28,7 +28,7 @@ func simulate(t *testing.T, handler http.HandlerFunc) Target {
 	now := time.Now()
 	root := must(pki.NewCA("tenant", now))
 	ca := must(pki.ParseCA(root, now))
-	serving, admin := must(ca.Issue(pki.Leaf{Hosts: []string{"127.0.0.1"}}, now)), must(ca.Issue(pki.Leaf{CommonName: "admin", Client: true}, now))
+	serving, admin := must(ca.Issue(pki.Leaf{Hosts: []string{"127.0.0.1", "kubernetes"}}, now)), must(ca.Issue(pki.Leaf{CommonName: "admin", Client: true}, now))
 	clients := x509.NewCertPool()
 	clients.AppendCertsFromPEM(root.Cert)
 
@@ -37,6 +37,7 @@ func simulate(t *testing.T, handler http.HandlerFunc) Target {
 	server.TLS = &tls.Config{
 		Certificates: []tls.Certificate{must(tls.X509KeyPair(serving.Cert, serving.Key))}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert,
 	}
+	server.EnableHTTP2 = true
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	address := server.Listener.Addr().String()

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+const loopback = "127.0.0.1"
+
 var blue, green = types.NamespacedName{Name: "blue"}, types.NamespacedName{Name: "green"}
 
 // startProber also returns a function that waits for the next change of blue's result.
@@ -45,7 +47,7 @@ func losingTheFirstRequest() http.HandlerFunc {
 
 func TestOneLostRequestIsNoOutage(t *testing.T) {
 	_, next := startProber(t)
-	if got := next(simulate(t, losingTheFirstRequest())); got != (Result{}) {
+	if got := next(simulate(t, losingTheFirstRequest())); got != (Result{Addresses: loopback}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -55,11 +57,11 @@ func TestOutageAndRecovery(t *testing.T) {
 	status.Store(http.StatusUnauthorized)
 	target := simulate(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Load())) })
 	_, next := startProber(t)
-	if got, cause := next(target), "it answers 401 Unauthorized"; got != (Result{cause, cause}) {
+	if got, cause := next(target), "it answers 401 Unauthorized"; got != (Result{Service: cause, Advertised: cause}) {
 		t.Errorf("got %+v", got)
 	}
 	status.Store(http.StatusOK)
-	if got := next(target); got != (Result{}) {
+	if got := next(target); got != (Result{Addresses: loopback}) {
 		t.Errorf("after recovery: got %+v", got)
 	}
 }
@@ -73,7 +75,7 @@ func TestResultDoesNotOutliveItsTarget(t *testing.T) {
 	if _, known := prober.Observe(blue, target); known {
 		t.Error("the old result vouches for a new address")
 	}
-	if got := next(target); got != (Result{Advertised: wrongCertificate}) {
+	if got := next(target); got != (Result{Advertised: wrongCertificate, Addresses: loopback}) {
 		t.Errorf("got %+v", got)
 	}
 	prober.Forget(blue)
@@ -86,7 +88,7 @@ func TestHangingTenantHoldsUpNoOther(t *testing.T) {
 	prober, next := startProber(t)
 	hanging := simulate(t, hang(t))
 	prober.Observe(green, hanging)
-	if got := next(simulate(t, answer(http.StatusOK, ""))); got != (Result{}) {
+	if got := next(simulate(t, answer(http.StatusOK, ""))); got != (Result{Addresses: loopback}) {
 		t.Errorf("got %+v", got)
 	}
 	if _, known := prober.Observe(green, hanging); known {
