@@ -69,7 +69,8 @@ func probeService(ctx context.Context, target Target) string {
 
 // ready also proves the credential: the API server answers a bad certificate with 401 on any path.
 func ready(ctx context.Context, target Target, address string) string {
-	status, body, err := get(ctx, target, address, "/readyz")
+	// A pod that is draining still serves, and may take a probe before the Service has dropped it.
+	status, body, err := get(ctx, target, address, "/readyz?exclude=shutdown")
 	switch {
 	case err != nil:
 		return explain(err)
