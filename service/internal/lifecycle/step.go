@@ -25,12 +25,17 @@ type Situation struct {
 // control plane that has settled on the one before, with every kubelet known to fit.
 func NextStep(s Situation) string {
 	base := release.Minor(s.Highest)
-	if base == 0 || release.Minor(s.Target) <= base {
+	if base == 0 || release.Minor(s.Target) == base {
 		return s.Target
 	}
 	hold := s.Step
-	if release.Minor(hold) < base {
+	// A newer patch that has never run may never start, and is no longer the target.
+	if release.Minor(hold) < base || release.Minor(hold) == base && release.Compare(hold, s.Highest) > 0 {
 		hold = s.Highest
+	}
+	// A target can be taken back in the moment that its first pod starts.
+	if release.Minor(s.Target) < base {
+		return s.Highest
 	}
 	steps, err := release.Steps(s.Highest, s.Target, s.Releases)
 	if err != nil {

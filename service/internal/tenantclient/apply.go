@@ -3,6 +3,7 @@ package tenantclient
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"maps"
 	"strings"
@@ -41,6 +42,7 @@ func (k *keeper) ensure(ctx context.Context, set string, object Object) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
 	defer cancel()
 	desired := object.DeepCopy()
+	foldStringData(desired)
 	kind, resource, err := k.session.locate(ctx, desired)
 	if err != nil {
 		return err
@@ -67,6 +69,27 @@ func (k *keeper) ensure(ctx context.Context, set string, object Object) error {
 	k.settled[object.Identity()] = settled{digest, fingerprint(live)}
 	k.session.watch(kind.GroupVersionResource)
 	return nil
+}
+
+// foldStringData spells a Secret as the server stores it. Left as stringData, it would
+// never match the live object, and a key that left it would stay in the Secret.
+// What is malformed stays as it is, for the server to refuse.
+func foldStringData(object *unstructured.Unstructured) {
+	if object.GetAPIVersion() != "v1" || object.GetKind() != "Secret" {
+		return
+	}
+	if object.Object["data"] == nil {
+		delete(object.Object, "data")
+	}
+	texts, _ := object.Object["stringData"].(map[string]any)
+	for name, value := range texts {
+		if text, ok := value.(string); ok && unstructured.SetNestedField(object.Object, base64.StdEncoding.EncodeToString([]byte(text)), "data", name) == nil {
+			delete(texts, name)
+		}
+	}
+	if texts != nil && len(texts) == 0 {
+		delete(object.Object, "stringData")
+	}
 }
 
 // mark adds one label or annotation. The object's own setters would drop all the others if one is not a string.
@@ -136,6 +159,7 @@ func (s *session) watch(resource schema.GroupVersionResource) {
 		return
 	}
 	s.marked[resource] = nil
+	ctx, stop := context.WithCancel(s.lifetime)
 	go follower[string]{
 		resource: s.dynamic.Resource(resource),
 		selector: setLabel,
@@ -143,15 +167,22 @@ func (s *session) watch(resource schema.GroupVersionResource) {
 		publish: func(items map[types.NamespacedName]string, err error) {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
-			if err != nil && s.marked[resource] == nil {
+			switch {
+			case apierrors.IsNotFound(err):
+				// The CRD is gone. One that comes back may have another scope, and gets a new watch.
+				stop()
+				delete(s.marked, resource)
+				maps.DeleteFunc(s.resources, func(_ schema.GroupVersionKind, kind resourceType) bool { return kind.GroupVersionResource == resource })
+			case err != nil && s.marked[resource] == nil:
 				return
+			default:
+				s.marked[resource] = items
 			}
-			s.marked[resource] = items
 			for _, k := range s.keepers {
 				k.wake()
 			}
 		},
-	}.run(s.lifetime)
+	}.run(ctx)
 }
 
 // watched returns the fingerprint that the watch last saw of an object, or "".

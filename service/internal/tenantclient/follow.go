@@ -69,8 +69,11 @@ func (f follower[T]) list(ctx context.Context) (items map[types.NamespacedName]T
 		if err != nil {
 			return nil, "", err
 		}
-		for i := range page.Items[:min(len(page.Items), pageSize)] {
+		for i := range page.Items {
 			items[client.ObjectKeyFromObject(&page.Items[i])] = f.digest(&page.Items[i])
+		}
+		if len(items) > maxFollowed {
+			break
 		}
 		if options.Continue = page.GetContinue(); options.Continue == "" {
 			return items, page.GetResourceVersion(), nil

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -113,7 +114,7 @@ func (k *keeper) prune(ctx context.Context, set Set) Outcome {
 	return Outcome{}
 }
 
-// remove leaves an object that no longer has the set's label, and the namespaces that Kubernetes makes.
+// remove leaves an object that no longer has the set's label.
 func (k *keeper) remove(ctx context.Context, set Set, object Object) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*requestTimeout)
 	defer cancel()
@@ -123,11 +124,7 @@ func (k *keeper) remove(ctx context.Context, set Set, object Object) error {
 	} else if err != nil {
 		return err
 	}
-	// Manifests often give a cluster-wide object a namespace, and changing that does not make it another object.
-	stays := !kind.namespaced && slices.ContainsFunc(set.Objects, func(o Object) bool {
-		return o.GroupVersionKind().GroupKind() == object.GroupVersionKind().GroupKind() && o.GetName() == object.GetName()
-	})
-	if builtIn := []string{"default", "kube-system", "kube-public", "kube-node-lease"}; stays || object.GetKind() == "Namespace" && slices.Contains(builtIn, object.GetName()) {
+	if !kind.namespaced && stillNeeded(set, object) {
 		return nil
 	}
 	live, err := resource.Get(ctx, object.GetName(), metav1.GetOptions{})
@@ -138,4 +135,17 @@ func (k *keeper) remove(ctx context.Context, set Set, object Object) error {
 		Preconditions:     &metav1.Preconditions{ResourceVersion: new(live.GetResourceVersion())},
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
 	}))
+}
+
+// stillNeeded reports whether a cluster-wide object that has left the inventory must stay all the same.
+func stillNeeded(set Set, leaver Object) bool {
+	name, kind := leaver.GetName(), leaver.GroupVersionKind().GroupKind()
+	isNamespace := kind == schema.GroupKind{Kind: "Namespace"}
+	if isNamespace && slices.Contains([]string{"default", "kube-system", "kube-public", "kube-node-lease"}, name) {
+		return true
+	}
+	return slices.ContainsFunc(set.Objects, func(o Object) bool {
+		// Manifests often give such an object a namespace, and changing that does not make it another object.
+		return o.GroupVersionKind().GroupKind() == kind && o.GetName() == name || isNamespace && o.GetNamespace() == name
+	})
 }

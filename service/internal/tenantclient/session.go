@@ -2,6 +2,7 @@ package tenantclient
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -16,7 +17,7 @@ import (
 	"berth.dev/berth/service/internal/owned"
 )
 
-// maxResponseBytes bounds every answer but a watch, whose events the decoder bounds one by one.
+// maxResponseBytes bounds every answer. That includes a watch, whose decoder holds a whole event before it checks its size.
 const maxResponseBytes = 16 << 20
 
 // Access is how the operator reaches a tenant as its admin.
@@ -148,10 +149,19 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", owned.Manager)
 	response, err := b.next.RoundTrip(request)
-	if err == nil && (request.URL.Query().Get("watch") != "true" || response.StatusCode != http.StatusOK) {
+	if err != nil {
+		return nil, err
+	}
+	if request.URL.Query().Get("watch") == "true" {
+		// A plain end lets the follower go on from its last whole event, without a new list.
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.LimitReader(response.Body, maxResponseBytes), response.Body}
+	} else {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
 	}
-	return response, err
+	return response, nil
 }
 
 // sleep returns false if ctx ended first.

@@ -87,7 +87,7 @@ func (o Object) failure(err error) Outcome {
 				fields = append(fields, cause.Field)
 			}
 		}
-		return Outcome{Refused: true, Failure: strings.TrimSpace(fmt.Sprintf("%s is refused with status %d %s", o, status.ErrStatus.Code, strings.Join(fields, ", "))) +
+		return Outcome{Refused: true, Failure: strings.TrimSpace(fmt.Sprintf("%s is refused with status %d %.600s", o, status.ErrStatus.Code, strings.Join(fields, ", "))) +
 			"; the answer may quote a secret, so apply the object by hand to read it"}
 	default:
 		return Outcome{Refused: true, Failure: fmt.Sprintf("%s is refused: %.600s", o, err)}

@@ -1798,6 +1798,10 @@ spec:
                   The tenant runs by it while the spec is invalid.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              awaitsNodes:
+                description: AwaitsNodes is true while an update waits for kubelets,
+                  and so has no deadline.
+                type: boolean
               components:
                 description: Components pins what the tenant runs, so that upgrading
                   Berth does not restart it.

@@ -99,6 +99,9 @@ type TenantClusterStatus struct {
 	// +optional
 	FailingSince *metav1.Time `json:"failingSince,omitempty"`
 
+	// AwaitsNodes is true while an update waits for kubelets, and so has no deadline.
+	// +optional
+	AwaitsNodes bool `json:"awaitsNodes,omitempty"`
 	// ResumedAt is when an update last went on after waiting for kubelets. Its deadline counts from then.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`

@@ -67,6 +67,7 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	default:
 		v = starting(cc, stall, failedAfter)
 	}
+	recordWait(cc, v)
 	stall = cmp.Or(stall, overdue(cc, v))
 
 	status.Phase = v.phase

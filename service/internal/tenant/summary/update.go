@@ -21,12 +21,13 @@ func update(cc *controllercontext.Context) (work, wait controlloop.Cause) {
 		return controlloop.Cause{Reason: v1alpha1.ReasonUpdating, Message: fmt.Sprintf(format, args...)}
 	}
 	upgradeable, last := cc.Condition(v1alpha1.ConditionUpgradeable), cc.Condition(v1alpha1.ConditionReconciling)
+	waited := last.Reason == v1alpha1.ReasonKubeletSkew || last.Reason == v1alpha1.ReasonWaitingForNodes
 	switch {
 	case !cc.Workload.AllRun(step) && step != target:
 		work = moving("Moving the control plane to %s, a step towards %s.", step, target)
 	case !cc.Workload.AllRun(step):
 		work = moving("Moving the control plane to %s.", step)
-	case !nodesKnown(cc) && (last.Reason == v1alpha1.ReasonKubeletSkew || last.Reason == v1alpha1.ReasonWaitingForNodes) && last.ObservedGeneration == cc.Object.Generation:
+	case !nodesKnown(cc) && cc.RolledOut && waited && last.ObservedGeneration == cc.Object.Generation:
 		wait = controlloop.Cause{Reason: last.Reason, Message: last.Message}
 	case !nodesKnown(cc):
 		work = moving("The control plane runs %s. Waiting to see the nodes' versions.", step)
@@ -48,6 +49,15 @@ func uniformVersion(cc *controllercontext.Context) string {
 		return ""
 	}
 	return version
+}
+
+// recordWait starts an update's deadline anew when a wait for nodes ends, however it ends.
+func recordWait(cc *controllercontext.Context, v verdict) {
+	status, waiting := &cc.Object.Status, !v.wait.None()
+	if status.AwaitsNodes && !waiting && cc.History().Updating() {
+		status.ResumedAt = new(metav1.NewTime(cc.Now))
+	}
+	status.AwaitsNodes = waiting
 }
 
 // overdue returns a cause once the open step has passed its deadline, and until then asks for a pass at that time.

@@ -25,6 +25,8 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	if authentication.ServiceAccountIssuer = strings.TrimSpace(authentication.ServiceAccountIssuer); authentication.ServiceAccountIssuer != "" {
 		acceptIssuer("spec.authentication.serviceAccountIssuer", authentication.ServiceAccountIssuer, issuers, found)
 	}
+	// The API server always accepts the tenant's own issuer too.
+	issuers.Insert("https://kubernetes.default.svc." + spec.Network.DNSDomain)
 	for i := range authentication.OIDC {
 		acceptOIDC(item("spec.authentication.oidc", i), &authentication.OIDC[i], issuers, found)
 	}

@@ -86,9 +86,10 @@ func balanced(corefile string) bool {
 	for line := range strings.Lines(corefile) {
 		line, _, _ = strings.Cut(line, "#")
 		for word := range strings.FieldsSeq(line) {
-			if word == "{" {
+			switch word {
+			case "{":
 				depth++
-			} else if word == "}" {
+			case "}":
 				if depth--; depth < 0 {
 					return false
 				}

@@ -64,11 +64,12 @@ func acceptVolumes(component NamedComponent, found *problems) {
 		acceptSource(field, &volume.SecretName, &volume.ConfigMapName, found)
 		volume.MountPath = path.Clean(strings.TrimSpace(volume.MountPath))
 		clash := slices.IndexFunc(taken, func(other string) bool { return within(other, volume.MountPath) || within(volume.MountPath, other) })
-		if !path.IsAbs(volume.MountPath) || strings.Contains(volume.MountPath, ":") {
+		switch {
+		case !path.IsAbs(volume.MountPath) || strings.Contains(volume.MountPath, ":"):
 			found.add(field, "mountPath %q must be an absolute path without a colon", volume.MountPath)
-		} else if volume.MountPath != strings.TrimSpace(volume.MountPath) {
+		case volume.MountPath != strings.TrimSpace(volume.MountPath):
 			found.add(field, "mountPath %q ends in a space; remove it", volume.MountPath)
-		} else if clash >= 0 {
+		case clash >= 0:
 			found.add(field, "mountPath %s overlaps %s; choose another folder", volume.MountPath, taken[clash])
 		}
 		taken = append(taken, volume.MountPath)

@@ -17,6 +17,7 @@ import (
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	if !cc.Connected {
 		cc.Unconnected(v1alpha1.ConditionAddonsReady)
+		keepStall(cc)
 		return nil
 	}
 	own := tenantclient.Set{Name: "addons"}
@@ -28,6 +29,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	users, unreadable := r.readManifests(ctx, cc, addons.Identities.Union(cc.Bootstrap.Identities))
 	if failed := chain.Classify(unreadable); failed != nil && failed.Class == chain.ClassTransient {
 		cc.Report(unreadable)
+		keepStall(cc)
 		return nil
 	}
 	manifests := cc.Converge(r.config.Tenants, users)
@@ -39,9 +41,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		// The outcome is moments away. What held before stands until then, so a restart of the operator writes nothing.
 		if !cc.History().Created() {
 			cc.Await(v1alpha1.ConditionAddonsReady, "the addons to be applied")
-		} else if last := cc.Condition(v1alpha1.ConditionAddonsReady); last.Reason == v1alpha1.ReasonManifestFailed {
-			cc.Report(chain.Invalid(last.Reason, "%s", last.Message))
 		}
+		keepStall(cc)
 	case unreadable != nil:
 		cc.Failed(v1alpha1.ConditionAddonsReady, manifestFailed(unreadable.Error()))
 	case manifests.Refused:
@@ -52,6 +53,13 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Done(v1alpha1.ConditionAddonsReady, fmt.Sprintf("The addons are applied, and %d objects from manifests.", len(users.Objects)))
 	}
 	return nil
+}
+
+// keepStall reports a bad manifest again in a pass that cannot judge it.
+func keepStall(cc *controllercontext.Context) {
+	if last := cc.Condition(v1alpha1.ConditionAddonsReady); last.Reason == v1alpha1.ReasonManifestFailed {
+		cc.Report(chain.Invalid(last.Reason, "%s", last.Message))
+	}
 }
 
 func manifestFailed(cause string) error {

@@ -1,17 +1,15 @@
 package addons
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/service/internal/tenantclient"
 )
@@ -19,12 +17,12 @@ import (
 var (
 	// separator takes the rest of its line only if that is blank or a comment.
 	separator  = regexp.MustCompile(`(?m)^\x{FEFF}?---(?:[ \t]+#.*|[ \t]*)$|^\x{FEFF}?---[ \t]`)
-	lineNumber = regexp.MustCompile(`line \d+`)
-	blank      = regexp.MustCompile(`\A(?:\s*(?:#.*)?\n?)*\z`)
+	lineNumber = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(line \d+):`)
+	blank      = regexp.MustCompile(`\A(?:\s*(?:#.*|%YAML .*)?\n?)*\z`)
 )
 
 // serverFields are in a manifest that was exported from a cluster, and would be refused or be false here.
-var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"}
+var serverFields = []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink", "ownerReferences"}
 
 // parse returns the objects of every good document in a file, and the fault in
 // the first bad one. Documents count from 1, as they stand between separators.
@@ -37,7 +35,7 @@ func parse(origin string, file []byte, confidential bool) (objects []tenantclien
 	if len(documents) > 1 && blank.MatchString(documents[0]) {
 		documents = documents[1:]
 	}
-	for i, text := range documents {
+	for i, text := range splitJSON(documents) {
 		at := tenantclient.Object{Origin: fmt.Sprintf("%s, document %d", origin, i+1), Confidential: confidential}
 		found, err := parseDocument(at, strings.TrimPrefix(text, "\n"))
 		if objects = append(objects, found...); first == nil {
@@ -51,16 +49,18 @@ func parse(origin string, file []byte, confidential bool) (objects []tenantclien
 }
 
 func parseDocument(at tenantclient.Object, text string) ([]tenantclient.Object, error) {
-	// Strictness refuses a repeated key, which is how two objects look when the line between them is missing.
-	converted, err := yaml.YAMLToJSONStrict([]byte(text))
-	if err != nil && at.Confidential {
-		return nil, fmt.Errorf("%s is not valid YAML: look at %s", at.Origin, cmp.Or(lineNumber.FindString(err.Error()), "it"))
-	} else if err != nil {
+	content, err := decode(text)
+	switch {
+	case err != nil && at.Confidential:
+		place := "it"
+		if match := lineNumber.FindStringSubmatch(err.Error()); match != nil {
+			place = match[1]
+		}
+		return nil, fmt.Errorf("%s is not valid YAML: look at %s", at.Origin, place)
+	case err != nil:
 		return nil, fmt.Errorf("%s is not valid YAML: %.300s", at.Origin, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
-	}
-	var content any
-	if err := utiljson.Unmarshal(converted, &content); err != nil || content == nil {
-		return nil, err
+	case content == nil:
+		return nil, nil
 	}
 	return flatten(at, content)
 }
@@ -88,10 +88,17 @@ func flatten(at tenantclient.Object, content any) ([]tenantclient.Object, error)
 	if kind.Kind == "" || kind.Version == "" || at.GetName() == "" {
 		return nil, fmt.Errorf("%s needs apiVersion, kind and metadata.name", at.Origin)
 	}
+	if namespace, _, _ := unstructured.NestedFieldNoCopy(fields, "metadata", "namespace"); namespace != nil && namespace != at.GetNamespace() {
+		return nil, fmt.Errorf("%s: metadata.namespace must be text; put it in quotes", at.Origin)
+	}
 	for _, part := range []string{kind.Group, kind.Version, at.GetNamespace(), at.GetName()} {
 		if len(rest.IsValidPathSegmentName(part)) > 0 || len(part) > 253 {
 			return nil, fmt.Errorf("%s has an apiVersion, namespace or name that Kubernetes cannot use", at.Origin)
 		}
+	}
+	// Charts often give these a namespace, which would hide that two of them are one object.
+	if kind.Group == rbacv1.GroupName && strings.HasPrefix(kind.Kind, "Cluster") {
+		at.SetNamespace("")
 	}
 	delete(fields, "status")
 	for _, field := range serverFields {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"berth.dev/berth/internal/release"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/lifecycle"
@@ -32,9 +30,6 @@ func (r *Resource) chooseStep(cc *controllercontext.Context) {
 	}
 
 	step := lifecycle.NextStep(situation)
-	if step != status.StepVersion && cc.Condition(v1alpha1.ConditionReconciling).Reason == v1alpha1.ReasonKubeletSkew {
-		status.ResumedAt = new(metav1.NewTime(cc.Now))
-	}
 	status.StepVersion = step
 	status.StepReleases = slices.DeleteFunc(slices.Clone(r.config.Releases), func(known string) bool {
 		return release.Minor(known) <= release.Minor(cmp.Or(status.Version, step))
