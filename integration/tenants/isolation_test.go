@@ -20,8 +20,8 @@ import (
 func TestIsolation(t *testing.T) {
 	one := e2e.Create(t, e2e.Namespace(t, "a-b"), "c")
 	other := e2e.Create(t, e2e.Namespace(t, "a"), "b-c")
-	const clear = "a value that must not be in etcd"
-	e2e.Must(t, e2e.Write(t, one.AwaitReady(t).Config(t), "same-name", clear))
+	const plain = "a value that must not be in etcd"
+	e2e.Must(t, e2e.Write(t, one.AwaitReady(t).Config(t), "same-name", plain))
 	e2e.Must(t, e2e.Write(t, other.AwaitReady(t).Config(t), "same-name", "another value"))
 	root := e2e.DialStore(t, "default")
 	files := func(tenant *e2e.Tenant) map[string][]byte {
@@ -70,7 +70,7 @@ func TestIsolation(t *testing.T) {
 	t.Run("a Secret is encrypted at rest", func(t *testing.T) {
 		stored, err := root.Get(t.Context(), one.Status.DataStore.Prefix+"/secrets/default/same-name")
 		e2e.Must(t, errors.Join(err, e2e.Same(1, len(stored.Kvs))))
-		if value := string(stored.Kvs[0].Value); !strings.HasPrefix(value, "k8s:enc:secretbox:v1:") || strings.Contains(value, clear) {
+		if value := string(stored.Kvs[0].Value); !strings.HasPrefix(value, "k8s:enc:secretbox:v1:") || strings.Contains(value, plain) {
 			t.Errorf("etcd holds %q", value)
 		}
 	})
