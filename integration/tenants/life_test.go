@@ -173,6 +173,7 @@ func pause(t *testing.T, tenant *e2e.Tenant) {
 
 	e2e.Berth(t, "resume", tenant.Name, "-n", tenant.Namespace)
 	tenant.AwaitCondition(t, "Paused=False/NotPaused")
+	tenant.AwaitSettled(t)
 	e2e.Must(t, e2e.Holds(t, tenant.Config(t), "first", "kept"))
 }
 
