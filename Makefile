@@ -60,7 +60,7 @@ e2e: can-sandbox
 	go test -tags e2e -v -count=1 -timeout 40m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox
-	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 5x ./integration/tenants/
+	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 3x ./integration/tenants/
 	@$(MAKE) --no-print-directory e2e-down
 
 e2e-down:

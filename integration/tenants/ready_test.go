@@ -43,7 +43,6 @@ func BenchmarkReady(b *testing.B) {
 func floor(b *testing.B, seed *e2e.Tenant, name string) time.Duration {
 	pod := &corev1.Pod{ObjectMeta: e2e.Named(seed.Namespace, name), Spec: seed.Pods(b)[0].Spec}
 	pod.Spec.NodeName, pod.Spec.Containers, pod.Spec.TerminationGracePeriodSeconds = "", pod.Spec.Containers[:1], new(int64(1))
-	pod.Spec.Volumes = pod.Spec.Volumes[:1]
 	pod.Spec.Containers[0].Command = append(pod.Spec.Containers[0].Command, "--etcd-prefix=/"+seed.Status.ID+"/"+name)
 	config := seed.Config(b)
 	config.ServerName = "kubernetes"
