@@ -41,7 +41,9 @@ func BenchmarkReady(b *testing.B) {
 
 // floor times the seed's API server alone, on an empty prefix, from the pod's creation to its first good /readyz.
 func floor(b *testing.B, seed *e2e.Tenant, name string) time.Duration {
-	pod := &corev1.Pod{ObjectMeta: e2e.Named(seed.Namespace, name), Spec: seed.Pods(b)[0].Spec}
+	model := seed.Pods(b)[0]
+	pod := &corev1.Pod{ObjectMeta: e2e.Named(seed.Namespace, name), Spec: model.Spec}
+	pod.Annotations = model.Annotations // They hold the API server's configuration files.
 	pod.Spec.NodeName, pod.Spec.Containers, pod.Spec.TerminationGracePeriodSeconds = "", pod.Spec.Containers[:1], new(int64(1))
 	pod.Spec.Containers[0].Command = append(pod.Spec.Containers[0].Command, "--etcd-prefix=/"+seed.Status.ID+"/"+name)
 	config := seed.Config(b)
