@@ -23,6 +23,7 @@ type program struct {
 	files       []string
 	port        int32
 	ready, live string
+	readyPeriod int32
 	cpu, memory string
 }
 
@@ -50,9 +51,9 @@ func pod(cc *controllercontext.Context) corev1.PodSpec {
 	spec.TerminationGracePeriodSeconds = new(int64(70))
 
 	for _, p := range []program{
-		{"kube-apiserver", plane.APIServer, append(apiServerFlags(cc), accessFlags(cc)...), key.APIServerFiles(), key.APIPort, "/readyz", "/livez?exclude=etcd", "100m", "256Mi"},
-		{"kube-controller-manager", plane.ControllerManager, controllerManagerFlags(cc), key.ControllerManagerFiles(), 10257, "/healthz", "/healthz", "25m", "64Mi"},
-		{"kube-scheduler", plane.Scheduler, schedulerFlags(), key.SchedulerFiles(), 10259, "/healthz", "/healthz", "10m", "32Mi"},
+		{"kube-apiserver", plane.APIServer, append(apiServerFlags(cc), accessFlags(cc)...), key.APIServerFiles(), key.APIPort, "/readyz", "/livez?exclude=etcd", 1, "100m", "256Mi"},
+		{"kube-controller-manager", plane.ControllerManager, controllerManagerFlags(cc), key.ControllerManagerFiles(), 10257, "/healthz", "/healthz", 2, "25m", "64Mi"},
+		{"kube-scheduler", plane.Scheduler, schedulerFlags(), key.SchedulerFiles(), 10259, "/healthz", "/healthz", 2, "10m", "32Mi"},
 	} {
 		container, volumes := p.render(cc)
 		spec.Containers, spec.Volumes = append(spec.Containers, container), append(spec.Volumes, volumes...)
@@ -74,8 +75,9 @@ func (p program) render(cc *controllercontext.Context) (corev1.Container, []core
 	container.Ports = []corev1.ContainerPort{{ContainerPort: p.port}}
 
 	// A start is noticed within a second, and may take ten minutes on a starved node.
+	// The kubelet may wait a whole readiness period after the startup probe has passed.
 	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, 1, 600)
-	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, 5, 3)
+	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, p.readyPeriod, 5)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.live, 20, 6)
 
 	container.Resources.Requests = podspec.Requests(p.cpu, p.memory)

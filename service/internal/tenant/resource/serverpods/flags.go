@@ -65,6 +65,8 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		"--kubeconfig="+key.Path(key.KubeconfigFile(key.ControllerManager)),
 		"--controllers=*,bootstrapsigner,tokencleaner",
 		"--use-service-account-credentials=true",
+		// At its start it makes an account and a token for each controller, which the default burst spreads over seconds.
+		"--kube-api-burst=200",
 		"--service-account-private-key-file="+privateKey(key.ServiceAccount),
 		"--root-ca-file="+cert(key.CA),
 		"--cluster-signing-cert-file="+cert(key.CA),

@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: r7pggrzfrup4etyutr6xbdtyts
+        berth.dev/template: htuv6zc5mnp5fgipdpkjuzrqq6
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           apiVersion: audit.k8s.io/v1
@@ -150,12 +150,12 @@ spec:
         ports:
         - containerPort: 6443
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /readyz
             port: 6443
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 1
           timeoutSeconds: 5
         resources:
           limits:
@@ -203,6 +203,7 @@ spec:
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
+        - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
         - --root-ca-file=/etc/berth/ca.crt
         - --cluster-signing-cert-file=/etc/berth/ca.crt
@@ -228,12 +229,12 @@ spec:
         ports:
         - containerPort: 10257
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /healthz
             port: 10257
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 2
           timeoutSeconds: 5
         resources:
           requests:
@@ -282,12 +283,12 @@ spec:
         ports:
         - containerPort: 10259
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /healthz
             port: 10259
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 2
           timeoutSeconds: 5
         resources:
           requests:

@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: ep3bpi6kpskrva2zcy7cn7ondt
+        berth.dev/template: frhdkclhkftd4gkk5m6nqlkzax
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -111,12 +111,12 @@ spec:
         ports:
         - containerPort: 6443
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /readyz
             port: 6443
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 1
           timeoutSeconds: 5
         resources:
           requests:
@@ -157,6 +157,7 @@ spec:
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
+        - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
         - --root-ca-file=/etc/berth/ca.crt
         - --cluster-signing-cert-file=/etc/berth/ca.crt
@@ -179,12 +180,12 @@ spec:
         ports:
         - containerPort: 10257
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /healthz
             port: 10257
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 2
           timeoutSeconds: 5
         resources:
           requests:
@@ -232,12 +233,12 @@ spec:
         ports:
         - containerPort: 10259
         readinessProbe:
-          failureThreshold: 3
+          failureThreshold: 5
           httpGet:
             path: /healthz
             port: 10259
             scheme: HTTPS
-          periodSeconds: 5
+          periodSeconds: 2
           timeoutSeconds: 5
         resources:
           requests:
