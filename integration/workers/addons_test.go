@@ -41,9 +41,13 @@ func publishedConfiguration(t *testing.T, c *e2e.Cluster) {
 }
 
 func corefile(t *testing.T, c *e2e.Cluster) {
+	c.Edit(t, `{"addons": {"coreDNS": {"extraCorefile": %q}}}`, "corp.example:53 {\n  mistyped\n}\n")
+	c.AwaitCondition(t, "AddonsRunning=False/UnavailablePods", "container coredns exited")
+
 	c.Edit(t, `{"addons": {"coreDNS": {"extraCorefile": %q}}}`, "corp.example:53 {\r\n  hosts {\r\n    192.0.2.7 db.corp.example\r\n  }\r\n}\r\n")
 	c.AwaitSettled(t)
 	c.Kubectl(t, "rollout", "status", "-n", "kube-system", "deployment/coredns", "--timeout=3m")
+	c.AwaitCondition(t, "AddonsRunning=True/Available")
 	c.AwaitOutput(t, "192.0.2.7", inPod(c.WebPods(t)[0], "lookup", "db.corp.example.")...)
 }
 

@@ -76,7 +76,7 @@ The management cluster, and Berth's own commands:
   KUBECONFIG=%[3]s %[1]s get tenantclusters,pods --all-namespaces
   KUBECONFIG=%[3]s %[2]s describe demo
 
-To reach a further tenant, put HTTPS_PROXY=%[5]s before kubectl.
+With a kubeconfig from "berth kubeconfig", put HTTPS_PROXY=%[5]s before kubectl.
 
 The tenant cluster:
   %[1]s --kubeconfig %[4]s get nodes,pods

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,6 +20,15 @@ type Nodes struct {
 	Failure string
 	// Items are in order of name.
 	Items []Node
+	// Addons is the state of the addons' pods on them. It is followed from the first Node on.
+	Addons AddonPods
+}
+
+// AddonPods is the state of the pods of Berth's own addons.
+type AddonPods struct {
+	Known bool
+	// Fault names a pod that fails, and why.
+	Fault string
 }
 
 // Node is what Berth needs to know of one Node.
@@ -43,6 +53,7 @@ func (s *Sessions) Nodes(tenant types.NamespacedName) Nodes {
 }
 
 func (s *session) followNodes() {
+	followAddons := sync.OnceFunc(func() { go s.followAddonPods() })
 	follower[Node]{
 		resource: s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("nodes")),
 		digest:   digestNode,
@@ -54,8 +65,12 @@ func (s *session) followNodes() {
 				nodes.Failure = explainRequest(err)
 			}
 			s.mutex.Lock()
+			nodes.Addons = s.nodes.Addons
 			s.nodes = nodes
 			s.mutex.Unlock()
+			if len(items) > 0 {
+				followAddons()
+			}
 			s.changed()
 		},
 	}.run(s.lifetime)

@@ -28,7 +28,9 @@ const (
 	ConditionKubeconfigReady = "KubeconfigReady"
 	// ConditionAddonsReady is True when all that Berth keeps inside the tenant has been applied.
 	ConditionAddonsReady = "AddonsReady"
-	// ConditionTunnelReady is True when the control plane can reach the nodes, or has no need to.
+	// ConditionAddonsRunning is False when a pod of CoreDNS, kube-proxy or the tunnel's agent fails. It is absent without Nodes.
+	ConditionAddonsRunning = "AddonsRunning"
+	// ConditionTunnelReady is True when a node is connected to the tunnel.
 	ConditionTunnelReady = "TunnelReady"
 	// ConditionNodesReady is True when every Node is Ready.
 	ConditionNodesReady = "NodesReady"

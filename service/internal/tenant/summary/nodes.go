@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -24,7 +25,7 @@ func nodesKnown(cc *controllercontext.Context) bool {
 	return cc.Nodes.Known && cc.Holds(v1alpha1.ConditionKubeconfigReady)
 }
 
-// writeNodes sets status.nodes, NodesReady and Upgradeable.
+// writeNodes sets status.nodes, NodesReady, AddonsRunning and Upgradeable.
 func writeNodes(cc *controllercontext.Context) {
 	status := &cc.Object.Status
 	if !nodesKnown(cc) {
@@ -33,6 +34,9 @@ func writeNodes(cc *controllercontext.Context) {
 			return // The first answer is on its way, so what held before stands.
 		}
 		status.Nodes = nil
+		if meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionAddonsRunning) != nil {
+			cc.SetCondition(v1alpha1.ConditionAddonsRunning, metav1.ConditionUnknown, v1alpha1.ReasonAPIUnreachable, "The addons' pods cannot be listed.")
+		}
 		for _, conditionType := range []string{v1alpha1.ConditionNodesReady, v1alpha1.ConditionUpgradeable} {
 			reason := v1alpha1.ReasonAPIUnreachable
 			if !cc.History().Created() {
@@ -63,12 +67,27 @@ func writeNodes(cc *controllercontext.Context) {
 		cc.Done(v1alpha1.ConditionNodesReady, counts)
 	}
 
+	writeAddonPods(cc)
+
 	next := release.Minor(status.StepVersion) + 1
 	if old := name(cc, func(n tenantclient.Node) bool { return !release.Supports(next, n.Version) }); old != "" {
 		cc.SetCondition(v1alpha1.ConditionUpgradeable, metav1.ConditionFalse, v1alpha1.ReasonKubeletSkew,
 			fmt.Sprintf("Kubernetes v1.%d needs kubelets of v1.%d or newer. Upgrade or remove %s.", next, next-release.MaxKubeletSkew, old))
 	} else {
 		cc.Done(v1alpha1.ConditionUpgradeable, fmt.Sprintf("Every kubelet would be supported by v1.%d.", next))
+	}
+}
+
+func writeAddonPods(cc *controllercontext.Context) {
+	switch pods := cc.Nodes.Addons; {
+	case len(cc.Nodes.Items) == 0:
+		meta.RemoveStatusCondition(&cc.Object.Status.Conditions, v1alpha1.ConditionAddonsRunning)
+	case !pods.Known:
+	case pods.Fault != "":
+		cc.SetCondition(v1alpha1.ConditionAddonsRunning, metav1.ConditionFalse, v1alpha1.ReasonUnavailablePods,
+			"An addon fails in the tenant's kube-system: "+pods.Fault+". Check spec.addons.")
+	default:
+		cc.Done(v1alpha1.ConditionAddonsRunning, "No pod of an addon has failed.")
 	}
 }
 

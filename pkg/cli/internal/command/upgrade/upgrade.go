@@ -36,7 +36,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:   "upgrade NAME --version VERSION",
 		Short: "Move a tenant to another Kubernetes release",
 		Long: "Move a tenant's control plane to another Kubernetes release, one minor version at a time.\n" +
-			"Nodes that were joined by hand are their owner's to upgrade.",
+			"Nodes are their owner's to upgrade.",
 		Example: `  berth upgrade demo --version v1.34.3 --plan
   berth upgrade demo --version v1.34.3`,
 		Args: usage.OneTenant,
