@@ -3,6 +3,7 @@
 package tenantclient
 
 import (
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -15,11 +16,17 @@ func TestAPINodesFollowChanges(t *testing.T) {
 	var told atomic.Value
 	told.Store(Nodes{})
 	var sessions *Sessions
-	sessions = NewSessions(t.Context(), func(tenant types.NamespacedName) { told.Store(sessions.Nodes(tenant)) })
+	var telling sync.Mutex
+	sessions = NewSessions(t.Context(), func(tenant types.NamespacedName) {
+		telling.Lock()
+		defer telling.Unlock()
+		told.Store(sessions.Nodes(tenant))
+	})
 	sessions.Connect(blue, accessTo(r.target))
+	var addons AddonPods
 	await := func(items ...Node) {
 		t.Helper()
-		eventually(t, func() error { return differs(Nodes{Known: true, Items: items}, told.Load().(Nodes)) })
+		eventually(t, func() error { return differs(Nodes{Known: true, Items: items, Addons: addons}, told.Load().(Nodes)) })
 	}
 	await()
 
@@ -27,6 +34,7 @@ func TestAPINodesFollowChanges(t *testing.T) {
 	b := fromYAML("{apiVersion: v1, kind: Node, metadata: {name: b}, status: {nodeInfo: {kubeletVersion: v1.32.3+vendor.1}}}")
 	succeed(t, admin.Create(t.Context(), b.Unstructured))
 	succeed(t, admin.Create(t.Context(), a.Unstructured))
+	addons.Known = true // Their pods are followed from the first Node on.
 	await(Node{Name: "a"}, Node{Name: "b", Version: "v1.32.3"})
 
 	succeed(t, admin.Status().Patch(t.Context(), b.Unstructured,

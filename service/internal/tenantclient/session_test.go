@@ -22,6 +22,10 @@ func nodeJSON(number int) string {
 // servingNodes lists count Nodes in pages of a size, and leaves each watch to watching.
 func servingNodes(count, size int, watching http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/v1/nodes" {
+			http.NotFound(w, r)
+			return
+		}
 		w.Header().Set("Content-Type", "application/json")
 		if r.URL.Query().Has("watch") {
 			watching(w, r)
