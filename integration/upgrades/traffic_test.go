@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
@@ -18,13 +19,15 @@ import (
 	"berth.dev/berth/integration/internal/e2e"
 )
 
-// traffic writes a ConfigMap through the webhook and reads it back, every 100 ms, with the client's retries off.
+// traffic writes a ConfigMap through the webhook and reads it back, every 100 ms.
+// The client's own retries are off, so that a lost connection or a failed webhook counts.
 type traffic struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
 	mutex    sync.Mutex
 	requests int
+	deferred int
 	written  []string
 	failures []string
 }
@@ -56,8 +59,18 @@ func startTraffic(t *testing.T, c *e2e.Cluster) *traffic {
 
 func (tr *traffic) do(t *testing.T, request *rest.Request) bool {
 	err := request.MaxRetries(0).Do(t.Context()).Error()
+	// In the instant between its last request and its GOAWAY, kube-apiserver answers
+	// with Retry-After. Every stock client obeys that, so this one does, once.
+	deferred := apierrors.IsServiceUnavailable(err) && strings.Contains(err.Error(), "apiserver is shutting down")
+	if deferred {
+		time.Sleep(time.Second)
+		err = request.Do(t.Context()).Error()
+	}
 	tr.mutex.Lock()
 	defer tr.mutex.Unlock()
+	if deferred {
+		tr.deferred++
+	}
 	if tr.requests++; err != nil {
 		tr.failures = append(tr.failures, time.Now().Format(time.StampMilli)+" "+err.Error())
 	}
@@ -68,7 +81,7 @@ func (tr *traffic) do(t *testing.T, request *rest.Request) bool {
 func (tr *traffic) finish(t *testing.T, c *e2e.Cluster) {
 	tr.stop()
 	tr.running.Wait()
-	t.Logf("%d of %d requests failed", len(tr.failures), tr.requests)
+	t.Logf("%d of %d requests failed; %d were told to retry by a server that was stopping", len(tr.failures), tr.requests, tr.deferred)
 	if len(tr.failures) > 0 || len(tr.written) == 0 {
 		t.Errorf("failed requests:\n%s", strings.Join(tr.failures[:min(len(tr.failures), 10)], "\n"))
 	}
