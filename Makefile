@@ -8,9 +8,9 @@ LINT_VERSION := 2.12.2
 LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := sandbox tenants workers upgrades
+SUITES := sandbox tenants workers upgrades recovery
 # The end-to-end tests that test leaves to test-long.
-LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2
+LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2|TestLong
 
 .NOTPARALLEL:
 .PHONY: build demo demo-down test test-long suites bench lint generate unit test-api e2e e2e-down can-sandbox
@@ -29,7 +29,7 @@ test: can-sandbox lint unit test-api
 	@$(MAKE) --no-print-directory suites SKIP='$(LONG)'
 
 test-long: can-sandbox
-	@$(MAKE) --no-print-directory suites SUITES='tenants upgrades' RUN='$(LONG)'
+	@$(MAKE) --no-print-directory suites SUITES='tenants upgrades recovery' RUN='$(LONG)'
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
@@ -57,7 +57,7 @@ test-api:
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
 	@test -n "$(filter $(SUITE),$(SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES)"; exit 2; }
-	go test -tags e2e -v -count=1 -timeout 40m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
+	go test -tags e2e -v -count=1 -timeout 90m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 3x ./integration/tenants/

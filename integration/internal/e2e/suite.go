@@ -20,6 +20,8 @@ import (
 
 const (
 	sandboxName = "e2e"
+	// reuseVariable, if set, makes a suite run in the sandbox as the last one left it.
+	reuseVariable = "BERTH_E2E_REUSE"
 	// System is Berth's own namespace.
 	System = "berth-system"
 	// TestAddress is where the sandbox's hosts and pods reach the test's own servers.
@@ -61,8 +63,10 @@ func (s Suite) Main(m *testing.M) {
 }
 
 func (s Suite) enter(ctx context.Context) error {
-	if err := sandbox.Down(ctx, sandboxName); err != nil {
-		return err
+	if os.Getenv(reuseVariable) == "" {
+		if err := sandbox.Down(ctx, sandboxName); err != nil {
+			return err
+		}
 	}
 	box, err := sandbox.Up(ctx, sandboxName)
 	if err != nil {
@@ -78,10 +82,8 @@ func (s Suite) enter(ctx context.Context) error {
 			return err
 		}
 	}
-	if _, err := box.Kubectl(ctx, "", "create", "namespace", System); err != nil {
-		return err
-	}
-	if _, err := box.Kubectl(ctx, "", "label", "namespace", System, podSecurityLabel+"=restricted"); err != nil {
+	namespace := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {%s: restricted}}}", System, podSecurityLabel)
+	if _, err := box.Kubectl(ctx, "---\n"+namespace, "apply", "--validate=false", "--filename=-"); err != nil {
 		return err
 	}
 	args := []string{"--set", "dataStore.replicas=1"}

@@ -5,6 +5,7 @@
 package keyring
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -44,6 +45,22 @@ type Record struct {
 	Network v1alpha1.Network `json:"network"`
 	// Version is the highest Kubernetes version that has run on the data.
 	Version string `json:"version,omitempty"`
+	// Origin is the ID that the tenant first had, if it was made from a backup.
+	Origin string `json:"origin,omitempty"`
+	// Rotation says which of the keys are in use. It belongs with them, and goes wherever they go.
+	Rotation v1alpha1.RotationStatus `json:"rotation,omitzero"`
+	// Hold, while it is set, keeps the tenant's pods stopped.
+	Hold *Hold `json:"hold,omitempty"`
+}
+
+// Lineage is the same for a tenant and for all that were made from its backups.
+func (r Record) Lineage() string { return cmp.Or(r.Origin, r.ID) }
+
+// Hold is a TenantRestore's claim on a tenant. Only that restore changes a record's DataStore and Prefix.
+type Hold struct {
+	// Name and UID are the TenantRestore's.
+	Name string    `json:"name"`
+	UID  types.UID `json:"uid"`
 }
 
 // Keyring is a tenant's record and keys.

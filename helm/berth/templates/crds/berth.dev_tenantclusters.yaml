@@ -221,6 +221,131 @@ spec:
                     maxLength: 512
                     type: string
                 type: object
+              backup:
+                description: Backup says where backups go, and when they are taken.
+                properties:
+                  destination:
+                    description: Destination is where backups go, unless a TenantBackup
+                      names another.
+                    properties:
+                      encryptionSecretName:
+                        description: |-
+                          EncryptionSecretName names a Secret of this namespace whose entry "key", or whose only entry, is a
+                          random text of at least 16 characters. Keep a copy outside the cluster: no backup opens without it.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      s3:
+                        description: S3 is a bucket of S3 or a compatible server.
+                        properties:
+                          bucket:
+                            description: Bucket names a bucket that exists.
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          credentialsSecretName:
+                            description: |-
+                              CredentialsSecretName names a Secret of this namespace with AWS_ACCESS_KEY_ID and
+                              AWS_SECRET_ACCESS_KEY. Optional entries: AWS_SESSION_TOKEN, and ca.crt to verify the server.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          endpoint:
+                            description: Endpoint is the server's URL, such as https://s3.example.com.
+                              The default is Amazon's.
+                            maxLength: 512
+                            type: string
+                          prefix:
+                            description: Prefix is the folder in the bucket under
+                              which backups are put.
+                            maxLength: 256
+                            type: string
+                          region:
+                            description: Region is the bucket's region. The default
+                              is us-east-1.
+                            maxLength: 64
+                            type: string
+                        required:
+                        - bucket
+                        - credentialsSecretName
+                        type: object
+                    required:
+                    - encryptionSecretName
+                    - s3
+                    type: object
+                  keep:
+                    description: Keep is how many complete scheduled backups are kept.
+                      Older ones are erased from the bucket. The default is 7.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  schedule:
+                    description: |-
+                      Schedule is a cron expression of five fields, in UTC, or one such as @daily. The first backup is
+                      taken as soon as the tenant has data. Without a schedule, backups are taken only on request.
+                    maxLength: 128
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: a schedule needs a destination
+                  rule: '!has(self.schedule) || size(self.schedule) == 0 || has(self.destination)'
+              certificates:
+                description: Certificates shapes the certificates, and starts rotations
+                  of the keys.
+                properties:
+                  caSecretName:
+                    description: |-
+                      CASecretName names a Secret of this namespace with a CA of your own, as tls.crt and tls.key or
+                      as ca.crt and ca.key. Berth never changes it. To move to another, put it there and raise rotation.ca.
+                    maxLength: 253
+                    type: string
+                  leafLifetime:
+                    description: |-
+                      LeafLifetime is how long the control plane's certificates and the admin kubeconfig last: from 2m
+                      to 87600h. The default is 8760h. They are renewed at two thirds of it, which replaces the pods.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be from 2m to 87600h, in hours, minutes and seconds,
+                        such as 720h
+                      rule: self.matches('^([0-9]+([.][0-9]+)?[hms])+$') && duration(self)
+                        >= duration('2m') && duration(self) <= duration('87600h')
+                  rotation:
+                    description: Rotation starts the rotation of a key when its number
+                      is raised.
+                    properties:
+                      ca:
+                        description: CA replaces the cluster CA. Each node must be
+                          moved with "berth rotate-node".
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      encryption:
+                        description: Encryption replaces the key that encrypts Secrets
+                          in the store.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      serviceAccount:
+                        description: ServiceAccount replaces the key that signs service
+                          account tokens.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                    type: object
+                  serviceAccountOverlap:
+                    description: |-
+                      ServiceAccountOverlap is how long tokens of the old key stay valid in a rotation, if the tenant has
+                      Nodes. The default is 25h, since a kubelet replaces each token within a day.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be at most 87600h, in hours, minutes and seconds,
+                        such as 25h
+                      rule: self.matches('^([0-9]+([.][0-9]+)?[hms])+$') && duration(self)
+                        <= duration('87600h')
+                type: object
               controlPlane:
                 default: {}
                 description: ControlPlane shapes the pods that run the API server,
@@ -1611,6 +1736,20 @@ spec:
                       Once the tenant is placed, naming another is refused.
                     maxLength: 253
                     type: string
+                  quota:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: |-
+                      Quota is the most that the tenant's objects may take up in the store. The default is 512Mi. Past it,
+                      the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be from 2Mi to 1Ti, such as 512Mi
+                      rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi'))
+                        >= 0 && quantity(string(self)).compareTo(quantity('1Ti'))
+                        <= 0
                 type: object
               deletionPolicy:
                 default: Delete
@@ -1707,6 +1846,10 @@ spec:
                     - ClusterIP
                     type: string
                 type: object
+              hibernated:
+                description: Hibernated stops the control plane. Data, keys and address
+                  stay.
+                type: boolean
               kubelet:
                 description: Kubelet shapes the configuration that joining nodes read.
                 properties:
@@ -1802,6 +1945,107 @@ spec:
                 description: AwaitsNodes is true while an update waits for kubelets,
                   and so has no deadline.
                 type: boolean
+              backup:
+                description: Backup is the state of the backups.
+                properties:
+                  lastComplete:
+                    description: LastComplete is when the newest complete backup,
+                      scheduled or not, was taken.
+                    format: date-time
+                    type: string
+                  lastScheduled:
+                    description: LastScheduled is when the schedule last started a
+                      backup.
+                    format: date-time
+                    type: string
+                  next:
+                    description: Next is when the schedule starts the next one.
+                    format: date-time
+                    type: string
+                type: object
+              certificates:
+                description: Certificates is the state of the certificates and keys.
+                properties:
+                  caExpiresAt:
+                    description: CAExpiresAt is when the CA that signs now ends.
+                    format: date-time
+                    type: string
+                  expiresAt:
+                    description: ExpiresAt is when the first of the leaves ends.
+                    format: date-time
+                    type: string
+                  rotation:
+                    description: Rotation says how far the rotation of each key has
+                      come.
+                    properties:
+                      ca:
+                        description: CA is the cluster CA's.
+                        properties:
+                          completed:
+                            description: Completed is the highest number in spec.certificates.rotation
+                              that has been carried out.
+                            format: int32
+                            type: integer
+                          since:
+                            description: Since is when the stage began.
+                            format: date-time
+                            type: string
+                          stage:
+                            description: Stage is Trusting, Signing, Moving, Serving
+                              or Dropping. It is empty between rotations.
+                            type: string
+                          target:
+                            description: Target is the number that is being carried
+                              out.
+                            format: int32
+                            type: integer
+                        type: object
+                      encryption:
+                        description: Encryption is the encryption key's.
+                        properties:
+                          completed:
+                            description: Completed is the highest number in spec.certificates.rotation
+                              that has been carried out.
+                            format: int32
+                            type: integer
+                          since:
+                            description: Since is when the stage began.
+                            format: date-time
+                            type: string
+                          stage:
+                            description: Stage is Trusting, Signing, Moving, Serving
+                              or Dropping. It is empty between rotations.
+                            type: string
+                          target:
+                            description: Target is the number that is being carried
+                              out.
+                            format: int32
+                            type: integer
+                        type: object
+                      serviceAccount:
+                        description: ServiceAccount is the service account key's.
+                        properties:
+                          completed:
+                            description: Completed is the highest number in spec.certificates.rotation
+                              that has been carried out.
+                            format: int32
+                            type: integer
+                          since:
+                            description: Since is when the stage began.
+                            format: date-time
+                            type: string
+                          stage:
+                            description: Stage is Trusting, Signing, Moving, Serving
+                              or Dropping. It is empty between rotations.
+                            type: string
+                          target:
+                            description: Target is the number that is being carried
+                              out.
+                            format: int32
+                            type: integer
+                        type: object
+                    type: object
+                type: object
               components:
                 description: Components pins what the tenant runs, so that upgrading
                   Berth does not restart it.
@@ -2008,7 +2252,7 @@ spec:
                 type: integer
               phase:
                 description: Phase is Pending, Provisioning, Ready, Updating, Degraded,
-                  Failed or Terminating.
+                  Hibernated, Restoring, Failed or Terminating.
                 type: string
               reachedReplicas:
                 description: |-
@@ -2026,8 +2270,8 @@ spec:
                 format: int32
                 type: integer
               resumedAt:
-                description: ResumedAt is when an update last went on after waiting
-                  for kubelets. Its deadline counts from then.
+                description: ResumedAt is when the open step last went on, after waiting
+                  for kubelets or being stopped. Its deadline counts from then.
                 format: date-time
                 type: string
               selector:
@@ -2066,6 +2310,25 @@ spec:
                     - LoadBalancer
                     - ClusterIP
                     type: string
+                type: object
+              usage:
+                description: Usage is how much of its quota the tenant uses.
+                properties:
+                  quota:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Quota is the quota in force.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  used:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Used is the size of the tenant's keys and values
+                      in the store, without their history, rounded up to 1Mi.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
                 type: object
               version:
                 description: Version is the oldest version that a ready API server

@@ -40,7 +40,16 @@ const (
 	ConditionJoinable = "Joinable"
 	// ConditionEndpointReachable is True when the advertised address answers the operator.
 	ConditionEndpointReachable = "EndpointReachable"
+	// ConditionWithinQuota is False while the tenant's quota holds back its writes.
+	ConditionWithinQuota = "WithinQuota"
+	// ConditionRotating is True while a key is being rotated. It is absent until the first rotation.
+	ConditionRotating = "Rotating"
+	// ConditionBackupCurrent is True when the backup that was last due is complete. It is absent without a schedule.
+	ConditionBackupCurrent = "BackupCurrent"
 )
+
+// ConditionSpaceAvailable is False when a DataStore's database nears its limit.
+const ConditionSpaceAvailable = "SpaceAvailable"
 
 // Reasons that say all is well.
 const (
@@ -51,14 +60,26 @@ const (
 	ReasonNotStalled  = "NotStalled"
 	ReasonNoNodes     = "NoNodes"
 	ReasonDisabled    = "Disabled"
+	ReasonHibernated  = "Hibernated"
+	ReasonRotated     = "Rotated"
+	ReasonComplete    = "Complete"
 )
 
 // Reasons that say work is under way.
 const (
-	ReasonProvisioning = "Provisioning"
-	ReasonRollingOut   = "RollingOut"
-	ReasonUpdating     = "Updating"
-	ReasonTerminating  = "Terminating"
+	ReasonProvisioning     = "Provisioning"
+	ReasonRollingOut       = "RollingOut"
+	ReasonUpdating         = "Updating"
+	ReasonTerminating      = "Terminating"
+	ReasonHibernating      = "Hibernating"
+	ReasonWaking           = "Waking"
+	ReasonRestoring        = "Restoring"
+	ReasonRotating         = "Rotating"
+	ReasonWaitingForTokens = "WaitingForTokens"
+	ReasonPending          = "Pending"
+	ReasonRunning          = "Running"
+	ReasonGrowing          = "Growing"
+	ReasonReplacingMember  = "ReplacingMember"
 )
 
 // Reasons that name a fault or a limit. docs/troubleshooting.md has an entry for each.
@@ -88,4 +109,28 @@ const (
 	ReasonKubeletSkew          = "KubeletSkew"
 	ReasonWaitingForNodes      = "WaitingForNodes"
 	ReasonInUse                = "InUse"
+	ReasonInvalidCA            = "InvalidCA"
+	ReasonDataLost             = "DataLost"
+	ReasonQuotaNearlyUsed      = "QuotaNearlyUsed"
+	ReasonQuotaExceeded        = "QuotaExceeded"
+	ReasonStoreReadOnly        = "StoreReadOnly"
+	ReasonSpaceLow             = "SpaceLow"
+	ReasonStoreFull            = "StoreFull"
+)
+
+// Reasons that name a fault of a backup or restore. docs/troubleshooting.md has an entry for each.
+const (
+	ReasonTenantNotFound    = "TenantNotFound"
+	ReasonSecretUnusable    = "SecretUnusable"
+	ReasonBucketNotFound    = "BucketNotFound"
+	ReasonBucketUnreachable = "BucketUnreachable"
+	ReasonAccessDenied      = "AccessDenied"
+	ReasonBackupNotFound    = "BackupNotFound"
+	ReasonBackupFailed      = "BackupFailed"
+	ReasonBackupDamaged     = "BackupDamaged"
+	ReasonWrongKey          = "WrongKey"
+	ReasonForeignBackup     = "ForeignBackup"
+	ReasonBackupTooNew      = "BackupTooNew"
+	ReasonRevisionTooLow    = "RevisionTooLow"
+	ReasonNoRoom            = "NoRoom"
 )

@@ -6,6 +6,8 @@ const (
 	TenantIDLabel = "berth.dev/tenant-id"
 	// DataStoreIDLabel holds the status.id of the DataStore that an object was made for.
 	DataStoreIDLabel = "berth.dev/datastore-id"
+	// ScheduledLabel marks, with the value "true", a TenantBackup that a schedule made. Retention counts and erases only these.
+	ScheduledLabel = "berth.dev/scheduled"
 )
 
 // Annotations that users set.
@@ -18,6 +20,10 @@ const (
 	// images and rendering, each time its value changes.
 	RefreshComponentsAnnotation = "berth.dev/refresh-components"
 )
+
+// NodeCAAnnotation is on a tenant's Node. By it the node reports the CA that it trusts and has its
+// certificate from: the SHA-256 of that CA's certificate, in hexadecimal.
+const NodeCAAnnotation = "berth.dev/ca"
 
 // KubeconfigKey is the key of the kubeconfig in the Secret that status.kubeconfigSecretName names.
 const KubeconfigKey = "value"

@@ -1,6 +1,9 @@
 package v1alpha1
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
 
 // TenantClusterSpec describes a tenant. Only the version is required.
 type TenantClusterSpec struct {
@@ -47,6 +50,18 @@ type TenantClusterSpec struct {
 	// Audit turns on the audit log, which goes to the standard output of the kube-apiserver container.
 	// +optional
 	Audit Audit `json:"audit,omitzero"`
+
+	// Certificates shapes the certificates, and starts rotations of the keys.
+	// +optional
+	Certificates Certificates `json:"certificates,omitzero"`
+
+	// Backup says where backups go, and when they are taken.
+	// +optional
+	Backup Backup `json:"backup,omitzero"`
+
+	// Hibernated stops the control plane. Data, keys and address stay.
+	// +optional
+	Hibernated bool `json:"hibernated,omitempty"`
 
 	// DeletionPolicy says what happens to data and keys when the tenant is deleted. Delete erases
 	// them. Retain keeps them, and a tenant of the same namespace and name takes them up again.
@@ -267,4 +282,20 @@ type DataStoreChoice struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name,omitempty"`
+
+	// Quota is the most that the tenant's objects may take up in the store. The default is 512Mi. Past it,
+	// the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 2Mi to 1Ti, such as 512Mi"
+	Quota *resource.Quantity `json:"quota,omitempty"`
+}
+
+const defaultQuota = 512 << 20
+
+// QuotaBytes is the quota, or its default.
+func (c DataStoreChoice) QuotaBytes() int64 {
+	if c.Quota == nil {
+		return defaultQuota
+	}
+	return c.Quota.Value()
 }

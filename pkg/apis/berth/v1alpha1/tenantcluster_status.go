@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -20,6 +21,10 @@ const (
 	TenantUpdating TenantPhase = "Updating"
 	// TenantDegraded means that the tenant has been Ready, and something is now wrong.
 	TenantDegraded TenantPhase = "Degraded"
+	// TenantHibernated means that the control plane is stopped on request, or has yet to serve again.
+	TenantHibernated TenantPhase = "Hibernated"
+	// TenantRestoring means that a restore has stopped the control plane, and it has yet to serve again.
+	TenantRestoring TenantPhase = "Restoring"
 	// TenantFailed means that the first start hit an error that waiting has not cured.
 	TenantFailed TenantPhase = "Failed"
 	// TenantTerminating means that the tenant is being deleted.
@@ -32,7 +37,7 @@ type TenantClusterStatus struct {
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]{12}$`
 	ID string `json:"id,omitempty"`
-	// Phase is Pending, Provisioning, Ready, Updating, Degraded, Failed or Terminating.
+	// Phase is Pending, Provisioning, Ready, Updating, Degraded, Hibernated, Restoring, Failed or Terminating.
 	// +optional
 	Phase TenantPhase `json:"phase,omitempty"`
 	// ObservedGeneration is the generation of the spec that this status describes.
@@ -69,6 +74,18 @@ type TenantClusterStatus struct {
 	// DataStore says where the tenant's data is.
 	// +optional
 	DataStore Placement `json:"dataStore,omitzero"`
+	// Usage is how much of its quota the tenant uses.
+	// +optional
+	Usage Usage `json:"usage,omitzero"`
+
+	// Certificates is the state of the certificates and keys.
+	// +optional
+	Certificates CertificatesStatus `json:"certificates,omitzero"`
+
+	// Backup is the state of the backups.
+	// +optional
+	Backup BackupStatus `json:"backup,omitzero"`
+
 	// DNSServiceIP is the address in the first service range that is meant for the tenant's cluster DNS.
 	// +optional
 	DNSServiceIP string `json:"dnsServiceIP,omitempty"`
@@ -102,7 +119,7 @@ type TenantClusterStatus struct {
 	// AwaitsNodes is true while an update waits for kubelets, and so has no deadline.
 	// +optional
 	AwaitsNodes bool `json:"awaitsNodes,omitempty"`
-	// ResumedAt is when an update last went on after waiting for kubelets. Its deadline counts from then.
+	// ResumedAt is when the open step last went on, after waiting for kubelets or being stopped. Its deadline counts from then.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
 
@@ -186,6 +203,17 @@ type Placement struct {
 	// Prefix is the etcd key prefix of the data.
 	// +optional
 	Prefix string `json:"prefix,omitempty"`
+}
+
+// Usage is how much of its quota a tenant uses.
+type Usage struct {
+	// Used is the size of the tenant's keys and values in the store, without their history, rounded up to 1Mi.
+	// +optional
+	Used *resource.Quantity `json:"used,omitempty"`
+
+	// Quota is the quota in force.
+	// +optional
+	Quota *resource.Quantity `json:"quota,omitempty"`
 }
 
 // Components pins what a tenant runs. It moves with the next version change,

@@ -1,0 +1,303 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+    helm.sh/resource-policy: keep
+  name: tenantbackups.berth.dev
+spec:
+  group: berth.dev
+  names:
+    categories:
+    - berth
+    kind: TenantBackup
+    listKind: TenantBackupList
+    plural: tenantbackups
+    singular: tenantbackup
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.clusterName
+      name: Cluster
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.objects
+      name: Objects
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.location
+      name: Location
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'TenantBackup is one backup of one tenant: its data at one revision,
+          its keys and its spec. It outlives the tenant.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the backup that is asked for.
+            properties:
+              clusterName:
+                description: ClusterName names a TenantCluster of this namespace.
+                maxLength: 253
+                minLength: 1
+                type: string
+              deletionPolicy:
+                default: Retain
+                description: |-
+                  DeletionPolicy says what happens to the file in the bucket when this object is deleted.
+                  Retain keeps it, so that the loss of a namespace loses no backup. Delete erases it.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              destination:
+                description: Destination is where the backup goes. The default is
+                  the tenant's spec.backup.destination.
+                properties:
+                  encryptionSecretName:
+                    description: |-
+                      EncryptionSecretName names a Secret of this namespace whose entry "key", or whose only entry, is a
+                      random text of at least 16 characters. Keep a copy outside the cluster: no backup opens without it.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  s3:
+                    description: S3 is a bucket of S3 or a compatible server.
+                    properties:
+                      bucket:
+                        description: Bucket names a bucket that exists.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      credentialsSecretName:
+                        description: |-
+                          CredentialsSecretName names a Secret of this namespace with AWS_ACCESS_KEY_ID and
+                          AWS_SECRET_ACCESS_KEY. Optional entries: AWS_SESSION_TOKEN, and ca.crt to verify the server.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      endpoint:
+                        description: Endpoint is the server's URL, such as https://s3.example.com.
+                          The default is Amazon's.
+                        maxLength: 512
+                        type: string
+                      prefix:
+                        description: Prefix is the folder in the bucket under which
+                          backups are put.
+                        maxLength: 256
+                        type: string
+                      region:
+                        description: Region is the bucket's region. The default is
+                          us-east-1.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - bucket
+                    - credentialsSecretName
+                    type: object
+                required:
+                - encryptionSecretName
+                - s3
+                type: object
+            required:
+            - clusterName
+            type: object
+            x-kubernetes-validations:
+            - message: only deletionPolicy can be changed; create another TenantBackup
+              rule: self.clusterName == oldSelf.clusterName && has(self.destination)
+                == has(oldSelf.destination) && (!has(self.destination) || self.destination
+                == oldSelf.destination)
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is how far the backup has come.
+            properties:
+              checksum:
+                description: Checksum is the SHA-256 that the backup's last line holds.
+                type: string
+              conditions:
+                description: Conditions are Ready, Reconciling, Stalled and Paused.
+                  Ready is True once the phase is Complete, and until then says why
+                  not.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              destination:
+                description: Destination is the bucket that holds it.
+                properties:
+                  encryptionSecretName:
+                    description: |-
+                      EncryptionSecretName names a Secret of this namespace whose entry "key", or whose only entry, is a
+                      random text of at least 16 characters. Keep a copy outside the cluster: no backup opens without it.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  s3:
+                    description: S3 is a bucket of S3 or a compatible server.
+                    properties:
+                      bucket:
+                        description: Bucket names a bucket that exists.
+                        maxLength: 255
+                        minLength: 1
+                        type: string
+                      credentialsSecretName:
+                        description: |-
+                          CredentialsSecretName names a Secret of this namespace with AWS_ACCESS_KEY_ID and
+                          AWS_SECRET_ACCESS_KEY. Optional entries: AWS_SESSION_TOKEN, and ca.crt to verify the server.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      endpoint:
+                        description: Endpoint is the server's URL, such as https://s3.example.com.
+                          The default is Amazon's.
+                        maxLength: 512
+                        type: string
+                      prefix:
+                        description: Prefix is the folder in the bucket under which
+                          backups are put.
+                        maxLength: 256
+                        type: string
+                      region:
+                        description: Region is the bucket's region. The default is
+                          us-east-1.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - bucket
+                    - credentialsSecretName
+                    type: object
+                required:
+                - encryptionSecretName
+                - s3
+                type: object
+              finishedAt:
+                description: FinishedAt is when the phase became Complete or Failed.
+                format: date-time
+                type: string
+              location:
+                description: Location is the backup's key in the bucket, prefix included.
+                type: string
+              objects:
+                description: Objects is the number of keys in the backup.
+                format: int64
+                type: integer
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+              phase:
+                description: Phase is Pending, Running, Complete or Failed.
+                type: string
+              revision:
+                description: Revision is the store's revision at which the backup
+                  was taken.
+                format: int64
+                type: integer
+              size:
+                description: Size is the size of the file in the bucket, in bytes.
+                format: int64
+                type: integer
+              startedAt:
+                description: StartedAt is when the phase became Running.
+                format: date-time
+                type: string
+              tenantID:
+                description: TenantID is the status.id of the tenant that was backed
+                  up.
+                type: string
+              version:
+                description: Version is the newest Kubernetes version that had run
+                  on the data.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
