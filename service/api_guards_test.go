@@ -77,16 +77,21 @@ func TestAPIRoles(t *testing.T) {
 		return nil
 	}
 	const tenants, stores = " tenantclusters.berth.dev", " datastores.berth.dev"
+	const backups, restores = " tenantbackups.berth.dev", " tenantrestores.berth.dev"
 	for user, c := range map[string]struct{ allowed, forbidden []string }{
 		"berth-view": {
-			[]string{"get" + tenants, "list" + tenants, "watch" + tenants, "get" + stores},
-			[]string{"create" + tenants, "patch" + tenants, "delete" + tenants, "patch" + tenants + "/status", "update" + tenants + "/scale", "get secrets"}},
+			[]string{"get" + tenants, "list" + tenants, "watch" + tenants, "get" + stores, "list" + backups, "list" + restores},
+			[]string{"create" + tenants, "patch" + tenants, "delete" + tenants, "patch" + tenants + "/status", "update" + tenants + "/scale", "get secrets",
+				"create" + backups, "create" + restores}},
 		"berth-edit": {
-			[]string{"list" + tenants, "create" + tenants, "patch" + tenants, "delete" + tenants, "update" + tenants + "/scale"},
-			[]string{"patch" + tenants + "/status", "update" + tenants + "/status", "create" + stores, "patch" + stores + "/status", "get secrets"}},
+			[]string{"list" + tenants, "create" + tenants, "patch" + tenants, "delete" + tenants, "update" + tenants + "/scale", "create" + backups, "create" + restores},
+			[]string{"patch" + tenants + "/status", "update" + tenants + "/status", "create" + stores, "patch" + stores + "/status", "get secrets",
+				"patch" + backups + "/status", "patch" + restores + "/status"}},
 		operatorUser: {
-			[]string{"patch" + tenants + "/status", "create secrets"},
-			[]string{"delete" + tenants, "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps", "create rolebindings.rbac.authorization.k8s.io"}},
+			[]string{"patch" + tenants + "/status", "create secrets", "create" + tenants, "create" + backups, "delete" + backups,
+				"patch" + backups + "/status", "patch" + restores + "/status"},
+			[]string{"delete" + tenants, "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps", "create rolebindings.rbac.authorization.k8s.io",
+				"create" + restores, "delete" + restores}},
 	} {
 		for _, request := range c.allowed {
 			eventually(t, func() error { return check(user, request, true) })

@@ -24,6 +24,8 @@ func cached(namespace string) map[client.Object]cache.ByObject {
 	return map[client.Object]cache.ByObject{
 		&v1alpha1.TenantCluster{}:       all,
 		&v1alpha1.DataStore{}:           all,
+		&v1alpha1.TenantBackup{}:        all,
+		&v1alpha1.TenantRestore{}:       all,
 		&appsv1.StatefulSet{}:           own,
 		&corev1.PersistentVolumeClaim{}: own,
 		&appsv1.Deployment{}:            {},
@@ -60,7 +62,7 @@ func trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *corev1.Pod:
 		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
-	case *v1alpha1.TenantCluster, *v1alpha1.DataStore:
+	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore:
 		object.(client.Object).SetManagedFields(nil)
 	case client.Object:
 		kept := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return !owned.ForeignEdit(e) })

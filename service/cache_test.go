@@ -23,6 +23,7 @@ func TestTrim(t *testing.T) {
 			&corev1.Pod{ObjectMeta: edited("kubectl"), Spec: corev1.PodSpec{NodeName: "n", Hostname: "h"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}},
 			&corev1.Pod{Spec: corev1.PodSpec{NodeName: "n"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}},
 		"a tenant keeps no edits":       {&v1alpha1.TenantCluster{ObjectMeta: edited("kubectl")}, &v1alpha1.TenantCluster{}},
+		"a backup keeps no edits":       {&v1alpha1.TenantBackup{ObjectMeta: edited("kubectl")}, &v1alpha1.TenantBackup{}},
 		"a Service keeps others' edits": {&corev1.Service{ObjectMeta: edited(owned.Manager, "kubectl")}, &corev1.Service{ObjectMeta: edited("kubectl")}},
 	} {
 		got, err := trim(c.given)

@@ -14,11 +14,19 @@ metadata:
     {{- include "berth.labels" . | nindent 4 }}
 rules:
   - apiGroups: [berth.dev]
-    resources: [tenantclusters, datastores]
+    resources: [tenantclusters, datastores, tenantbackups, tenantrestores]
     verbs: [get, list, watch, patch]
   - apiGroups: [berth.dev]
-    resources: [tenantclusters/status, datastores/status]
+    resources: [tenantclusters/status, datastores/status, tenantbackups/status, tenantrestores/status]
     verbs: [patch]
+  # A schedule makes and prunes backups.
+  - apiGroups: [berth.dev]
+    resources: [tenantbackups]
+    verbs: [create, delete]
+  # A restore makes a tenant that does not exist.
+  - apiGroups: [berth.dev]
+    resources: [tenantclusters]
+    verbs: [create]
   # Some clusters ask for this before they accept an owner reference.
   - apiGroups: [berth.dev]
     resources: [tenantclusters/finalizers]
