@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,13 @@ import (
 // crdPatience is how many seconds the operator waits for its CRDs to be served.
 const crdPatience = 15
 
+// No status changes while a dead leader's lease runs out. The lease is short enough that an
+// outage is reported within 30 seconds even if the leader dies just before it would have done so.
+const (
+	leaseDuration = 12 * time.Second
+	renewDeadline = 9 * time.Second
+)
+
 // run works until ctx ends or the lease is lost.
 func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) error {
 	if given := settings.EndpointHost; given != "" {
@@ -52,12 +60,7 @@ func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) erro
 		}))
 	})
 	group.Go(func() error {
-		mgr, err := newManager(ctx, cluster, settings)
-		// Helm starts the operator in the same moment as it adds the CRDs.
-		for tries := 0; meta.IsNoMatchError(err) && tries < crdPatience && ctx.Err() == nil; tries++ {
-			time.Sleep(time.Second)
-			mgr, err = newManager(ctx, cluster, settings)
-		}
+		mgr, err := awaitManager(ctx, cluster, settings)
 		if err == nil {
 			err = addControllers(ctx, mgr, settings)
 		}
@@ -68,6 +71,25 @@ func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) erro
 		return microerror.Mask(mgr.Start(ctx))
 	})
 	return group.Wait()
+}
+
+// awaitManager waits out what passes by itself. To end would earn a backoff of the kubelet's that outlasts the cause.
+func awaitManager(ctx context.Context, cluster *rest.Config, settings flag.Operator) (manager.Manager, error) {
+	for withoutCRDs := 0; ; time.Sleep(time.Second) {
+		mgr, err := newManager(ctx, cluster, settings)
+		_, unreachable := errors.AsType[*net.OpError](err)
+		switch {
+		case ctx.Err() != nil:
+			return mgr, err
+		case unreachable:
+			log.FromContext(ctx).Info("waiting for the management cluster's API server", "cause", err.Error())
+		case meta.IsNoMatchError(err) && withoutCRDs < crdPatience:
+			// Helm starts the operator in the same moment as it adds the CRDs.
+			withoutCRDs++
+		default:
+			return mgr, err
+		}
+	}
 }
 
 func newManager(ctx context.Context, cluster *rest.Config, settings flag.Operator) (manager.Manager, error) {
@@ -89,8 +111,9 @@ func newManager(ctx context.Context, cluster *rest.Config, settings flag.Operato
 		LeaderElectionID:              owned.Manager,
 		LeaderElectionNamespace:       settings.Namespace,
 		LeaderElectionReleaseOnCancel: true,
-		LeaseDuration:                 new(30 * time.Second),
-		RenewDeadline:                 new(25 * time.Second),
+		LeaseDuration:                 new(leaseDuration),
+		RenewDeadline:                 new(renewDeadline),
+		RetryPeriod:                   new(time.Second),
 		GracefulShutdownTimeout:       new(20 * time.Second),
 		// Names are unique within a manager, which is all that a process has.
 		Controller: config.Controller{SkipNameValidation: new(true)},
