@@ -30,6 +30,8 @@ type Store struct {
 	Down bool
 	// Auth is true after EnableAuth, and Closed after Close.
 	Auth, Closed bool
+	// Snapshots is what a backup reads.
+	Snapshots Snapshots
 }
 
 var access = func() etcd.Access {

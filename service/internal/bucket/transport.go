@@ -1,0 +1,97 @@
+package bucket
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"syscall"
+	"time"
+)
+
+const (
+	dialTimeout  = 10 * time.Second
+	stallTimeout = time.Minute
+	// maxAnswerBytes bounds the headers of an answer, and any body that is not a backup.
+	maxAnswerBytes = 256 << 10
+)
+
+var (
+	errForbiddenAddress = errors.New("the address is forbidden")
+	amazonMetadata      = netip.MustParseAddr("fd00:ec2::254")
+)
+
+// forbidden reports whether an address is one where a node's own services, and no bucket, are found.
+func forbidden(ip netip.Addr) bool {
+	ip = ip.Unmap().WithZone("")
+	return ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() || ip.IsUnspecified() || ip == amazonMetadata
+}
+
+// checkAddress sees each address after DNS, so no name gets round it.
+func checkAddress(_, address string, _ syscall.RawConn) error {
+	if to, err := netip.ParseAddrPort(address); err != nil || forbidden(to.Addr()) {
+		return errForbiddenAddress
+	}
+	return nil
+}
+
+// transport talks to a server that a user chose. Unlike an http.Client, it follows no redirect.
+type transport struct {
+	http *http.Transport
+}
+
+func newTransport(roots *x509.CertPool, stall time.Duration) transport {
+	dialer := &net.Dialer{Timeout: dialTimeout, Control: checkAddress}
+	return transport{http: &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dialer.DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return impatient{Conn: conn, stall: stall}, nil
+		},
+		TLSClientConfig:        &tls.Config{RootCAs: roots},
+		DisableCompression:     true,
+		ExpectContinueTimeout:  time.Second,
+		IdleConnTimeout:        stall / 4,
+		MaxResponseHeaderBytes: maxAnswerBytes,
+	}}
+}
+
+// Do implements the SDK's HTTP client. The SDK reads an error's body whole, hence the bound.
+func (t transport) Do(request *http.Request) (*http.Response, error) {
+	response, err := t.http.RoundTrip(request)
+	if err == nil && (request.Method != http.MethodGet || response.StatusCode != http.StatusOK) {
+		response.Body = readCloser{io.LimitReader(response.Body, maxAnswerBytes), response.Body}
+	}
+	return response, err
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+// impatient fails once nothing has moved, either way, for the time of a stall.
+type impatient struct {
+	net.Conn
+	stall time.Duration
+}
+
+func (c impatient) Read(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.stall)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(p)
+}
+
+func (c impatient) Write(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.stall)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}
