@@ -83,3 +83,12 @@ func sign(ca *CA, template *x509.Certificate) (Pair, error) {
 func encode(blockType string, der []byte) []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: blockType, Bytes: der})
 }
+
+// parseCertificate returns the first certificate in PEM text.
+func parseCertificate(text []byte) (*x509.Certificate, error) {
+	block, _ := pem.Decode(text)
+	if block == nil {
+		return nil, errors.New("there is no PEM certificate")
+	}
+	return x509.ParseCertificate(block.Bytes)
+}

@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -11,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// LeafLifetime is how long a leaf lasts, unless its CA ends sooner.
+// LeafLifetime is how long a leaf lasts by default. None outlasts its CA.
 const LeafLifetime = 365 * 24 * time.Hour
 
 // Leaf describes a certificate that a CA should sign.
@@ -22,16 +23,36 @@ type Leaf struct {
 	Hosts []string
 	// Client lets the certificate authenticate a client. One with Hosts can always serve.
 	Client bool
+	// Lifetime is zero for [LeafLifetime].
+	Lifetime time.Duration
 }
 
 // Issue signs a new key for leaf.
 func (ca *CA) Issue(leaf Leaf, now time.Time) (Pair, error) {
 	template := leaf.template()
-	template.NotBefore, template.NotAfter = now.Add(-backdate), now.Add(LeafLifetime)
-	if template.NotAfter.After(ca.cert.NotAfter) {
-		template.NotAfter = ca.cert.NotAfter
-	}
+	template.NotBefore, template.NotAfter = now.Add(-backdate), ca.end(leaf, now)
 	return sign(ca, template)
+}
+
+func (ca *CA) end(leaf Leaf, issued time.Time) time.Time {
+	if end := issued.Add(cmp.Or(leaf.Lifetime.Truncate(time.Second), LeafLifetime)); end.Before(ca.cert.NotAfter) {
+		return end
+	}
+	return ca.cert.NotAfter
+}
+
+// Term returns when a certificate has used two thirds of its life, and when it ends. Both are zero if it does not parse.
+func (p Pair) Term() (renew, end time.Time) {
+	cert, err := parseCertificate(p.Cert)
+	if err != nil {
+		return time.Time{}, time.Time{}
+	}
+	return renewal(cert), cert.NotAfter
+}
+
+func renewal(cert *x509.Certificate) time.Time {
+	issued := cert.NotBefore.Add(backdate)
+	return issued.Add(cert.NotAfter.Sub(issued) / 3 * 2)
 }
 
 // Current reports whether pair is this CA's certificate for exactly leaf, and
@@ -42,10 +63,10 @@ func (ca *CA) Current(pair Pair, leaf Leaf, now time.Time) bool {
 		return false
 	}
 	have, want := parsed.Leaf, leaf.template()
-	issued := have.NotBefore.Add(backdate)
 	// Renewing a leaf that ends with its CA would gain nothing.
-	fresh := now.Before(issued.Add(have.NotAfter.Sub(issued)/3*2)) || have.NotAfter.Equal(ca.cert.NotAfter)
+	fresh := now.Before(renewal(have)) || have.NotAfter.Equal(ca.cert.NotAfter)
 	return fresh &&
+		have.NotAfter.Equal(ca.end(leaf, have.NotBefore.Add(backdate))) &&
 		have.CheckSignatureFrom(ca.cert) == nil &&
 		have.Subject.CommonName == want.Subject.CommonName &&
 		sets.New(have.Subject.Organization...).Equal(sets.New(want.Subject.Organization...)) &&
