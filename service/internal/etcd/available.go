@@ -21,3 +21,9 @@ func Unavailable(store *v1alpha1.DataStore) error {
 		return nil
 	}
 }
+
+// Full reports whether a store is unavailable only for want of space. It still reads and deletes.
+func Full(store *v1alpha1.DataStore) bool {
+	ready := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionReady)
+	return ready != nil && ready.Reason == v1alpha1.ReasonStoreFull
+}

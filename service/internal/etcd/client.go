@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/giantswarm/microerror"
@@ -27,6 +28,8 @@ type connection struct {
 	access Access
 	tls    *tls.Config
 	client *clientv3.Client
+	// writable holds, by ID, what SetWritable last saw of a role.
+	writable sync.Map
 }
 
 func (c *connection) Access() Access { return c.access }

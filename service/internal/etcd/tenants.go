@@ -97,6 +97,7 @@ func (c *connection) revoke(ctx context.Context, tenant types.NamespacedName) (i
 	if id, err = c.Find(ctx, tenant); err != nil || id == "" {
 		return "", err
 	}
+	c.writable.Delete(id)
 	return id, c.do(ctx, func(ctx context.Context) error {
 		if _, err := c.client.UserDelete(ctx, User(id)); unless(err, rpctypes.ErrUserNotFound) != nil {
 			return err

@@ -71,6 +71,11 @@ type Keyring struct {
 	stored *corev1.Secret
 }
 
+// Clone returns a copy whose keys and rotations can be changed apart.
+func (k *Keyring) Clone() *Keyring {
+	return &Keyring{Record: k.Record, Keys: maps.Clone(k.Keys), stored: k.stored}
+}
+
 // Keyrings reads and writes the keyrings in Berth's namespace.
 type Keyrings struct {
 	Objects   owned.Objects

@@ -12,13 +12,15 @@ import (
 	"berth.dev/berth/service/internal/tenant/resource/datastore"
 	"berth.dev/berth/service/internal/tenant/resource/endpoint"
 	"berth.dev/berth/service/internal/tenant/resource/kubeconfig"
+	"berth.dev/berth/service/internal/tenant/resource/quota"
+	"berth.dev/berth/service/internal/tenant/resource/rotation"
 	"berth.dev/berth/service/internal/tenant/resource/serverpods"
 	"berth.dev/berth/service/internal/tenant/resource/tunnel"
-	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // resources is the chain. Creation and deletion both run in this order.
-func resources(c Config, probes tenantclient.Probes, tenants tenantclient.Tenants) (chain controlloop.Resources[*controllercontext.Context]) {
+func resources(c Config, b background) (chain controlloop.Resources[*controllercontext.Context]) {
+	probes, tenants := b.probes, b.tenants
 	objects, keyrings := c.Objects, keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}
 
 	chain.Add(clusterstatus.New(clusterstatus.Config{Objects: objects, Keyrings: keyrings, Stores: c.Stores, Tenants: tenants,
@@ -31,6 +33,8 @@ func resources(c Config, probes tenantclient.Probes, tenants tenantclient.Tenant
 	chain.Add(kubeconfig.New(kubeconfig.Config{Objects: objects, Probes: probes, Tenants: tenants}))
 	chain.Add(bootstrap.New(bootstrap.Config{Tenants: tenants}))
 	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live}))
+	chain.Add(quota.New(quota.Config{Meters: b.meters, Tenants: tenants}))
+	chain.Add(rotation.New(rotation.Config{Keyrings: keyrings, Rewrites: b.rewrites}))
 	chain.Add(cleanup.New(cleanup.Config{Objects: objects, Keyrings: keyrings, Stores: c.Stores}))
 	return chain
 }

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controlloop"
 	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/jobs"
+	"berth.dev/berth/service/internal/meter"
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/requirement"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
@@ -36,24 +37,34 @@ type Config struct {
 	Workers       int
 }
 
+// background is the work on tenants that goes on between passes.
+type background struct {
+	probes   tenantclient.Probes
+	tenants  tenantclient.Tenants
+	meters   meter.Meters
+	rewrites jobs.Jobs[struct{}]
+}
+
+func (b background) leave(tenant types.NamespacedName) {
+	b.probes.Forget(tenant)
+	b.tenants.Disconnect(tenant)
+	b.meters.Forget(tenant)
+	b.rewrites.Stop(tenant)
+}
+
 // Setup adds the controller to a manager. Its probes and sessions end with ctx.
 func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 	if err := requirement.Check(config); err != nil {
 		return err
 	}
-	wake := make(chan event.TypedGenericEvent[types.NamespacedName])
-	changed := func(tenant types.NamespacedName) {
-		select {
-		case wake <- event.TypedGenericEvent[types.NamespacedName]{Object: tenant}:
-		case <-ctx.Done():
-		}
+	changed, wake := controlloop.Wakeups(ctx)
+	work := background{
+		probes:   tenantclient.NewProber(ctx, changed),
+		tenants:  tenantclient.NewSessions(ctx, changed),
+		meters:   meter.New(ctx, changed),
+		rewrites: jobs.New[struct{}](ctx, changed),
 	}
-	prober, sessions := tenantclient.NewProber(ctx, changed), tenantclient.NewSessions(ctx, changed)
-	leave := func(tenant types.NamespacedName) {
-		prober.Forget(tenant)
-		sessions.Disconnect(tenant)
-	}
-	steps := resources(config, prober, sessions)
+	steps := resources(config, work)
 	if steps.Err != nil {
 		return steps.Err
 	}
@@ -69,10 +80,10 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		Resources:        steps.List,
 		PauseAnnotations: controlloop.PauseAnnotations,
 		Summarize:        func(cc *controllercontext.Context) { summary.Write(cc, config.FailedAfter) },
-		Gone:             leave,
-		Paused:           leave,
+		Gone:             work.leave,
+		Paused:           work.leave,
 		StatusWritten: func(before, after *v1alpha1.TenantCluster) {
-			if transition, ok := summary.Event(before, after); ok {
+			for _, transition := range summary.Events(before, after) {
 				transition.Record(recorder, after)
 			}
 		},

@@ -15,6 +15,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 	"berth.dev/berth/service/internal/tenant/summary"
@@ -49,7 +50,7 @@ func (s *simulation) restart() {
 	clear(s.Tenants.Sessions)
 	steps := resources(Config{
 		Objects: s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
-	}, s.Probes, s.Tenants)
+	}, background{s.Probes, s.Tenants, s.Meters, &jobstest.Inline[struct{}]{}})
 	s.Must(steps.Err)
 	runner, err := chain.New(chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
 		Name: name, Client: s.Objects.Client, LiveReader: s.Objects.Live, Finalizer: key.Finalizer,
@@ -59,7 +60,7 @@ func (s *simulation) restart() {
 		Summarize:  func(cc *controllercontext.Context) { summary.Write(cc, time.Minute) },
 		Now:        func() time.Time { return s.Now },
 		StatusWritten: func(before, after *v1alpha1.TenantCluster) {
-			if event, ok := summary.Event(before, after); ok {
+			for _, event := range summary.Events(before, after) {
 				s.events = append(s.events, event.Type+" "+event.Reason)
 			}
 		},
@@ -119,7 +120,7 @@ func (s *simulation) assignAddress(name metav1.ObjectMeta, nodePort int32) bool 
 // runPods replaces at most one pod, as a rolling change does. A pod that cannot start stands beside the old ones.
 func (s *simulation) runPods() (changed bool) {
 	deployment := s.Deployment()
-	exists := s.Find(deployment)
+	exists := s.Find(deployment) && *deployment.Spec.Replicas > 0
 	annotations := deployment.Spec.Template.Annotations
 	stuck := strings.HasSuffix(annotations[key.VersionAnnotation], unpublished)
 	surge := s.Pod(deployment.Name+"-surge", annotations)

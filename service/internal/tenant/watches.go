@@ -31,7 +31,7 @@ const (
 )
 
 // watch says what starts a pass.
-func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler, wake <-chan event.TypedGenericEvent[types.NamespacedName], workers int) error {
+func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler, wake source.Source, workers int) error {
 	for index, value := range map[string]func(*v1alpha1.TenantCluster) string{
 		idIndex:    func(t *v1alpha1.TenantCluster) string { return t.Status.ID },
 		storeIndex: func(t *v1alpha1.TenantCluster) string { return t.Status.DataStore.Name },
@@ -45,10 +45,7 @@ func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler
 
 	b := builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(workers)).
 		For(&v1alpha1.TenantCluster{}, builder.WithPredicates(controlloop.IgnoreStatus())).
-		WatchesRawSource(source.Channel(wake, handler.TypedEnqueueRequestsFromMapFunc(
-			func(_ context.Context, tenant types.NamespacedName) []reconcile.Request {
-				return []reconcile.Request{{NamespacedName: tenant}}
-			})))
+		WatchesRawSource(wake)
 
 	// Any change of a store may give a waiting tenant its place; only its health concerns those that have one.
 	b.Watches(&v1alpha1.DataStore{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request {

@@ -2,7 +2,9 @@ package tenantclient
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,6 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
 // Nodes is what is known of a tenant's Nodes. With neither Known nor a Failure, the first answer is on its way.
@@ -37,6 +41,24 @@ type Node struct {
 	// Version is the kubelet's, without a vendor's suffix. It is empty if the Node reports none.
 	Version string
 	Ready   bool
+	// CA is the fingerprint of the CA that the node says it has moved to.
+	CA string
+}
+
+const maxNamed = 10
+
+// Names lists the nodes that match, with their versions, or returns "".
+func (n Nodes) Names(match func(Node) bool) string {
+	var names []string
+	for _, node := range n.Items {
+		if match(node) {
+			names = append(names, strings.TrimSuffix(node.Name+" ("+node.Version+")", " ()"))
+		}
+	}
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	}
+	return strings.Join(names, ", ")
 }
 
 var kubeletRelease = regexp.MustCompile(`^v\d{1,3}\.\d{1,3}\.\d{1,3}`)
@@ -80,6 +102,9 @@ func digestNode(object *unstructured.Unstructured) Node {
 	version, _, _ := unstructured.NestedString(object.Object, "status", "nodeInfo", "kubeletVersion")
 	// The copy lets go of a long text that the match points into.
 	node := Node{Name: object.GetName(), Version: strings.Clone(kubeletRelease.FindString(version))}
+	if ca := object.GetAnnotations()[v1alpha1.NodeCAAnnotation]; len(ca) == 2*sha256.Size {
+		node.CA = strings.ToLower(ca)
+	}
 	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
 	for _, item := range conditions {
 		if condition, ok := item.(map[string]any); ok && condition["type"] == string(corev1.NodeReady) {

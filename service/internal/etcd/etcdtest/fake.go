@@ -30,6 +30,7 @@ type Store struct {
 	Down bool
 	// Auth is true after EnableAuth, and Closed after Close.
 	Auth, Closed bool
+	Limits       Limits
 	// Snapshots is what a backup reads.
 	Snapshots Snapshots
 }

@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/service/internal/etcd"
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/lifecycle"
+	"berth.dev/berth/service/internal/pki"
 	"berth.dev/berth/service/internal/tenantclient"
 )
 
@@ -25,6 +26,8 @@ type Context struct {
 	Spec *v1alpha1.TenantClusterSpec
 	// Keyring is nil while the tenant has no keys. Filled by clusterstatus, or by certificates when it makes them.
 	Keyring *keyring.Keyring
+	// Hold is set while a restore keeps the pods stopped. Filled by clusterstatus.
+	Hold *keyring.Hold
 	// Workload is the control plane as the pass found it. Filled by clusterstatus.
 	Workload Workload
 	// Service is nil while there is none. Filled by clusterstatus.
@@ -38,6 +41,8 @@ type Context struct {
 	Store etcd.Store
 	// FilesDigest stands for the content of the Secret that the pods mount. Filled by certificates.
 	FilesDigest string
+	// NewCA is the user's next CA, if a rotation to it has been asked for. Filled by certificates.
+	NewCA *pki.Pair
 	// RolledOut is true when just the pods that Spec asks for run, and all are ready. Filled by serverpods.
 	RolledOut bool
 	// Connected is true when the tenant answers, and has a session. Filled by kubeconfig.
@@ -56,6 +61,9 @@ func (c *Context) Name() types.NamespacedName { return client.ObjectKeyFromObjec
 
 // History is the tenant's past.
 func (c *Context) History() lifecycle.History { return lifecycle.Of(&c.Object.Status) }
+
+// Stopped reports whether the control plane is to have no pods.
+func (c *Context) Stopped() bool { return c.Hold != nil || c.Spec != nil && c.Spec.Hibernated }
 
 // Holds reports whether a condition is True.
 func (c *Context) Holds(conditionType string) bool {

@@ -1,8 +1,16 @@
 package key
 
+import (
+	"slices"
+
+	"berth.dev/berth/service/internal/pki"
+)
+
 // The pairs in a tenant's keyring, each stored as NAME.crt and NAME.key.
 const (
-	CA                = "ca"
+	CA = "ca"
+	// OtherCA exists only in a rotation: first as the new CA, and from the stage Signing on as the old one.
+	OtherCA           = "ca-other"
 	FrontProxyCA      = "front-proxy-ca"
 	APIServer         = "apiserver"
 	KubeletClient     = "apiserver-kubelet-client"
@@ -24,12 +32,16 @@ const KubeletClientUser = "kube-apiserver-kubelet-client"
 const (
 	// ServiceAccount is stored as NAME.key and NAME.pub.
 	ServiceAccount = "sa"
-	// EncryptionKey is the secretbox key for the tenant's Secrets.
-	EncryptionKey = "encryption-1.key"
+	// OtherServiceAccount is to ServiceAccount as OtherCA is to CA.
+	OtherServiceAccount = "sa-other"
+	// CALinks are certificates by which each earlier CA vouches for the next.
+	CALinks = "ca-links.crt"
 )
 
 // Files that exist only in the Secret that the pods mount.
 const (
+	// SignerFile holds just the CA that signs, where ca.crt holds all that are trusted.
+	SignerFile           = "signer.crt"
 	EtcdCAFile           = "etcd-ca.crt"
 	EncryptionConfigFile = "encryption.json"
 	SchedulerConfigFile  = "scheduler.json"
@@ -41,6 +53,11 @@ const FilesDir = "/etc/berth"
 // ConfigDir holds files that come from the pod's own annotations. A pod so keeps
 // the files that it started with, and a bad edit cannot reach one that serves.
 const ConfigDir = "/etc/berth-config"
+
+// TrustedCAs returns the certificates that verify the tenant and its clients, the signer's first.
+func TrustedCAs(keys pki.Bundle) []byte {
+	return slices.Concat(keys.Pair(CA).Cert, keys.Pair(OtherCA).Cert)
+}
 
 // Path is where a container sees a file.
 func Path(file string) string { return FilesDir + "/" + file }
@@ -56,7 +73,7 @@ func APIServerFiles() []string {
 
 // ControllerManagerFiles are the files that kube-controller-manager may read.
 func ControllerManagerFiles() []string {
-	return append(pairs(CA, ControllerManager), ServiceAccount+".key", KubeconfigFile(ControllerManager))
+	return append(pairs(CA, ControllerManager), SignerFile, ServiceAccount+".key", KubeconfigFile(ControllerManager))
 }
 
 // SchedulerFiles are the files that kube-scheduler may read.

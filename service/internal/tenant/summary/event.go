@@ -19,6 +19,8 @@ func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 	switch phase {
 	case v1alpha1.TenantUpdating:
 		event.Reason, event.Message = v1alpha1.ReasonUpdating, "Moving to "+after.Status.History[0].Version+"."
+	case v1alpha1.TenantHibernated:
+		event.Reason, event.Message = v1alpha1.ReasonHibernated, "The control plane is stopped on request."
 	case v1alpha1.TenantPending, v1alpha1.TenantFailed:
 		event.Type = corev1.EventTypeWarning
 	case v1alpha1.TenantDegraded:
@@ -29,4 +31,25 @@ func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 	default:
 	}
 	return event, true
+}
+
+// notable are the reasons that are worth an event though the phase stays, with the event's type.
+var notable = map[string]map[string]string{
+	v1alpha1.ConditionWithinQuota: {v1alpha1.ReasonQuotaNearlyUsed: corev1.EventTypeWarning, v1alpha1.ReasonStoreReadOnly: corev1.EventTypeWarning},
+	v1alpha1.ConditionRotating:    {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
+}
+
+// Events returns the events for a change of status.
+func Events(before, after *v1alpha1.TenantCluster) (events []controlloop.Event) {
+	phase, changed := Event(before, after)
+	if changed {
+		events = append(events, phase)
+	}
+	for _, is := range after.Status.Conditions {
+		was := meta.FindStatusCondition(before.Status.Conditions, is.Type)
+		if eventType := notable[is.Type][is.Reason]; eventType != "" && (was == nil || was.Reason != is.Reason) && is.Reason != phase.Reason {
+			events = append(events, controlloop.Event{Type: eventType, Reason: is.Reason, Action: is.Type, Message: is.Message})
+		}
+	}
+	return events
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,8 +16,6 @@ import (
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenantclient"
 )
-
-const maxNamed = 10
 
 // nodesKnown is false once the API has stopped answering, whatever was last seen.
 func nodesKnown(cc *controllercontext.Context) bool {
@@ -58,7 +55,7 @@ func writeNodes(cc *controllercontext.Context) {
 	status.Nodes.Versions = sorted[:min(len(sorted), lifecycle.MaxEntries)]
 
 	counts := fmt.Sprintf("%d of %d nodes are Ready.", status.Nodes.Ready, status.Nodes.Total)
-	if unready := name(cc, func(n tenantclient.Node) bool { return !n.Ready }); unready != "" {
+	if unready := cc.Nodes.Names(func(n tenantclient.Node) bool { return !n.Ready }); unready != "" {
 		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNodesNotReady,
 			counts+" Check the kubelet and the CNI on "+unready+".")
 	} else if status.Nodes.Total == 0 {
@@ -70,7 +67,7 @@ func writeNodes(cc *controllercontext.Context) {
 	writeAddonPods(cc)
 
 	next := release.Minor(status.StepVersion) + 1
-	if old := name(cc, func(n tenantclient.Node) bool { return !release.Supports(next, n.Version) }); old != "" {
+	if old := cc.Nodes.Names(func(n tenantclient.Node) bool { return !release.Supports(next, n.Version) }); old != "" {
 		cc.SetCondition(v1alpha1.ConditionUpgradeable, metav1.ConditionFalse, v1alpha1.ReasonKubeletSkew,
 			fmt.Sprintf("Kubernetes v1.%d needs kubelets of v1.%d or newer. Upgrade or remove %s.", next, next-release.MaxKubeletSkew, old))
 	} else {
@@ -93,19 +90,5 @@ func writeAddonPods(cc *controllercontext.Context) {
 
 // lagging names the nodes that do not run a version, or returns "".
 func lagging(cc *controllercontext.Context, version string) string {
-	return name(cc, func(n tenantclient.Node) bool { return n.Version != "" && n.Version != version })
-}
-
-// name lists the nodes that match, with their versions, or returns "".
-func name(cc *controllercontext.Context, match func(tenantclient.Node) bool) string {
-	var names []string
-	for _, node := range cc.Nodes.Items {
-		if match(node) {
-			names = append(names, strings.TrimSuffix(node.Name+" ("+node.Version+")", " ()"))
-		}
-	}
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-	}
-	return strings.Join(names, ", ")
+	return cc.Nodes.Names(func(n tenantclient.Node) bool { return n.Version != "" && n.Version != version })
 }

@@ -17,6 +17,9 @@ import (
 
 // running judges a tenant that has been Ready. Ready stays True for as long as it serves.
 func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
+	if v, ok := waking(cc, stall); ok {
+		return v
+	}
 	serves := "The tenant serves at " + key.URL(cc.Object) + "."
 	v := verdict{phase: v1alpha1.TenantReady, ready: metav1.ConditionTrue, reason: v1alpha1.ReasonProvisioned, message: serves, work: work(cc)}
 	if cc.History().Updating() {
@@ -70,6 +73,8 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 		return retried
 	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type || key.Port(cc.Spec.Endpoint, address) != address.Port:
 		return rollingOut("Moving to a new %s address. Until it works, %s stays advertised.", cc.Spec.Endpoint.Type, key.URL(cc.Object))
+	case rotation(cc).Reason == v1alpha1.ReasonRotating:
+		return rotation(cc)
 	case !cc.RolledOut:
 		return rollingOut("Waiting for the control plane pods to match the spec.")
 	case cc.Condition(v1alpha1.ConditionAddonsReady).ObservedGeneration < cc.Object.Generation:
@@ -77,4 +82,12 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 	default:
 		return controlloop.Cause{}
 	}
+}
+
+// rotation says what an open rotation does, or waits for.
+func rotation(cc *controllercontext.Context) controlloop.Cause {
+	if c := cc.Condition(v1alpha1.ConditionRotating); c.Status == metav1.ConditionTrue {
+		return controlloop.Cause{Reason: c.Reason, Message: c.Message}
+	}
+	return controlloop.Cause{}
 }

@@ -57,10 +57,14 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	status.History, status.VersionHistory = history.Steps, history.Versions
 	status.ObservedGeneration = cc.Object.Generation
 
+	recordWake(cc)
 	var v verdict
 	switch {
 	case deleting:
 		v = terminating(cc)
+	case cc.Stopped():
+		status.FailingSince = nil
+		v = stopped(cc)
 	case history.Created():
 		status.FailingSince = nil
 		v = running(cc, stall)
@@ -73,8 +77,8 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	status.Phase = v.phase
 	cc.SetCondition(v1alpha1.ConditionReady, v.ready, v.reason, v.message)
 	controlloop.SetProgress(cc.Pass, v.work, stall)
-	if !v.wait.None() && v.work.None() && stall.None() {
-		cc.SetCondition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, v.wait.Reason, v.wait.Message)
+	if wait := cmp.Or(v.wait, rotation(cc)); !wait.None() && v.work.None() && stall.None() && !cc.Stopped() {
+		cc.SetCondition(v1alpha1.ConditionReconciling, metav1.ConditionFalse, wait.Reason, wait.Message)
 	}
 }
 

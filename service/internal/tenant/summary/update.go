@@ -9,7 +9,6 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controlloop"
-	"berth.dev/berth/service/internal/lifecycle"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
@@ -63,11 +62,11 @@ func recordWait(cc *controllercontext.Context, v verdict) {
 // overdue returns a cause once the open step has passed its deadline, and until then asks for a pass at that time.
 func overdue(cc *controllercontext.Context, v verdict) controlloop.Cause {
 	deadline, open := cc.History().Deadline()
-	if !open || !v.wait.None() {
+	if !open || !v.wait.None() || cc.Stopped() {
 		return controlloop.Cause{}
 	}
 	if resumed := cc.Object.Status.ResumedAt; resumed != nil && resumed.After(cc.History().Latest().Time.Time) {
-		deadline = resumed.Add(lifecycle.UpdateDeadline)
+		deadline = resumed.Add(deadline.Sub(cc.History().Latest().Time.Time))
 	}
 	if cc.Now.Before(deadline) {
 		cc.RequeueAfter(deadline.Sub(cc.Now))

@@ -49,7 +49,9 @@ func (w *World) Context() *controllercontext.Context {
 	cc.Spec, cc.Workload, cc.WantedHost = w.Tenant.Spec.DeepCopy(), w.Workload, w.Tenant.Status.Endpoint.Host
 	cc.Store, cc.FilesDigest = w.Store, "files"
 	// A keyring that does not open leaves the field empty.
-	cc.Keyring, _ = w.Keyrings.Get(w.t.Context(), cc.Name())
+	if cc.Keyring, _ = w.Keyrings.Get(w.t.Context(), cc.Name()); cc.Keyring != nil {
+		cc.Hold = cc.Keyring.Hold
+	}
 	if service := (&corev1.Service{ObjectMeta: key.Object(w.Tenant)}); w.Find(service) && key.Owner(w.Tenant).Owns(service) {
 		cc.Service = service
 	}

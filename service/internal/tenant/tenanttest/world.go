@@ -34,6 +34,7 @@ type World struct {
 	Store    *etcdtest.Store
 	Probes   *Probes
 	Tenants  *Tenants
+	Meters   *Meters
 
 	// Refuse, if set, can fail a write. It gets the write as Writes would list it.
 	Refuse func(write string) error
@@ -48,7 +49,7 @@ type World struct {
 // NewWorld returns a world whose tenant is team/demo.
 func NewWorld(t testing.TB) *World {
 	t.Helper()
-	w := &World{t: t, Tenant: Tenant("team", "demo"), Now: Now, Store: &etcdtest.Store{}, Probes: &Probes{}, Tenants: newTenants()}
+	w := &World{t: t, Tenant: Tenant("team", "demo"), Now: Now, Store: &etcdtest.Store{}, Probes: &Probes{}, Tenants: newTenants(), Meters: &Meters{}}
 	w.Probes.Result.Addresses = HostAddress
 	scheme, err := owned.Scheme()
 	w.Must(err)

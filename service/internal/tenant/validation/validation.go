@@ -27,6 +27,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 		found.add("spec.version", "%q is not a whole Kubernetes release from v1.32.0 on; write one such as v1.34.3", given.Version)
 	}
 	spec.DataStore.Name = lower(spec.DataStore.Name)
+	acceptKeys(spec, &found)
 	acceptNetwork(&spec.Network, &found)
 	acceptEndpoint(&spec.Endpoint, &found)
 	acceptControlPlane(&spec.ControlPlane, &found)

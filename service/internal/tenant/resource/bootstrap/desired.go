@@ -34,7 +34,7 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 			"kind":       "Config",
 			"clusters": []document.Document{{"name": "", "cluster": document.Document{
 				"server":                     key.URL(cc.Object),
-				"certificate-authority-data": cc.Keyring.Keys.Pair(key.CA).Cert,
+				"certificate-authority-data": key.TrustedCAs(cc.Keyring.Keys),
 			}}},
 		}),
 		configMap(metav1.NamespaceSystem, kubeadmConfig, "ClusterConfiguration", document.Document{

@@ -16,7 +16,7 @@ func permissions() []runtime.Object {
 	joiners, nodes := grant.Group("system:bootstrappers:kubeadm:default-node-token"), grant.Group("system:nodes")
 	const approve = "system:certificates.k8s.io:certificatesigningrequests:"
 	return slices.Concat(
-		grant.ReadConfigMaps(metav1.NamespacePublic, "berth:cluster-info", []string{clusterInfo}, grant.User("system:anonymous")),
+		grant.ReadConfigMaps(metav1.NamespacePublic, "berth:cluster-info", []string{clusterInfo}, grant.User("system:anonymous"), nodes),
 		// kubeadm also looks for kube-proxy's, and warns if it may not.
 		grant.ReadConfigMaps(metav1.NamespaceSystem, "berth:node-config", []string{kubeadmConfig, kubeletConfig, "kube-proxy"}, joiners, nodes),
 		grant.Everywhere("berth:get-nodes", joiners, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"get"}}),

@@ -2,9 +2,11 @@ package certificates
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -15,7 +17,7 @@ import (
 	"berth.dev/berth/service/internal/tenant/key"
 )
 
-// renewalCheck is small beside the last third of a leaf's life.
+// renewalCheck bounds the wait for a renewal, in case the clock is set.
 const renewalCheck = time.Hour
 
 // EnsureCreated stores keys in the keyring before it copies them anywhere.
@@ -26,16 +28,49 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		}
 		return nil
 	}
-	if err := r.ensure(ctx, cc); err != nil {
+	// A tenant that has keys runs on its copy of the user's CA, whatever becomes of the Secret.
+	own, unusable := r.readOwnCA(ctx, cc)
+	if cc.Keyring == nil && unusable != nil {
+		cc.Failed(v1alpha1.ConditionCertificatesReady, unusable)
+		return nil
+	} else if cc.Keyring != nil && unusable == nil {
+		unusable = own.follow(cc, cc.Keyring)
+	}
+	if err := r.ensure(ctx, cc, own); err != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, err)
 		return nil
 	}
+	recordTerm(cc)
+	if unusable != nil && cc.History().Created() {
+		cc.Failed(v1alpha1.ConditionCertificatesReady, fmt.Errorf("%w. The tenant runs on with the CA that it had", unusable))
+		return nil
+	}
+	// A restored or retained tenant may start before its Secret is back.
+	cc.Report(unusable)
 	cc.Done(v1alpha1.ConditionCertificatesReady, "The keys are stored, and every certificate is current.")
-	cc.RequeueAfter(renewalCheck)
 	return nil
 }
 
-func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) error {
+// recordTerm puts the ends of the certificates in the status, and asks for a pass when the first is due.
+func recordTerm(cc *controllercontext.Context) {
+	keys, status := cc.Keyring.Keys, &cc.Object.Status.Certificates
+	_, first := keys.Pair(key.CA).Term()
+	status.CAExpiresAt = new(metav1.NewTime(first))
+	cc.RequeueAfter(renewalCheck)
+	for _, l := range leaves(cc) {
+		renew, end := keys.Pair(l.name).Term()
+		if end.Before(first) {
+			first = end
+		}
+		// The pass's clock runs in whole seconds.
+		if renew.After(cc.Now) {
+			cc.RequeueAfter(renew.Sub(cc.Now) + time.Second)
+		}
+	}
+	status.ExpiresAt = new(metav1.NewTime(first))
+}
+
+func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, own *ownCA) error {
 	ring := cc.Keyring
 	// Until the save below has worked, later resources must not use keys that may be lost.
 	cc.Keyring = nil
@@ -44,10 +79,13 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) er
 		if ring, err = r.newKeyring(ctx, cc); err != nil {
 			return err
 		}
+		if own != nil {
+			ring.Keys.Put(key.CA, own.pair)
+		}
 	}
 	ring.Version = cc.Workload.Highest(ring.Version)
 	access := cc.Store.Access()
-	if err := renewLeaves(ring.Keys, leaves(cc), access.ClientCA, cc.Now); err != nil {
+	if err := renewLeaves(ring, leaves(cc), access.ClientCA, cc.Now); err != nil {
 		return r.keysMissing(cc, "is damaged ("+err.Error()+")")
 	}
 	if err := r.config.Keyrings.Save(ctx, ring); err != nil {
@@ -55,7 +93,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) er
 	}
 	cc.Keyring = ring
 
-	files, err := podFiles(ring.Keys, access.ServerCA)
+	files, err := podFiles(ring, access.ServerCA)
 	if err != nil {
 		return err
 	}
@@ -77,6 +115,7 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 		return nil, r.keysMissing(cc, "does not exist, and the tenant has data")
 	}
 	keys, err := newKeys(status.ID, cc.Now)
+	asked := cc.Spec.Certificates.Rotation
 	return &keyring.Keyring{Keys: keys, Record: keyring.Record{
 		Namespace: cc.Object.Namespace,
 		Name:      cc.Object.Name,
@@ -84,6 +123,12 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 		DataStore: status.DataStore.Name,
 		Prefix:    status.DataStore.Prefix,
 		Network:   cc.Spec.Network,
+		// New keys need no rotation, whatever number the spec starts with.
+		Rotation: v1alpha1.RotationStatus{
+			CA:             v1alpha1.KeyRotation{Completed: asked.CA},
+			ServiceAccount: v1alpha1.KeyRotation{Completed: asked.ServiceAccount},
+			Encryption:     v1alpha1.KeyRotation{Completed: asked.Encryption},
+		},
 	}}, err
 }
 

@@ -1,22 +1,27 @@
 package certificates
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/pki"
+	"berth.dev/berth/service/internal/secretbox"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
 
 const (
-	secretboxKeyBytes = 32
+	// minKeyBytes is less than any key in PEM.
+	minKeyBytes = 32
 	// storeCA stands for the store's CA, which is not in the keyring.
 	storeCA = "store"
+	// nodesCA stands for the CA that every node is known to trust.
+	nodesCA = "nodes"
 )
 
 type leaf struct {
@@ -26,9 +31,9 @@ type leaf struct {
 
 // newKeys makes what lasts as long as the tenant.
 func newKeys(id string, now time.Time) (pki.Bundle, error) {
-	keys := pki.Bundle{key.EncryptionKey: make([]byte, secretboxKeyBytes)}
-	_, err := rand.Read(keys[key.EncryptionKey])
-	return keys, errors.Join(err,
+	keys := pki.Bundle{}
+	secretbox.Add(keys, 1)
+	return keys, errors.Join(
 		keys.AddCA(key.CA, "berth-"+id, now),
 		keys.AddCA(key.FrontProxyCA, "berth-"+id+"-front-proxy", now),
 		keys.AddCA(key.TunnelCA, "berth-"+id+"-tunnel", now),
@@ -40,9 +45,9 @@ func leaves(cc *controllercontext.Context) []leaf {
 	client := func(name, issuer, user string, groups ...string) leaf {
 		return leaf{name: name, issuer: issuer, Leaf: pki.Leaf{CommonName: user, Groups: groups, Client: true}}
 	}
-	return []leaf{
-		{name: key.APIServer, issuer: key.CA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
-		client(key.KubeletClient, key.CA, key.KubeletClientUser),
+	all := []leaf{
+		{name: key.APIServer, issuer: nodesCA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
+		client(key.KubeletClient, nodesCA, key.KubeletClientUser),
 		client(key.FrontProxyClient, key.FrontProxyCA, key.FrontProxyClient),
 		client(key.EtcdClient, storeCA, etcd.User(cc.Object.Status.ID)),
 		client(key.ControllerManager, key.CA, "system:kube-controller-manager"),
@@ -52,6 +57,12 @@ func leaves(cc *controllercontext.Context) []leaf {
 		client(key.TunnelClient, key.TunnelCA, key.TunnelClient),
 		client(key.TunnelAgent, key.TunnelCA, key.TunnelAgent),
 	}
+	if lifetime := cc.Spec.Certificates.LeafLifetime; lifetime != nil {
+		for i := range all {
+			all[i].Lifetime = lifetime.Duration
+		}
+	}
+	return all
 }
 
 func serverNames(cc *controllercontext.Context) []string {
@@ -76,17 +87,32 @@ func tunnelNames(cc *controllercontext.Context) []string {
 }
 
 // renewLeaves issues each leaf that is missing, outdated or old. It fails if a lasting key is unusable.
-func renewLeaves(keys pki.Bundle, wanted []leaf, store *pki.CA, now time.Time) error {
-	for _, name := range []string{key.EncryptionKey, key.ServiceAccount + ".key", key.ServiceAccount + ".pub"} {
-		if len(keys[name]) < secretboxKeyBytes {
+func renewLeaves(ring *keyring.Keyring, wanted []leaf, store *pki.CA, now time.Time) error {
+	keys := ring.Keys
+	if _, err := secretbox.Of(keys, ring.Rotation.Encryption); err != nil {
+		return err
+	}
+	for _, name := range []string{key.ServiceAccount + ".key", key.ServiceAccount + ".pub"} {
+		if len(keys[name]) < minKeyBytes {
 			return fmt.Errorf("%s is missing or cut short", name)
 		}
+	}
+	// Berth hands these two to all who trust them, so they need no rotation to last.
+	if err := errors.Join(keys.RenewCA(key.FrontProxyCA, now), keys.RenewCA(key.TunnelCA, now)); err != nil {
+		return err
 	}
 	issuers := map[string]*pki.CA{storeCA: store}
 	for _, name := range []string{key.CA, key.FrontProxyCA, key.TunnelCA} {
 		var err error
 		if issuers[name], err = keys.CA(name, now); err != nil {
 			return err
+		}
+	}
+	issuers[nodesCA] = issuers[key.CA]
+	if stage := ring.Rotation.CA.Stage; stage == v1alpha1.StageSigning || stage == v1alpha1.StageMoving {
+		// An old CA that has run out meanwhile is of no use to any node.
+		if old, err := keys.CA(key.OtherCA, now); err == nil {
+			issuers[nodesCA] = old
 		}
 	}
 	for _, l := range wanted {

@@ -6,25 +6,31 @@ import (
 
 	"github.com/giantswarm/microerror"
 
-	"berth.dev/berth/service/internal/pki"
+	"berth.dev/berth/service/internal/keyring"
+	"berth.dev/berth/service/internal/secretbox"
 	"berth.dev/berth/service/internal/tenant/document"
 	"berth.dev/berth/service/internal/tenant/key"
 )
 
 // podFiles returns the content of the Secret that the pods mount.
-func podFiles(keys pki.Bundle, etcdCA []byte) (map[string][]byte, error) {
-	files := map[string][]byte{}
+func podFiles(ring *keyring.Keyring, etcdCA []byte) (map[string][]byte, error) {
+	encryption, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+	if err != nil {
+		return nil, err
+	}
+	keys, files := ring.Keys, map[string][]byte{}
 	for _, name := range slices.Concat(key.APIServerFiles(), key.ControllerManagerFiles(), key.SchedulerFiles()) {
 		files[name] = keys[name]
 	}
-	files[key.EtcdCAFile] = etcdCA
+	files[key.EtcdCAFile], files[key.SignerFile], files[key.CA+".crt"] = etcdCA, keys.Pair(key.CA).Cert, key.TrustedCAs(keys)
+	files[key.APIServer+".crt"] = slices.Concat(keys.Pair(key.APIServer).Cert, keys[key.CALinks])
+	files[key.ServiceAccount+".pub"] = slices.Concat(keys[key.ServiceAccount+".pub"], keys[key.OtherServiceAccount+".pub"])
 	for name, content := range map[string]document.Document{
-		key.EncryptionConfigFile:                  encryptionConfig(keys[key.EncryptionKey]),
+		key.EncryptionConfigFile:                  encryptionConfig(encryption),
 		key.SchedulerConfigFile:                   schedulerConfig(),
 		key.KubeconfigFile(key.ControllerManager): localKubeconfig(key.ControllerManager),
 		key.KubeconfigFile(key.Scheduler):         localKubeconfig(key.Scheduler),
 	} {
-		var err error
 		if files[name], err = json.Marshal(content); err != nil {
 			return nil, microerror.Mask(err)
 		}
@@ -33,13 +39,17 @@ func podFiles(keys pki.Bundle, etcdCA []byte) (map[string][]byte, error) {
 }
 
 // encryptionConfig uses secretbox, since aesgcm ties a value to its key's path, and data can move between prefixes.
-func encryptionConfig(secret []byte) document.Document {
+func encryptionConfig(keys secretbox.Keys) document.Document {
+	var named []document.Document
+	for _, k := range keys {
+		named = append(named, document.Document{"name": k.Name(), "secret": k.Secret[:]})
+	}
 	return document.Document{
 		"apiVersion": "apiserver.config.k8s.io/v1",
 		"kind":       "EncryptionConfiguration",
 		"resources": []document.Document{{
 			"resources": []string{"secrets"},
-			"providers": []document.Document{{"secretbox": document.Document{"keys": []document.Document{{"name": "key-1", "secret": secret}}}}},
+			"providers": []document.Document{{"secretbox": document.Document{"keys": named}}},
 		}},
 	}
 }

@@ -53,7 +53,8 @@ func (r *Resource) inStore(ctx context.Context, cc *controllercontext.Context, o
 	if found, err := r.config.Objects.Find(ctx, object); !found {
 		return err
 	}
-	if err := etcd.Unavailable(object); err != nil {
+	// A full store takes deletions, and they are what cures it.
+	if err := etcd.Unavailable(object); err != nil && !etcd.Full(object) {
 		return err
 	}
 	store, err := r.config.Stores.Open(ctx, object)

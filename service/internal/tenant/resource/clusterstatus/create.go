@@ -19,6 +19,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if cc.Keyring, err = r.config.Keyrings.Get(ctx, cc.Name()); err != nil {
 		return halt(cc, v1alpha1.ConditionCertificatesReady, err)
 	}
+	if cc.Keyring != nil {
+		cc.Hold = cc.Keyring.Hold
+	}
 	if err := r.acceptSpec(ctx, cc); err != nil {
 		return err
 	}

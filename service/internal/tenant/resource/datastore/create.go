@@ -41,9 +41,18 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 	if err := etcd.Unavailable(&object); err != nil {
 		return err
 	}
-	// An API server that serves is proof enough of its user.
-	if cc.Holds(v1alpha1.ConditionDataStoreReady) && cc.Holds(v1alpha1.ConditionReady) {
+	// An API server that serves is proof enough of its user. A restore makes the user itself, in whichever store it fills.
+	if cc.Holds(v1alpha1.ConditionDataStoreReady) && cc.Holds(v1alpha1.ConditionReady) || cc.Hold != nil {
 		return nil
+	}
+	// Started on an empty store, the control plane would have every node stop its pods.
+	if cc.Keyring != nil && cc.Keyring.Version != "" {
+		if recorded, err := store.Find(ctx, cc.Name()); err != nil {
+			return err
+		} else if recorded == "" {
+			return chain.Invalid(v1alpha1.ReasonDataLost,
+				"DataStore %s no longer holds this tenant's data; restore a backup with berth restore, or delete the tenant with deletionPolicy Delete", name)
+		}
 	}
 	return store.Grant(ctx, cc.Name(), cc.Object.Status.ID)
 }

@@ -16,6 +16,11 @@ import (
 
 // EnsureCreated reports on the pods that the pass found, whether or not it could apply their Deployment.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.Stopped() {
+		cc.Report(r.config.Objects.Stop(ctx, key.Owner(cc.Object), key.Object(cc.Object)))
+		reportStopped(cc)
+		return nil
+	}
 	awaited := prerequisite(cc)
 	if awaited == "" {
 		cc.Report(r.apply(ctx, cc))

@@ -69,7 +69,7 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		"--kube-api-burst=200",
 		"--service-account-private-key-file="+privateKey(key.ServiceAccount),
 		"--root-ca-file="+cert(key.CA),
-		"--cluster-signing-cert-file="+cert(key.CA),
+		"--cluster-signing-cert-file="+key.Path(key.SignerFile),
 		"--cluster-signing-key-file="+privateKey(key.CA),
 		"--profiling=false",
 		"--allocate-node-cidrs=true",

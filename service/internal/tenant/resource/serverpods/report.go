@@ -49,6 +49,17 @@ func report(cc *controllercontext.Context) {
 	}
 }
 
+// reportStopped forgets how many pods there were, so that their return counts as a start and not as a loss.
+func reportStopped(cc *controllercontext.Context) {
+	reason := v1alpha1.ReasonHibernated
+	if cc.Hold != nil {
+		reason = v1alpha1.ReasonRestoring
+	}
+	cc.Object.Status.ReachedReplicas = 0
+	cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, reason, "The control plane is stopped.")
+	cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, noPodFailed)
+}
+
 // problems returns the first fault among the pods, and the first wait that is no fault.
 func problems(workload controllercontext.Workload) (fault, delay string) {
 	for _, pod := range workload.Pods {

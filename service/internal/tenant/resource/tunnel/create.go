@@ -29,6 +29,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Failed(v1alpha1.ConditionTunnelReady, err)
 		return nil
 	}
+	if cc.Spec.Hibernated {
+		unready(cc, v1alpha1.ReasonHibernated, "The tunnel is stopped with the control plane.")
+		return nil
+	}
 	return r.report(ctx, cc)
 }
 
@@ -38,6 +42,9 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 		if err := agentService(cc).Apply(ctx, objects, cc); err != nil {
 			return err
 		}
+	}
+	if address.Needed && cc.Spec.Hibernated {
+		return objects.Stop(ctx, owner, key.Tunnel(cc.Object))
 	}
 	if !address.Needed || address.Host == "" || cc.Keyring == nil {
 		return nil

@@ -1,0 +1,139 @@
+package etcd
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"go.etcd.io/etcd/api/v3/authpb"
+	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/mvccpb"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"google.golang.org/grpc"
+)
+
+// Quotas measures and limits what tenants keep in a store.
+type Quotas interface {
+	// Measure moves a tally on, and calls report with each new total, until ctx ends or the store fails.
+	// It reads all of the tenant's data once, and from then on only its changes.
+	Measure(ctx context.Context, id string, tally *Tally, report func()) error
+	// SetWritable lets a tenant's role write, or only read.
+	SetWritable(ctx context.Context, id string, writable bool) error
+}
+
+// Tally is the size of a tenant's keys and values at a revision. The zero value has yet to be counted.
+type Tally struct {
+	Bytes, Revision int64
+}
+
+// maxCounts bounds the whole reads that run at once, as after a restart of the operator.
+const maxCounts = 4
+
+var (
+	counts     = make(chan struct{}, maxCounts)
+	errHistory = errors.New("the store no longer has the changes since the last count")
+)
+
+func (c *connection) Measure(ctx context.Context, id string, tally *Tally, report func()) error {
+	if tally.Revision == 0 {
+		if err := c.count(ctx, id, tally); err != nil {
+			return err
+		}
+		report()
+	}
+	err := c.followSize(ctx, id, tally, report)
+	if errors.Is(err, errHistory) {
+		tally.Revision = 0
+	}
+	return err
+}
+
+func (c *connection) count(ctx context.Context, id string, tally *Tally) error {
+	select {
+	case counts <- struct{}{}:
+		defer func() { <-counts }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	var bytes int64
+	revision, err := c.scan(ctx, Root(id), 0, func(kv *mvccpb.KeyValue) error {
+		bytes += sizeOf(kv)
+		return nil
+	})
+	if err == nil {
+		*tally = Tally{Bytes: bytes, Revision: revision}
+	}
+	return err
+}
+
+// followSize uses the bare stream, since the client would gather a whole backlog of changes in memory.
+func (c *connection) followSize(ctx context.Context, id string, tally *Tally, report func()) error {
+	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
+	defer cancel()
+	stream, err := etcdserverpb.NewWatchClient(c.client.ActiveConnection()).Watch(ctx, grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(2*maxMessageBytes))
+	if err != nil {
+		return err
+	}
+	err = stream.Send(&etcdserverpb.WatchRequest{RequestUnion: &etcdserverpb.WatchRequest_CreateRequest{CreateRequest: &etcdserverpb.WatchCreateRequest{
+		Key: []byte(Root(id)), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(Root(id))),
+		StartRevision: tally.Revision + 1, PrevKv: true, Fragment: true, ProgressNotify: true,
+	}}})
+	for next := *tally; err == nil; {
+		var response *etcdserverpb.WatchResponse
+		if response, err = stream.Recv(); err == nil {
+			err = next.add(response)
+		}
+		if err == nil && !response.Fragment {
+			*tally = next
+			report()
+		}
+	}
+	return err
+}
+
+func (t *Tally) add(response *etcdserverpb.WatchResponse) error {
+	if response.Canceled || response.CompactRevision != 0 {
+		return errHistory
+	}
+	if len(response.Events) == 0 && !response.Created {
+		t.Revision = max(t.Revision, response.Header.Revision)
+	}
+	for _, event := range response.Events {
+		put := event.Type == clientv3.EventTypePut
+		if event.PrevKv != nil {
+			t.Bytes -= sizeOf(event.PrevKv)
+		} else if !put || event.Kv.CreateRevision != event.Kv.ModRevision {
+			return errHistory
+		}
+		if put {
+			t.Bytes += sizeOf(event.Kv)
+		}
+		t.Revision = event.Kv.ModRevision
+	}
+	return nil
+}
+
+// SetWritable remembers its answer, so that a tenant within its quota costs the store one call.
+func (c *connection) SetWritable(ctx context.Context, id string, writable bool) error {
+	if known, _ := c.writable.Load(id); known == writable {
+		return nil
+	}
+	c.writable.Delete(id)
+	wanted := clientv3.PermRead
+	if writable {
+		wanted = clientv3.PermReadWrite
+	}
+	err := c.do(ctx, func(ctx context.Context) error {
+		role, err := c.client.RoleGet(ctx, User(id))
+		if err != nil || slices.ContainsFunc(role.Perm, func(p *authpb.Permission) bool { return p.PermType == wanted }) {
+			return err
+		}
+		// A grant on the same range replaces the one before.
+		_, err = c.client.RoleGrantPermission(ctx, User(id), Root(id), clientv3.GetPrefixRangeEnd(Root(id)), clientv3.PermissionType(wanted))
+		return err
+	})
+	if err == nil {
+		c.writable.Store(id, writable)
+	}
+	return err
+}

@@ -1,0 +1,13 @@
+package rotation
+
+import (
+	"context"
+
+	"berth.dev/berth/service/internal/tenant/controllercontext"
+)
+
+// EnsureDeleted stops any rewriting. A retained tenant goes on from its stage when it is applied again.
+func (r *Resource) EnsureDeleted(_ context.Context, cc *controllercontext.Context) error {
+	r.config.Rewrites.Stop(cc.Name())
+	return nil
+}
