@@ -22,7 +22,8 @@ const (
 )
 
 // Assets returns one folder that holds etcd, kube-apiserver, kubectl and helm,
-// as KUBEBUILDER_ASSETS expects.
+// as KUBEBUILDER_ASSETS expects. It holds rclone too, unless there is no way to
+// get it; only the tests of backups then fail.
 func Assets(ctx context.Context) (string, error) {
 	kubernetes, err := Kubernetes(ctx, KubernetesVersion)
 	if err != nil {
@@ -37,6 +38,11 @@ func Assets(ctx context.Context) (string, error) {
 		return "", err
 	}
 	paths := []string{etcd, helm, filepath.Join(kubernetes, "kube-apiserver"), filepath.Join(kubernetes, "kubectl")}
+	if rclone, err := Rclone(ctx); err == nil {
+		paths = append(paths, rclone)
+	} else if hasMicromamba() {
+		return "", err
+	}
 	key := "programs/assets-" + cache.Digest([]byte(strings.Join(paths, "\n")))
 	return cache.Entry(ctx, key, func(dir string) error {
 		for _, path := range paths {
