@@ -52,7 +52,7 @@ unit:
 	CGO_ENABLED=1 go test -race ./...
 
 test-api:
-	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -count=1 -timeout 15m -p 1 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantclient/
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -count=1 -timeout 15m -p 1 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantclient/ ./service/internal/bucket/
 
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
