@@ -28,6 +28,6 @@ func run() error {
 	context.AfterFunc(ctx, stop)
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	root.AddCommand(service.NewCommand())
+	root.AddCommand(service.NewCommand(), service.NewSeedCommand())
 	return root.ExecuteContext(ctx)
 }

@@ -31,8 +31,16 @@ type Operator struct {
 	BlockedRanges []netip.Prefix
 	DefaultStore  DefaultStore
 	Versions      []string
+	Image         Image
 
 	EtcdImage, CoreDNSImage, KonnectivityServerImage, KonnectivityAgentImage string
+}
+
+// Image is Berth's own image, and how to pull it.
+type Image struct {
+	Reference   string
+	PullPolicy  string
+	PullSecrets []string
 }
 
 // DefaultStore describes the DataStore that the operator makes.
@@ -52,6 +60,9 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Debug, "debug", false, "also log why each step waits")
 	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
 	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
+	flags.StringVar(&o.Image.Reference, "image", "", "Berth's own image, which sets a new store's first revision; without it, stores start at revision 1")
+	flags.StringVar(&o.Image.PullPolicy, "image-pull-policy", "IfNotPresent", "pull policy of --image")
+	flags.StringSliceVar(&o.Image.PullSecrets, "image-pull-secrets", nil, "Secrets of Berth's namespace with which the pods of stores pull images")
 	flags.StringVar(&o.ImageRegistry, "image-registry", "registry.k8s.io", "registry of the Kubernetes images")
 	for _, image := range o.images() {
 		flags.StringVar(image.value, image.flag, "", "whole image reference; by default "+image.upstream+" in the image registry")
@@ -88,6 +99,7 @@ var wholeRelease = regexp.MustCompile(`^v1\.\d+\.\d+$`)
 // Complete fills in the settings that follow from others, and returns an error that names each faulty flag.
 func (o *Operator) Complete() error {
 	o.ImageRegistry = strings.TrimRight(strings.TrimSpace(o.ImageRegistry), "/")
+	o.Image.Reference = strings.TrimSpace(o.Image.Reference)
 	var errs []error
 	for _, image := range o.images() {
 		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
@@ -110,6 +122,8 @@ func (o *Operator) Complete() error {
 		{o.Workers > 0, "workers", "at least 1"},
 		{o.FailedAfter > 0, "failed-after", "a positive duration, such as 2m"},
 		{isReference(o.ImageRegistry), "image-registry", "a registry without a scheme, such as registry.k8s.io"},
+		{o.Image.Reference == "" || isReference(o.Image.Reference), "image", "an image, such as example.com/berth:1.0.0"},
+		{slices.Contains([]string{"Always", "IfNotPresent", "Never"}, o.Image.PullPolicy), "image-pull-policy", "Always, IfNotPresent or Never"},
 		{o.DefaultStore.Replicas == 1 || o.DefaultStore.Replicas == 3, "default-store-replicas", "1 or 3"},
 		{o.DefaultStore.Size.Value() >= 256<<20, "default-store-size", "at least 256Mi"},
 	} {

@@ -78,6 +78,8 @@ func TestRefusedSettings(t *testing.T) {
 		"--workers=0 --failed-after=0s":        "--workers must be at least 1\n--failed-after must be a positive duration",
 		"--image-registry=https://example.com": "--image-registry must be a registry without a scheme",
 		"--image-registry=":                    "--image-registry must be",
+		"--image=https://berth":                "--image must be an image",
+		"--image-pull-policy=Sometimes":        "--image-pull-policy must be Always, IfNotPresent or Never",
 		"--etcd-image=docker://etcd":           "--etcd-image must be an image",
 		"--coredns-image=https://dns":          "--coredns-image must be an image",
 		"--konnectivity-server-image=oci://a":  "--konnectivity-server-image must be an image",

@@ -151,12 +151,15 @@ func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 			ImageRegistry: "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com",
 			CoreDNSImage: "dns:2", KonnectivityServerImage: "server:3", KonnectivityAgentImage: "agent:4", Versions: []string{"v1.33.0", "v1.35.1"},
 			BlockedRanges: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("2001:db8::/32")},
+			Image:         flag.Image{PullPolicy: "Always", PullSecrets: []string{"pull"}},
 			DefaultStore:  flag.DefaultStore{Replicas: 1, Size: resource.QuantityValue{Quantity: resource.MustParse("1.5Gi")}, StorageClass: "fast"},
 		},
 	} {
-		args := renderedPod(t, values).Containers[0].Args
+		operator := renderedPod(t, values).Containers[0]
+		args := operator.Args
+		want.Image.Reference = operator.Image
 		expect(t, NewCommand().Name(), args[0])
-		if diff := cmp.Diff(want, parseSettings(t, args[1:]...), cmpopts.EquateComparable(netip.Prefix{})); diff != "" {
+		if diff := cmp.Diff(want, parseSettings(t, args[1:]...), cmpopts.EquateEmpty(), cmpopts.EquateComparable(netip.Prefix{})); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}

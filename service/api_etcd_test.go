@@ -149,7 +149,7 @@ func (m *member) put(t *testing.T, key string) {
 	must(t, err)
 }
 
-// contents lists every key, and each tenant's user and role, in order.
+// contents lists every key but the store's first, and each tenant's user and role, in order.
 func (m *member) contents(t *testing.T) []string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
@@ -162,7 +162,9 @@ func (m *member) contents(t *testing.T) []string {
 	must(t, err)
 	var all []string
 	for _, pair := range keys.Kvs {
-		all = append(all, string(pair.Key)+"="+string(pair.Value))
+		if string(pair.Key) != "berth/v1/origin" {
+			all = append(all, string(pair.Key)+"="+string(pair.Value))
+		}
 	}
 	for kind, names := range map[string][]string{"user ": users.Users, "role ": roles.Roles} {
 		for _, name := range names {

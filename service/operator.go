@@ -136,7 +136,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		}
 	}
 	return errors.Join(
-		datastore.Setup(mgr, datastore.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage}),
+		datastore.Setup(ctx, mgr, datastore.Config{
+			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
+		}),
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:   objects,
 			Stores:    stores,

@@ -4,7 +4,7 @@ image:
   # Empty means the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
-# Secrets of Berth's namespace with which to pull that image, as [{name: ...}].
+# Secrets of Berth's namespace with which to pull that image, also in the pods of managed stores, as [{name: ...}].
 imagePullSecrets: []
 
 # Where the Kubernetes images come from. A tenant keeps the registry that it

@@ -1,3 +1,8 @@
+{{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toJson | trimAll "\"") }}
+{{- $pullSecrets := list }}
+{{- range .Values.imagePullSecrets }}
+{{- $pullSecrets = append $pullSecrets .name }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -28,7 +33,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toJson | trimAll "\"") | quote }}
+          image: {{ $image | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - operator
@@ -37,6 +42,9 @@ spec:
               "workers" .Values.operator.workers
               "failed-after" .Values.operator.failedAfter
               "debug" .Values.operator.debug
+              "image" $image
+              "image-pull-policy" .Values.image.pullPolicy
+              "image-pull-secrets" (join "," $pullSecrets)
               "image-registry" .Values.imageRegistry
               "etcd-image" .Values.images.etcd
               "coredns-image" .Values.images.coreDNS

@@ -79,6 +79,9 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, delete]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [delete]
   # Leader election.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -11,11 +11,14 @@ import (
 	"berth.dev/berth/service/internal/keyring"
 )
 
+// Seeder is the image that sets the first revision of a new member.
+type Seeder = members.Seeder
+
 // resources is the chain. Creation and deletion both run in this order.
 func resources(c Config) (chain controlloop.Resources[*controllercontext.Context]) {
 	chain.Add(usage.New(usage.Config{Keyrings: keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}}))
 	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
-	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image}))
+	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Seeder}))
 	chain.Add(health.New(health.Config{Stores: c.Stores}))
 	chain.Add(cleanup.New(cleanup.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	return chain

@@ -2,6 +2,8 @@
 package datastore
 
 import (
+	"context"
+
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -27,11 +29,12 @@ type Config struct {
 	// Namespace is Berth's own, where managed stores run.
 	Namespace string
 	// Image is etcd's.
-	Image string
+	Image  string
+	Seeder Seeder `config:"optional"`
 }
 
 // Setup adds the controller to a manager.
-func Setup(mgr manager.Manager, config Config) error {
+func Setup(_ context.Context, mgr manager.Manager, config Config) error {
 	if err := requirement.Check(config); err != nil {
 		return err
 	}

@@ -33,6 +33,9 @@ func (c *connection) EnableAuth(ctx context.Context) error {
 		if status, err := c.client.AuthStatus(ctx); err != nil || status.Enabled {
 			return err
 		}
+		if err := c.markOrigin(ctx); err != nil {
+			return err
+		}
 		if err := c.addUser(ctx, rootUser, probePrefix); err != nil {
 			return err
 		}

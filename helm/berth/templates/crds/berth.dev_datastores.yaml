@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.version
       name: Version
       type: string
+    - jsonPath: .status.size
+      name: Size
+      type: string
     - jsonPath: .status.tenants
       name: Tenants
       type: integer
@@ -94,7 +97,7 @@ spec:
                     type: object
                   managed:
                     description: Managed is an etcd that Berth runs in its own namespace.
-                      It cannot be changed.
+                      The only change allowed is from 1 replica to 3.
                     properties:
                       replicas:
                         default: 3
@@ -126,8 +129,9 @@ spec:
                         type: string
                     type: object
                     x-kubernetes-validations:
-                    - message: cannot be changed; create another DataStore
-                      rule: self.replicas == oldSelf.replicas && self.storageClassName
+                    - message: cannot be changed, but for replicas from 1 to 3; create
+                        another DataStore
+                      rule: self.replicas >= oldSelf.replicas && self.storageClassName
                         == oldSelf.storageClassName && quantity(string(self.size)).compareTo(quantity(string(oldSelf.size)))
                         == 0
                 type: object
@@ -155,8 +159,8 @@ spec:
             description: Status is what Berth has seen of the store.
             properties:
               conditions:
-                description: Conditions are Ready, Degraded, Reconciling, Stalled
-                  and Paused.
+                description: Conditions are Ready, Degraded, SpaceAvailable, Reconciling,
+                  Stalled and Paused.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -225,6 +229,55 @@ spec:
                 description: ID is the value of the label berth.dev/datastore-id on
                   the objects made for the store.
                 type: string
+              initialRevision:
+                description: InitialRevision is the revision at which a managed store
+                  began, and so each new member must.
+                format: int64
+                type: integer
+              limit:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Limit is the size at which etcd refuses writes. An etcd
+                  older than 3.6 does not tell it.
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
+              members:
+                description: Members are the members of a managed store, in the order
+                  of their pods.
+                items:
+                  description: StoreMember is one member of a managed store.
+                  properties:
+                    claimUID:
+                      description: ClaimUID identifies the volume claim that holds
+                        its data or, while it is Rejoining, the one to discard.
+                      type: string
+                    id:
+                      description: ID is etcd's ID of the member, in hexadecimal.
+                      type: string
+                    name:
+                      description: Name is the name of its pod, in Berth's namespace.
+                      type: string
+                    ready:
+                      description: Ready is true while its pod is ready.
+                      type: boolean
+                    state:
+                      description: State is Voting; Joining while the store grows;
+                        or Leaving and then Rejoining while the member is replaced.
+                      enum:
+                      - Voting
+                      - Joining
+                      - Leaving
+                      - Rejoining
+                      type: string
+                  required:
+                  - name
+                  - ready
+                  - state
+                  type: object
+                maxItems: 3
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status describes.
@@ -236,6 +289,22 @@ spec:
                   data the store still holds.
                 format: int32
                 type: integer
+              size:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Size is the size of the largest member's database file.
+                  It follows the file to within a tenth, or 4Mi.
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
+              sizeInUse:
+                anyOf:
+                - type: integer
+                - type: string
+                description: SizeInUse is how much of that file holds data and its
+                  history, as closely as size.
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
               tenants:
                 default: 0
                 description: Tenants is the number of TenantClusters placed on the

@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // DataStore is an etcd that tenants share, each with a user and key prefix of its own.
@@ -14,6 +15,7 @@ import (
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Size",type=string,JSONPath=`.status.size`
 // +kubebuilder:printcolumn:name="Tenants",type=integer,JSONPath=`.status.tenants`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
@@ -54,9 +56,9 @@ type DataStoreSpec struct {
 // +kubebuilder:validation:XValidation:rule="has(self.managed) != has(self.external)",message="set exactly one of managed and external"
 // +kubebuilder:validation:XValidation:rule="has(self.managed) == has(oldSelf.managed)",message="cannot change between managed and external; create another DataStore"
 type Etcd struct {
-	// Managed is an etcd that Berth runs in its own namespace. It cannot be changed.
+	// Managed is an etcd that Berth runs in its own namespace. The only change allowed is from 1 replica to 3.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="self.replicas == oldSelf.replicas && self.storageClassName == oldSelf.storageClassName && quantity(string(self.size)).compareTo(quantity(string(oldSelf.size))) == 0",message="cannot be changed; create another DataStore"
+	// +kubebuilder:validation:XValidation:rule="self.replicas >= oldSelf.replicas && self.storageClassName == oldSelf.storageClassName && quantity(string(self.size)).compareTo(quantity(string(oldSelf.size))) == 0",message="cannot be changed, but for replicas from 1 to 3; create another DataStore"
 	Managed *ManagedEtcd `json:"managed,omitempty"`
 	// External is an etcd that someone else runs.
 	// +optional
@@ -109,7 +111,7 @@ type DataStoreStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are Ready, Degraded, Reconciling, Stalled and Paused.
+	// Conditions are Ready, Degraded, SpaceAvailable, Reconciling, Stalled and Paused.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -129,6 +131,58 @@ type DataStoreStatus struct {
 	// +optional
 	// +kubebuilder:default=0
 	RetainedTenants int32 `json:"retainedTenants,omitempty"`
+	// Size is the size of the largest member's database file. It follows the file to within a tenth, or 4Mi.
+	// +optional
+	Size *resource.Quantity `json:"size,omitempty"`
+	// SizeInUse is how much of that file holds data and its history, as closely as size.
+	// +optional
+	SizeInUse *resource.Quantity `json:"sizeInUse,omitempty"`
+	// Limit is the size at which etcd refuses writes. An etcd older than 3.6 does not tell it.
+	// +optional
+	Limit *resource.Quantity `json:"limit,omitempty"`
+	// InitialRevision is the revision at which a managed store began, and so each new member must.
+	// +optional
+	InitialRevision int64 `json:"initialRevision,omitempty"`
+	// Members are the members of a managed store, in the order of their pods.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=3
+	Members []StoreMember `json:"members,omitempty"`
+}
+
+// MemberState is the part that a member plays in its store.
+// +kubebuilder:validation:Enum=Voting;Joining;Leaving;Rejoining
+type MemberState string
+
+// The states of a member.
+const (
+	// MemberVoting is a full member.
+	MemberVoting MemberState = "Voting"
+	// MemberJoining is being added to a store that grows.
+	MemberJoining MemberState = "Joining"
+	// MemberLeaving is lost, and is being removed.
+	MemberLeaving MemberState = "Leaving"
+	// MemberRejoining was removed, and is being added again with a new volume.
+	MemberRejoining MemberState = "Rejoining"
+)
+
+// StoreMember is one member of a managed store.
+type StoreMember struct {
+	// Name is the name of its pod, in Berth's namespace.
+	// +required
+	Name string `json:"name"`
+	// State is Voting; Joining while the store grows; or Leaving and then Rejoining while the member is replaced.
+	// +required
+	State MemberState `json:"state"`
+	// Ready is true while its pod is ready.
+	// +required
+	Ready bool `json:"ready"`
+	// ID is etcd's ID of the member, in hexadecimal.
+	// +optional
+	ID string `json:"id,omitempty"`
+	// ClaimUID identifies the volume claim that holds its data or, while it is Rejoining, the one to discard.
+	// +optional
+	ClaimUID types.UID `json:"claimUID,omitempty"`
 }
 
 // DataStoreList is a list of DataStores.

@@ -58,6 +58,7 @@ func (r *Resource) statefulSet(cc *controllercontext.Context) *appsv1.StatefulSe
 	pod.SecurityContext.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
 	pod.Containers = []corev1.Container{container}
 	pod.Volumes = []corev1.Volume{podspec.SecretVolume("tls", storekey.MemberSecret(store))}
+	r.addSeeder(&pod, cc)
 
 	claim := corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{Name: dataVolume, Labels: labels},

@@ -12,7 +12,15 @@ type Config struct {
 	// Namespace is Berth's own.
 	Namespace string
 	// Image is etcd's.
-	Image string
+	Image  string
+	Seeder Seeder `config:"optional"`
+}
+
+// Seeder is Berth's own image. Without a reference, stores start at revision 1.
+type Seeder struct {
+	Reference   string
+	PullPolicy  string
+	PullSecrets []string
 }
 
 // Resource is the members step of the chain.

@@ -1,0 +1,34 @@
+package members
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/podspec"
+)
+
+// seedOf returns the revision that a member without data starts at. All members need the same, since
+// one that joins may replay the store's whole log. No store makes a million writes a second, so one
+// that starts at its creation time in microseconds is above every older one.
+func seedOf(cc *controllercontext.Context) int64 {
+	return cmp.Or(cc.Object.Status.InitialRevision, cc.Object.CreationTimestamp.UnixMicro())
+}
+
+func (r *Resource) addSeeder(pod *corev1.PodSpec, cc *controllercontext.Context) {
+	seeder := r.config.Seeder
+	for _, name := range seeder.PullSecrets {
+		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
+	}
+	if seeder.Reference == "" || seedOf(cc) <= 1 {
+		return
+	}
+	container := podspec.Container("seed", seeder.Reference,
+		"/berth", "seed-store", "--data-dir="+dataDir+"/data", fmt.Sprintf("--revision=%d", seedOf(cc)))
+	container.ImagePullPolicy = corev1.PullPolicy(seeder.PullPolicy)
+	container.VolumeMounts = []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}}
+	container.Resources.Requests = podspec.Requests("100m", "64Mi")
+	pod.InitContainers = []corev1.Container{container}
+}
