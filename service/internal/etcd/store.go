@@ -30,6 +30,7 @@ type Store interface {
 	Quotas
 	Rewriter
 	Snapshots
+	Staging
 
 	// Access says how a tenant connects.
 	Access() Access

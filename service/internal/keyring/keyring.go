@@ -61,6 +61,15 @@ type Hold struct {
 	// Name and UID are the TenantRestore's.
 	Name string    `json:"name"`
 	UID  types.UID `json:"uid"`
+	// Previous is where the data was, if there was any. Target is where the restore puts it.
+	Previous v1alpha1.Placement `json:"previous,omitzero"`
+	Target   v1alpha1.Placement `json:"target,omitzero"`
+	// Made is true if the restore made the keyring, which then goes when the restore is undone.
+	Made bool `json:"made,omitempty"`
+	// Switched is true once the record names the restored data.
+	Switched bool `json:"switched,omitempty"`
+	// Spec is that of the TenantCluster to create, so that a restore needs no bucket after the switch.
+	Spec *v1alpha1.TenantClusterSpec `json:"spec,omitempty"`
 }
 
 // Keyring is a tenant's record and keys.

@@ -132,7 +132,7 @@ spec:
                     type: object
                   location:
                     description: Location is the backup's key in the bucket, as its
-                      TenantBackup's status gave it.
+                      TenantBackup's status gave it, or s3://bucket/key.
                     maxLength: 1024
                     minLength: 1
                     type: string
@@ -276,9 +276,18 @@ spec:
                 - encryptionSecretName
                 - s3
                 type: object
+              failures:
+                description: Failures counts the failed tries of the step. Before
+                  Starting, the fifteenth ends the restore.
+                format: int32
+                type: integer
               finishedAt:
                 description: FinishedAt is when the phase became Complete or Failed.
                 format: date-time
+                type: string
+              leftIn:
+                description: LeftIn names a DataStore that did not answer, and so
+                  keeps data that the restore would have erased.
                 type: string
               location:
                 description: Location is the backup's key in the bucket, prefix included.
@@ -294,6 +303,21 @@ spec:
                 type: integer
               phase:
                 description: Phase is Pending, Running, Complete or Failed.
+                type: string
+              previousDataStore:
+                description: PreviousDataStore says where the data was that the restore
+                  replaces.
+                properties:
+                  name:
+                    description: Name names the DataStore.
+                    type: string
+                  prefix:
+                    description: Prefix is the etcd key prefix of the data.
+                    type: string
+                type: object
+              retryAt:
+                description: RetryAt is when the step is tried again after a failure.
+                format: date-time
                 type: string
               revision:
                 description: Revision is the store's revision at which the backup

@@ -68,7 +68,7 @@ type BackupSource struct {
 	// +required
 	Destination Destination `json:"destination"`
 
-	// Location is the backup's key in the bucket, as its TenantBackup's status gave it.
+	// Location is the backup's key in the bucket, as its TenantBackup's status gave it, or s3://bucket/key.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
@@ -101,6 +101,22 @@ type TenantRestoreStatus struct {
 	// DataStore says where the restored data goes.
 	// +optional
 	DataStore Placement `json:"dataStore,omitzero"`
+
+	// PreviousDataStore says where the data was that the restore replaces.
+	// +optional
+	PreviousDataStore Placement `json:"previousDataStore,omitzero"`
+
+	// Failures counts the failed tries of the step. Before Starting, the fifteenth ends the restore.
+	// +optional
+	Failures int32 `json:"failures,omitempty"`
+
+	// RetryAt is when the step is tried again after a failure.
+	// +optional
+	RetryAt *metav1.Time `json:"retryAt,omitempty"`
+
+	// LeftIn names a DataStore that did not answer, and so keeps data that the restore would have erased.
+	// +optional
+	LeftIn string `json:"leftIn,omitempty"`
 }
 
 // TenantRestoreList is a list of TenantRestores.

@@ -1,0 +1,35 @@
+package restore
+
+import (
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/jobs"
+	"berth.dev/berth/service/internal/keyring"
+	"berth.dev/berth/service/internal/restore/controllercontext"
+	"berth.dev/berth/service/internal/restore/resource/handover"
+	"berth.dev/berth/service/internal/restore/resource/hold"
+	"berth.dev/berth/service/internal/restore/resource/observe"
+	"berth.dev/berth/service/internal/restore/resource/plan"
+	"berth.dev/berth/service/internal/restore/resource/rollback"
+	"berth.dev/berth/service/internal/restore/resource/serving"
+	"berth.dev/berth/service/internal/restore/resource/stage"
+	"berth.dev/berth/service/internal/restore/resource/switchover"
+	"berth.dev/berth/service/internal/restore/resource/verify"
+	"berth.dev/berth/service/internal/restore/stores"
+)
+
+// resources is the chain. Creation and deletion both run in this order.
+func resources(c Config, readings jobs.Jobs[controllercontext.Backup], copies jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
+	keyrings := keyring.Keyrings{Objects: uncached(c.Objects), Namespace: c.Namespace}
+	dataStores := stores.Stores{Objects: c.Objects, Pool: c.Stores}
+
+	chain.Add(observe.New(observe.Config{Objects: c.Objects, Keyrings: keyrings}))
+	chain.Add(rollback.New(rollback.Config{Keyrings: keyrings, Stores: dataStores, Readings: readings, Copies: copies}))
+	chain.Add(verify.New(verify.Config{Objects: c.Objects, Buckets: c.Buckets, Readings: readings}))
+	chain.Add(plan.New(plan.Config{Objects: c.Objects, Keyrings: keyrings, Stores: dataStores}))
+	chain.Add(hold.New(hold.Config{Objects: c.Objects, Keyrings: keyrings, Copies: copies}))
+	chain.Add(stage.New(stage.Config{Stores: dataStores, Copies: copies}))
+	chain.Add(switchover.New(switchover.Config{Keyrings: keyrings}))
+	chain.Add(handover.New(handover.Config{Objects: c.Objects, Keyrings: keyrings, Stores: dataStores}))
+	chain.Add(serving.New())
+	return chain
+}

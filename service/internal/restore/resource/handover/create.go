@@ -1,0 +1,114 @@
+package handover
+
+import (
+	"context"
+	"errors"
+
+	"github.com/giantswarm/microerror"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/restore/controllercontext"
+	"berth.dev/berth/service/internal/restore/key"
+	"berth.dev/berth/service/internal/restore/stores"
+	"berth.dev/berth/service/internal/restore/template"
+)
+
+// EnsureCreated releases the hold last, so that whatever is cut short is done again.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	if !cc.Switched() {
+		return nil
+	}
+	if err := r.prune(ctx, cc); err != nil {
+		return err
+	}
+	if status, previous := &cc.Object.Status, cc.Hold().Previous.Name; status.LeftIn != previous {
+		if err := r.leave(ctx, cc); err != nil {
+			// Getting off a store that is down is a reason to restore, so that store holds nothing up.
+			log.FromContext(ctx).Info("the replaced data is left", "store", previous, "cause", err.Error())
+			status.LeftIn = previous
+			return cc.WriteStatus(ctx)
+		}
+	}
+	if err := errors.Join(r.follow(ctx, cc), r.create(ctx, cc)); err != nil {
+		return err
+	}
+	return r.release(ctx, cc)
+}
+
+func (r *Resource) prune(ctx context.Context, cc *controllercontext.Context) error {
+	store, err := r.config.Stores.Open(ctx, cc.Keyring.DataStore)
+	if err != nil {
+		return err
+	}
+	return store.Prune(ctx, cc.Keyring.ID, cc.Keyring.Prefix)
+}
+
+// leave erases a tenant that has moved from the store that it was in.
+func (r *Resource) leave(ctx context.Context, cc *controllercontext.Context) error {
+	name := cc.Hold().Previous.Name
+	if name == "" || name == cc.Keyring.DataStore {
+		return nil
+	}
+	previous, err := r.config.Stores.Open(ctx, name)
+	if errors.Is(err, stores.ErrMissing) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	present, err := r.config.Stores.Open(ctx, cc.Keyring.DataStore)
+	if err != nil {
+		return err
+	}
+	from, fromErr := previous.Mark(ctx)
+	to, toErr := present.Mark(ctx)
+	// Two DataStores can name one etcd.
+	if err := errors.Join(fromErr, toErr); err != nil || from.Store == to.Store {
+		return err
+	}
+	if id, err := previous.Find(ctx, cc.TenantName()); err != nil || id != cc.Keyring.ID {
+		return err
+	}
+	return previous.Erase(ctx, cc.TenantName())
+}
+
+// follow keeps a spec that names a store valid after a move.
+func (r *Resource) follow(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.Tenant == nil {
+		return nil
+	}
+	if named := key.Name(cc.Tenant.Spec.DataStore.Name); named == "" || named == cc.Keyring.DataStore {
+		return nil
+	}
+	before := cc.Tenant.DeepCopy()
+	cc.Tenant.Spec.DataStore.Name = cc.Keyring.DataStore
+	return microerror.Mask(r.config.Objects.Client.Patch(ctx, cc.Tenant, client.MergeFrom(before)))
+}
+
+func (r *Resource) create(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.Tenant != nil || cc.Hold().Spec == nil {
+		return nil
+	}
+	tenant := template.Tenant(cc.TenantName(), cc.Hold().Spec)
+	switch err := r.config.Objects.Client.Create(ctx, tenant); {
+	case apierrors.IsInvalid(err), apierrors.IsForbidden(err):
+		return chain.Invalid(v1alpha1.ReasonValidationFailed, "the data is restored, but TenantCluster %s was refused (%w); lift that limit, or apply it yourself", tenant.Name, err)
+	case err != nil:
+		return microerror.Mask(err)
+	}
+	cc.Tenant = tenant
+	return nil
+}
+
+func (r *Resource) release(ctx context.Context, cc *controllercontext.Context) error {
+	ring := *cc.Keyring
+	ring.Hold = nil
+	if err := r.config.Keyrings.Save(ctx, &ring); err != nil {
+		return err
+	}
+	cc.Keyring = &ring
+	return nil
+}

@@ -1,0 +1,42 @@
+package serving
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/restore/controllercontext"
+)
+
+// EnsureCreated has no deadline: the data is in place, and the tenant's own status says what it lacks.
+func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context) error {
+	status, tenant, name := &cc.Object.Status, cc.Tenant, cc.TenantName().Name
+	switch {
+	case tenant == nil:
+		return chain.Invalid(v1alpha1.ReasonTenantNotFound, "the data is restored, but TenantCluster %s was deleted before it served; apply it again to take the data up", name)
+	case cc.TenantLeaving():
+		return chain.Waiting(v1alpha1.ReasonRunning, "waiting for TenantCluster %s, which is being deleted, to go", name)
+	case overtaken(cc), tenant.Status.DataStore == status.DataStore && serves(tenant):
+		status.Phase = v1alpha1.TaskComplete
+		return nil
+	}
+	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionStalled} {
+		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status == metav1.ConditionTrue {
+			return cc.Stall(c.Reason, "the data is restored, and TenantCluster %s needs you: %s", name, c.Message)
+		}
+	}
+	return chain.Waiting(v1alpha1.ReasonRunning, "the data is restored; waiting for TenantCluster %s to serve it", name)
+}
+
+// overtaken reports whether a later restore has taken the tenant, which may then never serve this one's data.
+func overtaken(cc *controllercontext.Context) bool {
+	return cc.Hold() != nil || cc.Keyring.Prefix != cc.Object.Status.DataStore.Prefix
+}
+
+func serves(tenant *v1alpha1.TenantCluster) bool {
+	return meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionReady) ||
+		tenant.Spec.Hibernated && tenant.Status.Phase == v1alpha1.TenantHibernated
+}

@@ -1,0 +1,33 @@
+// Package verify finds the backup, and reads all of it before anything is changed.
+package verify
+
+import (
+	"berth.dev/berth/service/internal/bucket"
+	"berth.dev/berth/service/internal/jobs"
+	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/requirement"
+	"berth.dev/berth/service/internal/restore/controllercontext"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Objects  owned.Objects
+	Buckets  bucket.Buckets
+	Readings jobs.Jobs[controllercontext.Backup]
+}
+
+// Resource is the verify step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "verify" }
