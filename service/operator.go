@@ -22,9 +22,11 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/project"
 	"berth.dev/berth/server"
+	"berth.dev/berth/service/internal/bucket"
 	"berth.dev/berth/service/internal/datastore"
 	"berth.dev/berth/service/internal/etcd"
 	"berth.dev/berth/service/internal/owned"
+	"berth.dev/berth/service/internal/restore"
 	"berth.dev/berth/service/internal/tenant"
 	"berth.dev/berth/service/internal/tenant/validation"
 )
@@ -139,6 +141,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		datastore.Setup(ctx, mgr, datastore.Config{
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
 		}),
+		restore.Setup(ctx, mgr, restore.Config{Objects: objects, Stores: stores, Buckets: bucket.New(objects.Live), Namespace: settings.Namespace}),
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:   objects,
 			Stores:    stores,
