@@ -28,6 +28,8 @@ type Store struct {
 	Tenants map[string]Tenant
 	// Down makes every call to the store fail.
 	Down bool
+	// Intercept, if set, stands between each call and its effect.
+	Intercept func(call func() error) error
 	// Auth is true after EnableAuth, and Closed after Close.
 	Auth, Closed bool
 	Limits       Limits
@@ -109,6 +111,9 @@ func (s *Store) Erase(_ context.Context, tenant types.NamespacedName) error {
 func (s *Store) do(operation func()) error {
 	if s.Down {
 		return chain.Transient(v1alpha1.ReasonDataStoreUnavailable, "the simulated store is down")
+	}
+	if s.Intercept != nil {
+		return s.Intercept(func() error { operation(); return nil })
 	}
 	operation()
 	return nil
