@@ -55,8 +55,8 @@ func (s *S3) Start(t testing.TB) {
 	rclone, err := program.Rclone(t.Context())
 	Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
-	// Without a cache of folders, it sees at once what a test does to a file.
-	server := exec.CommandContext(ctx, rclone, "serve", "s3", s.Dir, "--addr", s.address, "--config", os.DevNull, "--dir-cache-time", "0s")
+	// With so short a cache of folders, it sees what a test does to a file. With none, it spins.
+	server := exec.CommandContext(ctx, rclone, "serve", "s3", s.Dir, "--addr", s.address, "--config", os.DevNull, "--dir-cache-time", "20ms")
 	server.Env = []string{"HOME=" + t.TempDir(), fmt.Sprintf(`RCLONE_AUTH_KEY="%s,%s"`, S3AccessKey, S3SecretKey)}
 	s.stop = func() {
 		cancel()

@@ -28,7 +28,7 @@ func startS3(t *testing.T, args ...string) (address, dir string) {
 	address, dir = listener.Addr().String(), t.TempDir()
 	must(t, errors.Join(listener.Close(), os.Mkdir(filepath.Join(dir, "backups"), 0o700)))
 
-	args = append([]string{"serve", "s3", dir, "--addr", address, "--config", os.DevNull, "--dir-cache-time", "0s"}, args...)
+	args = append([]string{"serve", "s3", dir, "--addr", address, "--config", os.DevNull, "--dir-cache-time", "20ms"}, args...)
 	server := exec.CommandContext(t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "rclone"), args...)
 	server.Env = []string{"HOME=" + t.TempDir(), fmt.Sprintf(`RCLONE_AUTH_KEY="%s,%s"`, accessKey, secretKey)}
 	if err := server.Start(); err != nil {
