@@ -10,6 +10,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/bucket/address"
 )
 
 // Buckets opens Destinations.
@@ -40,7 +41,7 @@ type buckets struct {
 }
 
 func (b buckets) Open(ctx context.Context, namespace string, d v1alpha1.Destination) (Bucket, error) {
-	address, err := parse(d.S3)
+	at, err := address.Parse(d.S3)
 	if err != nil {
 		return nil, chain.Invalid(v1alpha1.ReasonValidationFailed, "the destination's %w", err)
 	}
@@ -52,5 +53,6 @@ func (b buckets) Open(ctx context.Context, namespace string, d v1alpha1.Destinat
 	if err != nil {
 		return nil, err
 	}
-	return connect(ctx, address, credentials, key, stallTimeout)
+	credentials.Source = d.S3.CredentialsSecretName
+	return connect(ctx, at, credentials, key, stallTimeout)
 }

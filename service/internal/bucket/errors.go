@@ -52,7 +52,7 @@ func (b *s3Bucket) explain(ctx context.Context, err error, verb, location string
 			"%s is somewhere else (%s), and Berth follows no redirect; set the destination's region and endpoint to the bucket's own", b.address, answer)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, code == "ExpiredToken", code == "InvalidToken", code == "InvalidAccessKeyId":
 		return chain.Invalid(v1alpha1.ReasonAccessDenied,
-			"%s does not let the credentials of Secret %s %s %s (%s); correct them, or give them that right", b.address, b.address.secret, verb, location, answer)
+			"%s does not let the credentials of Secret %s %s %s (%s); correct them, or give them that right", b.address, b.secret, verb, location, answer)
 	default:
 		return chain.Transient(v1alpha1.ReasonBucketUnreachable,
 			"%s failed to %s %s (%s); check that the endpoint is an S3 server, and see its log", b.address, verb, location, answer)
@@ -71,7 +71,7 @@ func (b *s3Bucket) networkCause(err error) string {
 	case unknown:
 		return "its name does not resolve; check the endpoint"
 	case untrusted:
-		return "its certificate is not trusted for that name; put its CA in Secret " + b.address.secret + " as ca.crt"
+		return "its certificate is not trusted for that name; put its CA in Secret " + b.secret + " as ca.crt"
 	case plain:
 		return "it does not speak TLS; begin the endpoint with http:// if that is meant"
 	case errors.Is(err, syscall.ECONNREFUSED):

@@ -17,6 +17,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/bucket/address"
 )
 
 const (
@@ -28,16 +29,18 @@ const (
 var errAbandoned = errors.New("the upload was abandoned")
 
 type s3Bucket struct {
-	address address
-	key     string
-	client  *s3.Client
-	blobs   *blob.Bucket
+	address address.Address
+	// secret names the credentials, for messages.
+	secret string
+	key    string
+	client *s3.Client
+	blobs  *blob.Bucket
 }
 
 // connect builds the client by hand, since the SDK's loaders would fall back on the operator's own identity.
-func connect(ctx context.Context, address address, given credentials, key string, stall time.Duration) (Bucket, error) {
+func connect(ctx context.Context, at address.Address, given credentials, key string, stall time.Duration) (Bucket, error) {
 	options := s3.Options{
-		Region:      address.region,
+		Region:      at.Region,
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return given.Credentials, nil }),
 		HTTPClient:  newTransport(given.roots, stall),
 		Retryer:     retry.AddWithMaxBackoffDelay(retry.NewStandard(), time.Second),
@@ -45,15 +48,15 @@ func connect(ctx context.Context, address address, given credentials, key string
 		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
 		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,
 	}
-	if address.endpoint != "" {
-		options.BaseEndpoint, options.UsePathStyle = &address.endpoint, true
+	if at.Endpoint != "" {
+		options.BaseEndpoint, options.UsePathStyle = &at.Endpoint, true
 	}
 	client := s3.New(options)
-	blobs, err := s3blob.OpenBucket(ctx, client, address.bucket, nil)
+	blobs, err := s3blob.OpenBucket(ctx, client, at.Bucket, nil)
 	if err != nil {
 		return nil, microerror.Mask(err)
 	}
-	return &s3Bucket{address: address, key: key, client: client, blobs: blobs}, nil
+	return &s3Bucket{address: at, secret: given.Source, key: key, client: client, blobs: blobs}, nil
 }
 
 func (b *s3Bucket) Key() string { return b.key }
@@ -109,7 +112,7 @@ func (b *s3Bucket) Get(ctx context.Context, location string) (io.ReadCloser, err
 
 // Delete goes past blob, which looks first, and so needs more rights and cannot tell a missing bucket from a missing file.
 func (b *s3Bucket) Delete(ctx context.Context, location string) error {
-	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.address.bucket, Key: new(objectKey(location))})
+	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.address.Bucket, Key: new(objectKey(location))})
 	if err = b.explain(ctx, err, "erase", location); err != nil && chain.Classify(err).Reason != v1alpha1.ReasonBackupNotFound {
 		return err
 	}

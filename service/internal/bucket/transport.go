@@ -11,6 +11,8 @@ import (
 	"net/netip"
 	"syscall"
 	"time"
+
+	"berth.dev/berth/service/internal/bucket/address"
 )
 
 const (
@@ -20,20 +22,11 @@ const (
 	maxAnswerBytes = 256 << 10
 )
 
-var (
-	errForbiddenAddress = errors.New("the address is forbidden")
-	amazonMetadata      = netip.MustParseAddr("fd00:ec2::254")
-)
-
-// forbidden reports whether an address is one where a node's own services, and no bucket, are found.
-func forbidden(ip netip.Addr) bool {
-	ip = ip.Unmap().WithZone("")
-	return ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() || ip.IsUnspecified() || ip == amazonMetadata
-}
+var errForbiddenAddress = errors.New("the address is forbidden")
 
 // checkAddress sees each address after DNS, so no name gets round it.
-func checkAddress(_, address string, _ syscall.RawConn) error {
-	if to, err := netip.ParseAddrPort(address); err != nil || forbidden(to.Addr()) {
+func checkAddress(_, hostPort string, _ syscall.RawConn) error {
+	if to, err := netip.ParseAddrPort(hostPort); err != nil || address.Forbidden(to.Addr()) {
 		return errForbiddenAddress
 	}
 	return nil
@@ -47,8 +40,8 @@ type transport struct {
 func newTransport(roots *x509.CertPool, stall time.Duration) transport {
 	dialer := &net.Dialer{Timeout: dialTimeout, Control: checkAddress}
 	return transport{http: &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dialer.DialContext(ctx, network, address)
+		DialContext: func(ctx context.Context, network, hostPort string) (net.Conn, error) {
+			conn, err := dialer.DialContext(ctx, network, hostPort)
 			if err != nil {
 				return nil, err
 			}

@@ -1,0 +1,14 @@
+package location
+
+import (
+	"fmt"
+
+	"berth.dev/berth/service/internal/backup/controllercontext"
+	"berth.dev/berth/service/internal/bucket/address"
+)
+
+// desired sorts by time within a tenant's folder. The backup's name is cut to what a server that keeps files on a disk can take.
+func desired(cc *controllercontext.Context) string {
+	file := fmt.Sprintf("%s-%.200s-%.8s.berth", cc.Now.UTC().Format("20060102T150405Z"), cc.Object.Name, cc.Object.UID)
+	return address.Location(cc.Destination.S3, cc.Tenant().Namespace, cc.Tenant().Name, file)
+}

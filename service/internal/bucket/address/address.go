@@ -1,0 +1,91 @@
+// Package address says where a bucket is, and where in it a backup goes. It makes no request.
+package address
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
+
+const defaultRegion = "us-east-1"
+
+var (
+	bucketName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	regionName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
+
+	amazonMetadata = netip.MustParseAddr("fd00:ec2::254")
+)
+
+// Address is a bucket's, in its normal form.
+type Address struct {
+	// Endpoint is empty for Amazon's.
+	Endpoint, Region, Bucket string
+}
+
+func (a Address) String() string {
+	return fmt.Sprintf("bucket %s at %s", a.Bucket, cmp.Or(a.Endpoint, "Amazon S3 in "+a.Region))
+}
+
+// Location joins a bucket's prefix and further parts, with one slash between each two and none around them.
+func Location(bucket v1alpha1.S3, parts ...string) string {
+	return strings.TrimPrefix(path.Join("/", strings.TrimSpace(bucket.Prefix), path.Join(parts...)), "/")
+}
+
+// Forbidden reports whether an IP address is one where a node's own services, and no bucket, are found.
+func Forbidden(ip netip.Addr) bool {
+	ip = ip.Unmap().WithZone("")
+	return ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() || ip.IsUnspecified() || ip == amazonMetadata
+}
+
+// Parse checks all that needs no Secret. Its error begins with the field's path under the destination.
+func Parse(given v1alpha1.S3) (Address, error) {
+	endpoint, err := parseEndpoint(strings.TrimSpace(given.Endpoint))
+	a := Address{
+		Endpoint: endpoint,
+		Region:   cmp.Or(strings.TrimSpace(given.Region), defaultRegion),
+		Bucket:   strings.Trim(strings.TrimPrefix(strings.TrimSpace(given.Bucket), "s3://"), "/"),
+	}
+	// Other servers may tell letter case apart.
+	if endpoint == "" {
+		a.Region = strings.ToLower(a.Region)
+	}
+	switch prefix := strings.TrimSpace(given.Prefix); {
+	case err != nil:
+		return Address{}, fmt.Errorf("s3.endpoint %w", err)
+	case !regionName.MatchString(a.Region):
+		return Address{}, fmt.Errorf("s3.region %q is not a region; write one such as eu-west-1", given.Region)
+	case !bucketName.MatchString(a.Bucket):
+		return Address{}, fmt.Errorf("s3.bucket %q is not a bucket's name; give the name alone, and any folder as prefix", given.Bucket)
+	case strings.Contains(prefix, "..") || strings.ContainsFunc(prefix, unicode.IsControl):
+		return Address{}, fmt.Errorf(`s3.prefix %q holds ".." or a control character; write a plain folder such as backups/prod`, given.Prefix)
+	}
+	return a, nil
+}
+
+// parseEndpoint does not quote what it refuses, which may hold a password.
+func parseEndpoint(given string) (string, error) {
+	if given == "" {
+		return "", nil
+	} else if !strings.Contains(given, "://") {
+		given = "https://" + given
+	}
+	u, err := url.Parse(given)
+	switch {
+	case err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.RawQuery != "" || u.Fragment != "":
+		return "", errors.New("is not a server's URL; write one such as https://s3.example.com")
+	case u.User != nil:
+		return "", errors.New("holds credentials; put them in the Secret that credentialsSecretName names")
+	}
+	if ip, err := netip.ParseAddr(u.Hostname()); err == nil && Forbidden(ip) {
+		return "", errors.New("is a link-local, unspecified or metadata address, which Berth does not dial; give the server's own address")
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.EscapedPath(), "/"), nil
+}
