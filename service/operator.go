@@ -22,6 +22,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/project"
 	"berth.dev/berth/server"
+	"berth.dev/berth/service/internal/backup"
 	"berth.dev/berth/service/internal/bucket"
 	"berth.dev/berth/service/internal/datastore"
 	"berth.dev/berth/service/internal/etcd"
@@ -142,6 +143,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
 		}),
 		restore.Setup(ctx, mgr, restore.Config{Objects: objects, Stores: stores, Buckets: bucket.New(objects.Live), Namespace: settings.Namespace}),
+		backup.Setup(ctx, mgr, backup.Config{Objects: objects, Stores: stores, Buckets: bucket.New(objects.Live), Namespace: settings.Namespace}),
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:   objects,
 			Stores:    stores,

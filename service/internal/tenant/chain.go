@@ -5,6 +5,7 @@ import (
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/resource/addons"
+	"berth.dev/berth/service/internal/tenant/resource/backups"
 	"berth.dev/berth/service/internal/tenant/resource/bootstrap"
 	"berth.dev/berth/service/internal/tenant/resource/certificates"
 	"berth.dev/berth/service/internal/tenant/resource/cleanup"
@@ -35,6 +36,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live}))
 	chain.Add(quota.New(quota.Config{Meters: b.meters, Tenants: tenants}))
 	chain.Add(rotation.New(rotation.Config{Keyrings: keyrings, Rewrites: b.rewrites}))
+	chain.Add(backups.New(backups.Config{Objects: objects}))
 	chain.Add(cleanup.New(cleanup.Config{Objects: objects, Keyrings: keyrings, Stores: c.Stores}))
 	return chain
 }

@@ -2,6 +2,7 @@ package tenant
 
 import (
 	"context"
+	"strings"
 
 	"github.com/giantswarm/microerror"
 	appsv1 "k8s.io/api/apps/v1"
@@ -56,6 +57,11 @@ func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler
 	}), builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		return !equality.Semantic.DeepEqual(e.ObjectOld.(*v1alpha1.DataStore).Status.Conditions, e.ObjectNew.(*v1alpha1.DataStore).Status.Conditions)
 	}}))
+
+	b.Watches(&v1alpha1.TenantBackup{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, backup client.Object) []reconcile.Request {
+		tenant := strings.ToLower(strings.TrimSpace(backup.(*v1alpha1.TenantBackup).Spec.ClusterName))
+		return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: backup.GetNamespace(), Name: tenant}}}
+	}))
 
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},

@@ -33,6 +33,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	acceptControlPlane(&spec.ControlPlane, &found)
 	acceptAddons(spec, &found)
 	acceptAccess(spec, &found)
+	acceptBackup(&spec.Backup, &found)
 	if err := found.err(); err != nil {
 		return nil, err
 	}
