@@ -10,14 +10,19 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"berth.dev/berth/pkg/cli/internal/command/backup"
 	"berth.dev/berth/pkg/cli/internal/command/check"
 	"berth.dev/berth/pkg/cli/internal/command/create"
 	"berth.dev/berth/pkg/cli/internal/command/describe"
 	"berth.dev/berth/pkg/cli/internal/command/get"
+	"berth.dev/berth/pkg/cli/internal/command/hibernate"
 	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
 	"berth.dev/berth/pkg/cli/internal/command/remove"
+	"berth.dev/berth/pkg/cli/internal/command/restore"
+	"berth.dev/berth/pkg/cli/internal/command/rotate"
+	"berth.dev/berth/pkg/cli/internal/command/rotatenode"
 	"berth.dev/berth/pkg/cli/internal/command/upgrade"
 	"berth.dev/berth/pkg/cli/internal/command/version"
 	"berth.dev/berth/pkg/cli/internal/terminal"
@@ -55,6 +60,12 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		remove.New(streams),
 		pause.New(streams),
 		pause.NewResume(streams),
+		hibernate.New(streams),
+		hibernate.NewWake(streams),
+		backup.New(streams),
+		restore.New(streams),
+		rotate.New(streams),
+		rotatenode.New(streams),
 		version.New(streams),
 	)
 	finish(root, root.DisplayName())

@@ -129,7 +129,8 @@ func TestTimeoutEndsWithWhatIsKnown(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			wait := newWait(t, kubetest.NewServer(t, kubetest.Tenant()))
 			wait.Timeout = time.Minute
-			state := progress{Wait: wait, step: tc.step, lost: tc.lost}
+			state := wait.watch()
+			state.step, state.lost = tc.step, tc.lost
 			if diff := cmp.Diff(start+tc.want, state.timedOut().Error()); diff != "" {
 				t.Error(diff)
 			}

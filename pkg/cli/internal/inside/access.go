@@ -44,6 +44,19 @@ func Kubeconfig(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCl
 	return secret.Data[v1alpha1.KubeconfigKey], nil
 }
 
+// Stopped returns why the tenant's control plane is stopped on purpose, or nil.
+func Stopped(cluster *kube.Cluster, t *v1alpha1.TenantCluster) error {
+	switch {
+	case tenant.Asleep(t):
+		return fmt.Errorf("tenant %q is hibernated; wake it with: %s", t.Name, cluster.BerthOn(t, "wake"))
+	case t.Status.Phase == v1alpha1.TenantHibernated:
+		return fmt.Errorf("tenant %q is still waking; wait for it with: %s", t.Name, cluster.BerthOn(t, "wake"))
+	case t.Status.Phase == v1alpha1.TenantRestoring:
+		return fmt.Errorf("tenant %q is being restored; try again once it is Ready. Follow it with: %s", t.Name, cluster.BerthOn(t, "get", "-w"))
+	}
+	return nil
+}
+
 // Parse reads a kubeconfig. Its errors quote nothing of data, which holds a private key.
 func Parse(data []byte) (Access, error) {
 	config, err := clientcmd.Load(data)

@@ -30,8 +30,8 @@ const (
 type Client struct {
 	// Access is the admin's.
 	Access Access
-	// Authority is the tenant's CA.
-	Authority *x509.Certificate
+	// Authorities are the tenant's CAs: more than one during a rotation.
+	Authorities []*x509.Certificate
 
 	http  *http.Client
 	limit int64
@@ -39,6 +39,9 @@ type Client struct {
 
 // Connect reads the tenant's kubeconfig Secret. It sends nothing to the tenant.
 func Connect(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) (*Client, error) {
+	if err := Stopped(cluster, t); err != nil {
+		return nil, err
+	}
 	data, err := Kubeconfig(ctx, cluster, t)
 	if err != nil {
 		return nil, err
@@ -68,7 +71,7 @@ func newClient(kubeconfig []byte, proxy func(*http.Request) (*url.URL, error)) (
 	if err != nil {
 		return nil, errors.New("its client certificate and key are not a pair")
 	}
-	return &Client{Access: access, Authority: authorities[0], limit: answerLimit, http: &http.Client{
+	return &Client{Access: access, Authorities: authorities, limit: answerLimit, http: &http.Client{
 		Timeout: requestTimeout,
 		// A redirect would let the tenant choose where the user's machine sends a request.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

@@ -80,7 +80,9 @@ func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, 
 func mapper() meta.RESTMapper {
 	m := meta.NewDefaultRESTMapper(nil)
 	m.Add(TenantKind, meta.RESTScopeNamespace)
-	m.Add(v1alpha1.GroupVersion.WithKind("DataStore"), meta.RESTScopeRoot)
+	m.Add(BackupKind, meta.RESTScopeNamespace)
+	m.Add(RestoreKind, meta.RESTScopeNamespace)
+	m.Add(StoreKind, meta.RESTScopeRoot)
 	m.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
 	m.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)
 	m.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // completionTimeout keeps a shell from freezing on a cluster that does not answer.
@@ -22,8 +22,11 @@ func (f *Flags) CompleteTenant(cmd *cobra.Command, args []string, prefix string)
 	return matching(f.names(cmd.Context(), Query{Kind: TenantKind}), prefix)
 }
 
-func (f *Flags) completeNamespaces(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	return matching(f.names(cmd.Context(), Query{Kind: corev1.SchemeGroupVersion.WithKind("Namespace")}), prefix)
+// CompleteFlag makes the shell complete a flag with the names of a kind's objects. The flag must exist.
+func (f *Flags) CompleteFlag(flag string, kind schema.GroupVersionKind) {
+	cobra.CheckErr(f.cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		return matching(f.names(cmd.Context(), Query{Kind: kind}), prefix)
+	}))
 }
 
 func (f *Flags) completeContexts(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {

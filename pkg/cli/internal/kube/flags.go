@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
@@ -46,7 +47,7 @@ func AddFlags(cmd *cobra.Command, without ...string) *Flags {
 		}
 	})
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("context", f.completeContexts))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("namespace", f.completeNamespaces))
+	f.CompleteFlag("namespace", corev1.SchemeGroupVersion.WithKind("Namespace"))
 	return f
 }
 

@@ -13,8 +13,13 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-// TenantKind is the kind of a tenant.
-var TenantKind = v1alpha1.GroupVersion.WithKind("TenantCluster")
+// Berth's kinds.
+var (
+	TenantKind  = v1alpha1.GroupVersion.WithKind("TenantCluster")
+	BackupKind  = v1alpha1.GroupVersion.WithKind("TenantBackup")
+	RestoreKind = v1alpha1.GroupVersion.WithKind("TenantRestore")
+	StoreKind   = v1alpha1.GroupVersion.WithKind("DataStore")
+)
 
 // Tenant returns a tenant of the cluster's namespace. Its errors are already explained.
 func (c *Cluster) Tenant(ctx context.Context, name string) (*v1alpha1.TenantCluster, error) {

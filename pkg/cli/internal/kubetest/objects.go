@@ -70,6 +70,13 @@ func Phase(phase v1alpha1.TenantPhase, message string) func(*v1alpha1.TenantClus
 	}
 }
 
+// Hibernated makes a tenant one whose control plane is stopped on request.
+func Hibernated(t *v1alpha1.TenantCluster) {
+	t.Spec.Hibernated, t.Status.Replicas, t.Status.ReadyReplicas = true, 0, 0
+	Phase(v1alpha1.TenantHibernated, "")(t)
+	Reason(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonHibernated, "No pod runs.")(t)
+}
+
 // Condition sets a condition.
 func Condition(kind string, status metav1.ConditionStatus, message string) func(*v1alpha1.TenantCluster) {
 	return Reason(kind, status, "Because", message)

@@ -16,7 +16,9 @@ var listKinds = map[string]string{
 	"namespaces":                  "NamespaceList",
 	"nodes":                       "NodeList",
 	"storageclasses":              "StorageClassList",
+	"tenantbackups":               "TenantBackupList",
 	"tenantclusters":              "TenantClusterList",
+	"tenantrestores":              "TenantRestoreList",
 	"validatingadmissionpolicies": "ValidatingAdmissionPolicyList",
 }
 

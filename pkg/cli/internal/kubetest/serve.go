@@ -35,12 +35,16 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) bool {
 	case r.URL.Path == "/version":
 		reply(w, version.Info{GitVersion: s.Version}, nil)
 	case r.URL.Path == "/apis/berth.dev/v1alpha1":
-		reply(w, metav1.APIResourceList{APIResources: []metav1.APIResource{{Kind: "TenantCluster"}, {Kind: "DataStore"}}}, nil)
+		reply(w, metav1.APIResourceList{APIResources: []metav1.APIResource{{Kind: "TenantCluster"}, {Kind: "DataStore"}, {Kind: "TenantBackup"}, {Kind: "TenantRestore"}}}, nil)
 	default:
 		req := parse(r)
 		if err := s.Refuse[req.verb+" "+req.resource]; err != nil {
 			reply(w, nil, err)
 			return false
+		}
+		if step := s.Before[req.verb+" "+req.resource]; step != nil {
+			delete(s.Before, req.verb+" "+req.resource)
+			step(s)
 		}
 		if req.verb == "watch" {
 			return s.watch(w, req)
@@ -122,32 +126,37 @@ func (s *Server) create(r request) (any, error) {
 	return s.objects[name], nil
 }
 
-// patch applies the annotations and the version of a merge patch.
+// patch applies a merge patch, which fails if it names a version that is not the object's.
 func (s *Server) patch(r request, object *unstructured.Unstructured) (any, error) {
-	var patch struct {
-		Metadata struct{ Annotations map[string]*string }
-		Spec     struct{ Version string }
-	}
+	var patch map[string]any
 	if err := json.NewDecoder(r.Body).Decode(&patch); err != nil {
 		return nil, err
 	}
-	annotations := map[string]string{}
-	maps.Copy(annotations, object.GetAnnotations())
-	for name, value := range patch.Metadata.Annotations {
-		delete(annotations, name)
-		if value != nil {
-			annotations[name] = *value
-		}
+	if version, ok, _ := unstructured.NestedString(patch, "metadata", "resourceVersion"); ok && version != object.GetResourceVersion() {
+		return nil, apierrors.NewConflict(schema.GroupResource{Resource: r.resource}, r.name, errors.New("the object has been modified"))
 	}
-	object.SetAnnotations(annotations)
-	if patch.Spec.Version != "" {
-		if err := unstructured.SetNestedField(object.Object, patch.Spec.Version, "spec", "version"); err != nil {
-			return nil, err
-		}
+	merge(object.Object, patch)
+	if patch["spec"] != nil {
 		object.SetGeneration(object.GetGeneration() + 1)
 	}
 	s.Put(object)
 	return object, nil
+}
+
+func merge(into, patch map[string]any) {
+	for name, value := range patch {
+		switch value := value.(type) {
+		case nil:
+			delete(into, name)
+		case map[string]any:
+			if _, ok := into[name].(map[string]any); !ok {
+				into[name] = map[string]any{}
+			}
+			merge(into[name].(map[string]any), value)
+		default:
+			into[name] = value
+		}
+	}
 }
 
 // terminate deletes an object that a finalizer holds.

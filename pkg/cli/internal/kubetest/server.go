@@ -4,9 +4,11 @@ package kubetest
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -34,6 +36,8 @@ type Server struct {
 	WithoutBerth bool
 	// Refuse maps a request, such as "list events", to the error that answers it.
 	Refuse map[string]error
+	// Before maps a request to a step that happens just before the first such request is handled.
+	Before map[string]Step
 	// Script is played in order whenever a watch is open, so no test depends on timing.
 	Script []Step
 
@@ -84,6 +88,37 @@ func (s *Server) Tenant() *v1alpha1.TenantCluster {
 	tenant := &v1alpha1.TenantCluster{}
 	s.convert(stored, tenant)
 	return tenant
+}
+
+// Objects returns those of a resource, such as "tenantbackups", by name. Call it from a Step, or while no command runs.
+func (s *Server) Objects(resource string) []*unstructured.Unstructured {
+	var found []*unstructured.Unstructured
+	for _, name := range slices.Sorted(maps.Keys(s.objects)) {
+		if resourceOf(s.objects[name]) == resource {
+			found = append(found, s.objects[name].DeepCopy())
+		}
+	}
+	return found
+}
+
+// Status is a step that gives every object of a resource a status, written in YAML's flow style.
+func Status(resource, status string) Step {
+	return func(s *Server) {
+		for _, object := range s.Objects(resource) {
+			object.Object["status"] = Object("v1", "Status", "", "status: {"+status+"}").Object["status"]
+			s.Put(object)
+		}
+	}
+}
+
+// RemoveAll is a step that removes every object of a resource.
+func RemoveAll(resource string) Step {
+	return func(s *Server) {
+		for _, object := range s.Objects(resource) {
+			s.record(watch.Deleted, object)
+			delete(s.objects, key(resource, object.GetNamespace(), object.GetName()))
+		}
+	}
 }
 
 // Edit is a step that changes the tenant "demo".

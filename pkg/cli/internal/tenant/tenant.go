@@ -73,6 +73,19 @@ func Paused(t *v1alpha1.TenantCluster) bool {
 	return PausedByBerth(t) || PausedByClusterAPI(t)
 }
 
+// Stall returns the reason for which the tenant is Stalled, or "".
+func Stall(t *v1alpha1.TenantCluster) string {
+	if stalled := Condition(t, v1alpha1.ConditionStalled); stalled.Status == metav1.ConditionTrue {
+		return stalled.Reason
+	}
+	return ""
+}
+
+// Asleep reports whether the control plane is stopped on request, and is to stay so.
+func Asleep(t *v1alpha1.TenantCluster) bool {
+	return t.Spec.Hibernated && t.Status.Phase == v1alpha1.TenantHibernated
+}
+
 // URL returns the advertised address, or "" while there is none.
 func URL(t *v1alpha1.TenantCluster) string {
 	endpoint := t.Status.Endpoint

@@ -56,6 +56,20 @@ func TenantName(arg string) string {
 	return arg
 }
 
+// ObjectName returns the name that a flag's value gives an object of a kind, whatever its case and
+// surrounding spaces. The value may have the form that "-o name" prints. An empty one gives "".
+func ObjectName(flag, value, kind string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(value))
+	if prefix, rest, _ := strings.Cut(name, "/"); rest != "" && strings.EqualFold(strings.TrimSuffix(prefix, ".berth.dev"), kind) {
+		name = rest
+	}
+	if name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return "", fmt.Errorf("--%s %q cannot name a %s: use up to 253 letters, digits, '-' and '.', "+
+			"with a letter or digit at each end and beside each dot", flag, value, kind)
+	}
+	return name, nil
+}
+
 // Choice returns the choice that a flag's value names, whatever its case and surrounding spaces.
 // An empty value gives the empty choice.
 func Choice[T ~string](flag, value string, choices ...T) (T, error) {

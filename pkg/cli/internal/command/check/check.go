@@ -90,7 +90,7 @@ func (f *facts) results() []result {
 		return results
 	}
 	results = append(results, f.checkStores()...)
-	return append(results, f.checkTenants())
+	return append(append(results, f.checkTenants()), f.checkConcerns()...)
 }
 
 func report(out io.Writer, results []result) error {

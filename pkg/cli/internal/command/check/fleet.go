@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/tenant"
 )
 
 // namedTenants is how many tenants one line names.
@@ -35,11 +36,14 @@ func checkStore(store v1alpha1.DataStore) result {
 	s := subject("DataStore " + store.Name)
 	ready := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionReady)
 	degraded := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionDegraded)
+	space := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionSpaceAvailable)
 	switch {
 	case ready == nil:
 		return s.is(unknown, "the operator has not reported on it")
 	case ready.Status != metav1.ConditionTrue:
 		return s.is(fail, "not Ready (%s): %s", ready.Reason, ready.Message)
+	case space != nil && space.Status == metav1.ConditionFalse:
+		return s.is(warn, "Ready, but short of space: %s", space.Message)
 	case degraded != nil && degraded.Status == metav1.ConditionTrue:
 		return s.is(warn, "Ready, but Degraded: %s", degraded.Message)
 	case meta.IsStatusConditionTrue(store.Status.Conditions, v1alpha1.ConditionPaused):
@@ -57,22 +61,63 @@ func (f *facts) checkTenants() result {
 		return s.is(pass, "none")
 	}
 	byPhase := map[v1alpha1.TenantPhase]int{}
-	var counts, others []string
 	for _, t := range f.tenants.value.Items {
 		byPhase[cmp.Or(t.Status.Phase, "without a phase")]++
-		if t.Status.Phase != v1alpha1.TenantReady {
-			others = append(others, t.Namespace+"/"+t.Name)
-		}
 	}
+	var counts []string
 	for _, phase := range slices.Sorted(maps.Keys(byPhase)) {
 		counts = append(counts, fmt.Sprintf("%d %s", byPhase[phase], phase))
 	}
-	if len(others) == 0 {
-		return s.is(pass, "%s", counts[0])
+	others := f.tenantsThat(func(t *v1alpha1.TenantCluster) bool {
+		return t.Status.Phase != v1alpha1.TenantReady && !tenant.Asleep(t)
+	})
+	if others == "" {
+		return s.is(pass, "%s", strings.Join(counts, ", "))
 	}
-	names := strings.Join(others[:min(len(others), namedTenants)], ", ")
-	if more := len(others) - namedTenants; more > 0 {
+	return s.is(warn, "%s; not in phase Ready: %s", strings.Join(counts, ", "), others)
+}
+
+// concerns are what a tenant's phase does not show.
+var concerns = []struct {
+	subject subject
+	text    string
+	holds   func(*v1alpha1.TenantCluster) bool
+}{
+	{"Quota", "past their quota, so raise it or delete objects", func(t *v1alpha1.TenantCluster) bool {
+		return meta.IsStatusConditionFalse(t.Status.Conditions, v1alpha1.ConditionWithinQuota) && !nearQuota(t)
+	}},
+	{"Quota", "near their quota", nearQuota},
+	{"Backups", "the backup that was last due is not complete", func(t *v1alpha1.TenantCluster) bool {
+		return meta.IsStatusConditionFalse(t.Status.Conditions, v1alpha1.ConditionBackupCurrent)
+	}},
+	{"Paused", "Berth neither repairs them nor renews their certificates", tenant.Paused},
+}
+
+func nearQuota(t *v1alpha1.TenantCluster) bool {
+	return tenant.Condition(t, v1alpha1.ConditionWithinQuota).Reason == v1alpha1.ReasonQuotaNearlyUsed
+}
+
+func (f *facts) checkConcerns() []result {
+	var results []result
+	for _, concern := range concerns {
+		if names := f.tenantsThat(concern.holds); names != "" {
+			results = append(results, concern.subject.is(warn, "%s: %s", concern.text, names))
+		}
+	}
+	return results
+}
+
+// tenantsThat names the first few tenants of which something holds, or gives "".
+func (f *facts) tenantsThat(holds func(*v1alpha1.TenantCluster) bool) string {
+	var found []string
+	for _, t := range f.tenants.value.Items {
+		if holds(&t) {
+			found = append(found, t.Namespace+"/"+t.Name)
+		}
+	}
+	names := strings.Join(found[:min(len(found), namedTenants)], ", ")
+	if more := len(found) - namedTenants; more > 0 {
 		names += fmt.Sprintf(" and %d more", more)
 	}
-	return s.is(warn, "%s; not in phase Ready: %s", strings.Join(counts, ", "), names)
+	return names
 }

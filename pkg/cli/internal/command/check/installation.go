@@ -13,7 +13,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/kube"
 )
 
-var kinds = []string{"TenantCluster", "DataStore"}
+var kinds = []string{"TenantCluster", "DataStore", "TenantBackup", "TenantRestore"}
 
 func (f *facts) missingKinds() []string {
 	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
@@ -32,7 +32,7 @@ func (f *facts) checkKinds() result {
 		return s.is(unknown, "%v", f.kinds.err)
 	}
 	if missing := f.missingKinds(); len(missing) > 0 {
-		return s.is(fail, "%s lacks %s; run helm upgrade to restore the CRDs", v1alpha1.GroupVersion, strings.Join(missing, " and "))
+		return s.is(fail, "%s lacks %s; run helm upgrade to restore the CRDs", v1alpha1.GroupVersion, strings.Join(missing, ", "))
 	}
 	return s.is(pass, "%s is served", v1alpha1.GroupVersion)
 }

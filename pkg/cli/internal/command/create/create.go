@@ -101,7 +101,9 @@ func judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (chang
 	case ready.Status == metav1.ConditionTrue:
 		return change.Step{Done: tenant.Current(t)}, nil
 	case tenant.Paused(t):
-		return change.Step{Message: "The tenant is paused, and goes on after: " + cluster.Unpause(t)}, nil
+		return change.WhilePaused(cluster, t), nil
+	case t.Spec.Hibernated:
+		return change.Step{}, fmt.Errorf("tenant %q was hibernated before it became Ready; wake it with: %s", name, cluster.BerthOn(t, "wake"))
 	}
 	return change.Step{Unseen: !tenant.Seen(t), Message: ready.Message}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-// steps lead the branches under Ready, in the order in which a tenant passes them.
+// steps lead the branches under Ready: those of a start in their order, then those of the data.
 var steps = []string{
 	v1alpha1.ConditionDataStoreReady,
 	v1alpha1.ConditionCertificatesReady,
@@ -19,6 +19,8 @@ var steps = []string{
 	v1alpha1.ConditionEndpointAvailable,
 	v1alpha1.ConditionKubeconfigReady,
 	v1alpha1.ConditionAddonsReady,
+	v1alpha1.ConditionWithinQuota,
+	v1alpha1.ConditionBackupCurrent,
 }
 
 // negative conditions are False when all is well. They stand beside Ready, not under it.
@@ -26,6 +28,7 @@ var negative = []string{
 	v1alpha1.ConditionDegraded,
 	v1alpha1.ConditionStalled,
 	v1alpha1.ConditionReconciling,
+	v1alpha1.ConditionRotating,
 	v1alpha1.ConditionPaused,
 }
 
@@ -88,10 +91,14 @@ func mark(c metav1.Condition) (terminal.Color, string) {
 	switch {
 	case c.Status != metav1.ConditionTrue && c.Status != metav1.ConditionFalse:
 		return terminal.Yellow, "?"
+	case c.Status == metav1.ConditionTrue && c.Reason == v1alpha1.ReasonQuotaNearlyUsed:
+		return terminal.Yellow, "!"
 	case (c.Status == metav1.ConditionTrue) != slices.Contains(negative, c.Type):
 		return terminal.Green, "✓"
-	case c.Type == v1alpha1.ConditionReconciling || c.Type == v1alpha1.ConditionPaused:
+	case c.Type == v1alpha1.ConditionReconciling || c.Type == v1alpha1.ConditionRotating || c.Type == v1alpha1.ConditionPaused:
 		return terminal.Yellow, "!"
+	case c.Reason == v1alpha1.ReasonHibernated || c.Reason == v1alpha1.ReasonHibernating:
+		return terminal.Plain, "-"
 	}
 	return terminal.Red, "✗"
 }

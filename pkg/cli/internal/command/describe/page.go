@@ -7,6 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
@@ -38,4 +40,15 @@ func (p page) columns(indent string, rows [][]string) {
 
 func (p page) moment(then time.Time) string {
 	return fmt.Sprintf("%s (%s ago)", then.UTC().Format(time.RFC3339), terminal.Age(then, p.now))
+}
+
+// date is moment for a time that may be unset or still to come.
+func (p page) date(then *metav1.Time) string {
+	switch {
+	case then == nil:
+		return ""
+	case then.After(p.now):
+		return fmt.Sprintf("%s (in %s)", then.UTC().Format(time.RFC3339), terminal.Age(p.now, then.Time))
+	}
+	return p.moment(then.Time)
 }

@@ -26,6 +26,12 @@ func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
 		{"Nodes:", nodes(t.Status.Nodes)},
 		{"Endpoint:", endpoint(t)},
 		{"Data store:", t.Status.DataStore.Name},
+		{"Usage:", quotaUsage(t.Status.Usage)},
+		{"Certificates expire:", p.date(t.Status.Certificates.ExpiresAt)},
+		{"CA expires:", p.date(t.Status.Certificates.CAExpiresAt)},
+		{"Rotations:", p.rotations(t)},
+		{"Last backup:", p.date(t.Status.Backup.LastComplete)},
+		{"Next backup:", p.date(t.Status.Backup.Next)},
 		{"Kubeconfig Secret:", t.Status.KubeconfigSecretName},
 		{"Deletion:", p.deletion(t)},
 	}
@@ -62,6 +68,9 @@ func nodes(status *v1alpha1.NodesStatus) string {
 }
 
 func pods(t *v1alpha1.TenantCluster) string {
+	if tenant.Asleep(t) && t.Status.Replicas == 0 {
+		return "no pods while hibernated"
+	}
 	wanted := int32(1)
 	if replicas := t.Spec.ControlPlane.Replicas; replicas != nil {
 		wanted = *replicas
@@ -87,7 +96,7 @@ func (p page) deletion(t *v1alpha1.TenantCluster) string {
 	return text
 }
 
-// note says why the status may not be the present truth.
+// note says why the status may not be the present truth, or the tenant does not serve.
 func note(cluster *kube.Cluster, t *v1alpha1.TenantCluster) string {
 	switch {
 	case tenant.Paused(t):
@@ -96,6 +105,8 @@ func note(cluster *kube.Cluster, t *v1alpha1.TenantCluster) string {
 		return "Berth's operator has not seen this tenant. If that lasts, run: " + cluster.Berth("check")
 	case !tenant.Current(t):
 		return "The status is older than the last change to the spec."
+	case tenant.Asleep(t):
+		return "The tenant is hibernated. Wake it with: " + cluster.BerthOn(t, "wake")
 	}
 	return ""
 }

@@ -63,6 +63,9 @@ func (c *command) run(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	if err := inside.Stopped(cluster, t); err != nil {
+		return err
+	}
 	address, err := joinAddress(t)
 	if err != nil {
 		return fmt.Errorf("%w\nSee more with: %s", err, cluster.BerthOn(t, "describe"))
@@ -79,8 +82,12 @@ func (c *command) run(ctx context.Context, name string) error {
 	if joinable := tenant.Condition(t, v1alpha1.ConditionJoinable); joinable.Reason == v1alpha1.ReasonNodeAddress {
 		fmt.Fprintln(c.streams.ErrOut, "Warning:", terminal.Line(joinable.Message))
 	}
-	_, err = fmt.Fprintf(c.streams.Out, "kubeadm join %s --token %s.%s --discovery-token-ca-cert-hash sha256:%x\n",
-		kube.Quote(address), token.id, token.secret, sha256.Sum256(api.Authority.RawSubjectPublicKeyInfo))
+	line := fmt.Sprintf("kubeadm join %s --token %s.%s", kube.Quote(address), token.id, token.secret)
+	// During a rotation the API server may serve under either CA.
+	for _, authority := range api.Authorities {
+		line += fmt.Sprintf(" --discovery-token-ca-cert-hash sha256:%x", sha256.Sum256(authority.RawSubjectPublicKeyInfo))
+	}
+	_, err = fmt.Fprintln(c.streams.Out, line)
 	return err
 }
 

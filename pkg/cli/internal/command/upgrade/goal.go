@@ -28,9 +28,14 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 	case tenant.Current(t) && g.reached(t):
 		return change.Step{Done: true}, nil
 	case tenant.Paused(t):
-		return change.Step{Message: "The tenant is paused, and goes on after: " + g.cluster.Unpause(t)}, nil
+		return change.WhilePaused(g.cluster, t), nil
 	case !tenant.Current(t):
 		return change.Step{Unseen: true}, nil
+	case tenant.Asleep(t):
+		return change.Step{}, fmt.Errorf("tenant %q is hibernated, so it cannot reach %s now\nThe change stands, and goes on after: %s",
+			g.name, g.target, g.cluster.BerthOn(t, "wake"))
+	case t.Status.Phase == v1alpha1.TenantRestoring:
+		return change.Step{Message: "The tenant is being restored, and the upgrade goes on after that."}, nil
 	}
 
 	reconciling := tenant.Condition(t, v1alpha1.ConditionReconciling)

@@ -1,0 +1,128 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+)
+
+const (
+	defaultPatience = 15 * time.Second
+	unseenMessage   = "Berth's operator has not acted on this yet, and may not be running. Check it with: "
+)
+
+// watch follows one object until its judge is content. Wait says what the shared fields mean.
+type watch[T any] struct {
+	cluster *kube.Cluster
+	kind    schema.GroupVersionKind
+	object  metav1.Object
+	judge   func(*T) (Step, error)
+	// goal completes "waiting for …".
+	goal string
+	// interrupted and late say what to do after an interrupt and after a timeout.
+	interrupted, late string
+	progress          io.Writer
+	timeout, patience time.Duration
+
+	state *T
+	step  Step
+	// lost is why the object cannot be watched at present.
+	lost  error
+	shown string
+}
+
+func (w *watch[T]) run(ctx context.Context) (*T, error) {
+	following, stop := context.WithCancel(ctx)
+	defer stop()
+	updates := w.cluster.Follow(following, kube.Query{Kind: w.kind, Namespace: w.object.GetNamespace(), Name: w.object.GetName()})
+	patience := time.After(cmp.Or(w.patience, defaultPatience))
+	var deadline <-chan time.Time
+	if w.timeout > 0 {
+		deadline = time.After(w.timeout)
+	}
+
+	impatient := false
+	for {
+		select {
+		case update, ok := <-updates:
+			if !ok {
+				return nil, fmt.Errorf("interrupted while waiting for %s; %s", w.goal, w.interrupted)
+			}
+			if err := w.take(update); err != nil {
+				return nil, err
+			}
+			if w.step.Done {
+				return w.state, nil
+			}
+		case <-patience:
+			impatient = true
+		case <-deadline:
+			return nil, w.timedOut()
+		}
+		if impatient && w.step.Unseen && w.lost == nil {
+			impatient = false
+			w.show(unseenMessage + w.cluster.Berth("check"))
+		}
+	}
+}
+
+func (w *watch[T]) take(update kube.Update) error {
+	if update.Final {
+		return fmt.Errorf("the change is made, but cannot be waited for: %w", w.cluster.Explain(update.Err))
+	}
+	if update.Err != nil {
+		if w.lost == nil {
+			w.show("Lost contact with the cluster; trying again.")
+		}
+		w.lost = update.Err
+		return nil
+	}
+	w.lost = nil
+
+	var err error
+	for _, change := range update.Changes {
+		if change.Object.GetUID() != w.object.GetUID() {
+			continue
+		}
+		if change.Gone {
+			w.state = nil
+		} else if w.state, err = kube.Decode[T](change.Object); err != nil {
+			return err
+		}
+	}
+	if w.step, err = w.judge(w.state); err != nil {
+		return err
+	}
+	w.show(w.step.Message)
+	return nil
+}
+
+func (w *watch[T]) show(message string) {
+	if message = terminal.Line(message); message != "" && message != w.shown {
+		w.shown = message
+		fmt.Fprintln(w.progress, "  "+message)
+	}
+}
+
+func (w *watch[T]) timedOut() error {
+	problem := fmt.Sprintf("timed out after %s waiting for %s", w.timeout, w.goal)
+	if w.step.Message != "" {
+		problem += ": " + terminal.Line(w.step.Message)
+	}
+	next := w.late
+	switch {
+	case w.lost != nil:
+		next = "Contact was lost: " + w.cluster.Explain(w.lost).Error()
+	case w.step.Unseen:
+		next = unseenMessage + w.cluster.Berth("check")
+	}
+	return fmt.Errorf("%s\n%s", problem, next)
+}

@@ -1,0 +1,47 @@
+package hibernate
+
+import (
+	"fmt"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+)
+
+// direction is what tells hibernating from waking.
+type direction struct {
+	hibernated bool
+	// doing, goal and done are the words for the change as it starts, is waited for and ends.
+	doing, goal, done string
+	// moving is the reason that Ready has on the way.
+	moving  string
+	reached func(*v1alpha1.TenantCluster) bool
+}
+
+func (d direction) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (change.Step, error) {
+	switch {
+	case t == nil || t.DeletionTimestamp != nil:
+		return change.Step{}, fmt.Errorf("tenant %q was deleted before it could %s", name, d.goal)
+	case t.Spec.Hibernated != d.hibernated:
+		return change.Step{}, fmt.Errorf("tenant %q will not %s: something else set spec.hibernated to %t", name, d.goal, t.Spec.Hibernated)
+	case tenant.Current(t) && d.reached(t):
+		return change.Step{Done: true}, nil
+	case tenant.Paused(t):
+		return change.WhilePaused(cluster, t), nil
+	case !tenant.Current(t):
+		return change.Step{Unseen: true}, nil
+	}
+
+	ready, stall := tenant.Ready(t), tenant.Stall(t)
+	lost := stall == v1alpha1.ReasonKeysMissing || stall == v1alpha1.ReasonDataLost
+	switch {
+	case stall == "":
+		return change.Step{Message: ready.Message}, nil
+	case ready.Reason == d.moving && (d.hibernated || !lost):
+		// A stall such as a bad manifest does not hold this up, but a timeout should end with it.
+		return change.Step{Message: ready.Message + " " + tenant.Why(t, v1alpha1.ConditionStalled)}, nil
+	}
+	return change.Step{}, fmt.Errorf("tenant %q cannot %s: %s\nThe change stands. See more with: %s",
+		name, d.goal, tenant.Why(t, v1alpha1.ConditionStalled), cluster.BerthOn(t, "describe"))
+}

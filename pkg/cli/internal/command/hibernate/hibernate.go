@@ -1,0 +1,42 @@
+// Package hibernate is the hibernate and wake commands.
+package hibernate
+
+import (
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+)
+
+// New returns the hibernate command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	return newCommand(streams, direction{
+		hibernated: true, doing: "Hibernating", goal: "hibernate", moving: v1alpha1.ReasonHibernating,
+		done: "is hibernated: it has no pods, and keeps its data, keys and address",
+		reached: func(t *v1alpha1.TenantCluster) bool {
+			return t.Status.Phase == v1alpha1.TenantHibernated && tenant.Ready(t).Reason == v1alpha1.ReasonHibernated
+		},
+	}, &cobra.Command{
+		Use:   "hibernate NAME",
+		Short: "Stop a tenant's control plane, and keep its data",
+		Long: "Stop a tenant's control plane, by setting spec.hibernated. Its data, keys and address stay.\n" +
+			"Its nodes keep their pods running, but have no API server until it is woken.",
+		Example:    "  berth hibernate demo",
+		SuggestFor: []string{"sleep", "stop", "suspend"},
+	})
+}
+
+// NewWake returns the wake command.
+func NewWake(streams genericiooptions.IOStreams) *cobra.Command {
+	return newCommand(streams, direction{
+		doing: "Waking", goal: "wake", moving: v1alpha1.ReasonWaking, done: "is awake and Ready",
+		reached: func(t *v1alpha1.TenantCluster) bool { return tenant.Ready(t).Status == metav1.ConditionTrue },
+	}, &cobra.Command{
+		Use:        "wake NAME",
+		Short:      "Start a hibernated tenant, and wait until it is Ready",
+		Example:    "  berth wake demo",
+		SuggestFor: []string{"start", "unhibernate"},
+	})
+}

@@ -1,0 +1,134 @@
+// Package restore is the restore command.
+package restore
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+type command struct {
+	streams genericiooptions.IOStreams
+	kube    *kube.Flags
+	change  *change.Flags
+	yes     bool
+	// interactive says that there is a person to ask.
+	interactive bool
+}
+
+// New returns the command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	return newCommand(streams, terminal.Attached(streams.In), time.Now)
+}
+
+func newCommand(streams genericiooptions.IOStreams, interactive bool, now func() time.Time) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restore NAME (--from BACKUP | --location KEY --bucket BUCKET ...)",
+		Short: "Put a tenant back to a backup, or make it from one",
+		Long: "Put a tenant back to a backup, which loses all that was written to it since. A tenant that\n" +
+			"does not exist is made from the backup. Without a terminal, the command does not ask.",
+		Example: `  berth restore demo --from before-upgrade
+  berth restore demo --location KEY --bucket backups --credentials-secret s3 --encryption-secret backup-key`,
+		Args: usage.OneTenant,
+	}
+	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), interactive: interactive}
+	flags := addSpecFlags(cmd)
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "Do not ask before replacing a tenant's data")
+	cmd.ValidArgsFunction = c.kube.CompleteTenant
+	c.kube.CompleteFlag("from", kube.BackupKind)
+	c.kube.CompleteFlag("data-store", kube.StoreKind)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spec, err := flags.spec(usage.TenantName(args[0]))
+		if err != nil {
+			return usage.Errorf(cmd, "%w", err)
+		}
+		r := &v1alpha1.TenantRestore{Spec: spec}
+		r.SetGroupVersionKind(kube.RestoreKind)
+		r.Name = change.TaskName(spec.ClusterName, now())
+		if r.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
+			return err
+		}
+		if c.change.Export {
+			return change.Export(streams.Out, r)
+		}
+		return c.run(cmd.Context(), r)
+	}
+	return cmd
+}
+
+func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
+	cluster, err := c.kube.Connect()
+	if err != nil {
+		return err
+	}
+	name := r.Spec.ClusterName
+	source, err := origin(ctx, cluster, r.Spec)
+	if err != nil {
+		return err
+	}
+	t := &v1alpha1.TenantCluster{}
+	err = cluster.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, t)
+	if client.IgnoreNotFound(err) != nil {
+		return cluster.Explain(err)
+	}
+	if exists := err == nil; exists && c.interactive && !c.yes {
+		question := fmt.Sprintf("Replace the data of tenant %q in namespace %q with %s? What it holds now will be lost.", name, cluster.Namespace, source)
+		if !terminal.Confirm(ctx, c.streams.In, c.streams.ErrOut, question) {
+			return fmt.Errorf("tenant %q was not restored", name)
+		}
+	}
+
+	task := change.Task{Cluster: cluster, Kind: kube.RestoreKind, Object: r}
+	if err := task.Start(ctx, false); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.streams.ErrOut, "Restoring tenant %q in namespace %q from %s.\n", name, cluster.Namespace, source)
+	if tenant.Paused(t) {
+		fmt.Fprintln(c.streams.ErrOut, change.WhilePaused(cluster, t).Message)
+	}
+	if !c.change.Wait {
+		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", task.Kubectl("get", "-w"))
+		return nil
+	}
+	done, err := task.Wait(ctx, c.streams.ErrOut, c.change.Timeout)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is restored, with %d objects.\n", name, done.Status.Objects)
+	return nil
+}
+
+// origin says what is restored. It refuses a backup that cannot be, so that a slip of the hand
+// leaves no TenantRestore waiting.
+func origin(ctx context.Context, cluster *kube.Cluster, spec v1alpha1.TenantRestoreSpec) (string, error) {
+	if spec.Source != nil {
+		return fmt.Sprintf("%q in bucket %q", spec.Source.Location, spec.Source.Destination.S3.Bucket), nil
+	}
+	var b v1alpha1.TenantBackup
+	err := cluster.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: spec.BackupName}, &b)
+	list := cluster.Kubectl("get", "tenantbackups", "-n", cluster.Namespace)
+	switch {
+	case apierrors.IsNotFound(err) && !kube.NotServed(err):
+		return "", fmt.Errorf("backup %q not found in namespace %q; give --location if only the bucket is left, or list the backups with: %s",
+			spec.BackupName, cluster.Namespace, list)
+	case err != nil:
+		return "", cluster.Explain(err)
+	case b.Status.Phase == v1alpha1.TaskFailed:
+		return "", fmt.Errorf("backup %q failed, so it cannot be restored; list the others with: %s", b.Name, list)
+	case b.Spec.ClusterName != spec.ClusterName:
+		return fmt.Sprintf("backup %q of tenant %q", b.Name, b.Spec.ClusterName), nil
+	}
+	return fmt.Sprintf("backup %q", b.Name), nil
+}

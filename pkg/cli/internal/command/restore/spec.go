@@ -1,0 +1,55 @@
+package restore
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/destination"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+type specFlags struct {
+	from, location, dataStore string
+	destination               *destination.Flags
+}
+
+func addSpecFlags(cmd *cobra.Command) *specFlags {
+	f, flags := &specFlags{destination: destination.AddFlags(cmd)}, cmd.Flags()
+	flags.StringVar(&f.from, "from", "", "The TenantBackup to restore")
+	flags.StringVar(&f.location, "location", "", "Instead of --from, the backup's key in --bucket, prefix included")
+	flags.StringVar(&f.dataStore, "data-store", "", "The DataStore to restore into (default: the tenant's own, or the least used)")
+	// This is how the create command spells it.
+	flags.StringVar(&f.dataStore, "datastore", "", "")
+	flags.Lookup("datastore").Hidden = true
+	return f
+}
+
+func (f *specFlags) spec(tenant string) (v1alpha1.TenantRestoreSpec, error) {
+	spec := v1alpha1.TenantRestoreSpec{ClusterName: tenant}
+	var err error
+	if spec.BackupName, err = usage.ObjectName("from", f.from, kube.BackupKind.Kind); err != nil {
+		return spec, err
+	}
+	if spec.DataStoreName, err = usage.ObjectName("data-store", f.dataStore, kube.StoreKind.Kind); err != nil {
+		return spec, err
+	}
+	location := strings.TrimSpace(f.location)
+	bucket, err := f.destination.Destination()
+	switch {
+	case spec.BackupName != "" && (location != "" || bucket != nil || err != nil):
+		return spec, errors.New("--from cannot be combined with --location or a bucket's flags; the TenantBackup says where it is")
+	case spec.BackupName != "":
+		return spec, nil
+	case err != nil:
+		return spec, err
+	case location == "" || bucket == nil:
+		return spec, fmt.Errorf("restore needs --from, the name of a TenantBackup, or else --location with %s", destination.Required)
+	}
+	spec.Source = &v1alpha1.BackupSource{Destination: *bucket, Location: location}
+	return spec, nil
+}
