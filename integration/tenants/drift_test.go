@@ -5,6 +5,8 @@ package tenants_test
 import (
 	"fmt"
 	"reflect"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,11 +38,7 @@ func drift(t *testing.T, tenant *e2e.Tenant) {
 		{service, `{"spec": {"ports": [{"name": "https", "port": 6443, "nodePort": 30001}]}}`},
 		{service, `{"spec": {"type": "ClusterIP"}}`},
 		{service, ""},
-		{deployment, ""},
 	} {
-		if c.object == deployment && c.patch == "" {
-			e2e.Must(t, e2e.Same(pod, tenant.Pods(t)[0].UID))
-		}
 		start := time.Now()
 		if c.patch == "" {
 			e2e.Must(t, e2e.Management.Delete(t.Context(), c.object))
@@ -57,7 +55,16 @@ func drift(t *testing.T, tenant *e2e.Tenant) {
 		t.Logf("%T was put back in %s", c.object, time.Since(start).Round(time.Millisecond))
 	}
 
+	e2e.Must(t, e2e.Same(pod, tenant.Pods(t)[0].UID))
+
+	// A pass that is under way could put the Deployment back before any has seen it missing.
+	var seen atomic.Bool
+	e2e.Gate(t, func(write e2e.OperatorWrite) bool {
+		return seen.Load() || !strings.HasPrefix(write.What, "CREATE deployments")
+	})
+	e2e.Must(t, e2e.Management.Delete(t.Context(), deployment))
 	tenant.AwaitPhase(t, v1alpha1.TenantDegraded, "Degraded=True/DeploymentMissing")
+	seen.Store(true)
 	e2e.Eventually(t, "a new pod", func() error {
 		pods := tenant.Pods(t)
 		return e2e.Same(true, len(pods) == 1 && pods[0].UID != pod)

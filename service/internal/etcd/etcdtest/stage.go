@@ -40,7 +40,9 @@ func (s *Store) Drop(_ context.Context, prefix string) error {
 
 // Prune implements etcd.Staging.
 func (s *Store) Prune(_ context.Context, id, keep string) error {
-	return s.deleteValues(func(key string) bool { return strings.HasPrefix(key, etcd.Root(id)) && !strings.HasPrefix(key, keep+"/") })
+	return s.deleteValues(func(key string) bool {
+		return strings.HasPrefix(key, etcd.Root(id)) && !strings.HasPrefix(key, keep+"/")
+	})
 }
 
 func (s *Store) deleteValues(match func(key string) bool) error {

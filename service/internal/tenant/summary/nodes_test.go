@@ -40,9 +40,9 @@ func TestNodes(t *testing.T) {
 		},
 		"kubelets at the limit": {
 			Reason: "The user is told before asking for an upgrade, in a message of bounded length.",
-			Given:  running(slices.Repeat([]string{"v1.31.0"}, 10+2)...),
+			Given:  running(slices.Repeat([]string{"v1.31.0"}, 12)...),
 			Want:   result("True Available", "False KubeletSkew"),
-			State:  &counts{Total: 10 + 2, Ready: 10 + 2, Versions: []string{"v1.31.0"}},
+			State:  &counts{Total: 12, Ready: 12, Versions: []string{"v1.31.0"}},
 			Says:   []string{"v1.35 needs kubelets of v1.32", "node-a (v1.31.0)", "and 2 more"},
 		},
 		"API down": {

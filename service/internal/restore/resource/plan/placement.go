@@ -138,4 +138,6 @@ func (c candidate) refusal() string {
 	}
 }
 
-func readable(store *v1alpha1.DataStore) bool { return etcd.Unavailable(store) == nil || etcd.Full(store) }
+func readable(store *v1alpha1.DataStore) bool {
+	return etcd.Unavailable(store) == nil || etcd.Full(store)
+}

@@ -14,7 +14,8 @@ func TestRevision1PodFiles(t *testing.T) {
 	for name := range tt.NewWorld(t).Keyring().Data {
 		keys[name] = []byte("<" + name + ">")
 	}
-	files, err := podFiles(keys, []byte("<the store's CA>"))
+	keys["encryption-1.key"] = []byte("<encryption-1.key, of 32 bytes.>")
+	files, err := podFiles(&keyring.Keyring{Keys: keys}, []byte("<the store's CA>"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -79,6 +79,9 @@
   - apiGroup: rbac.authorization.k8s.io
     kind: User
     name: system:anonymous
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:nodes
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: Role
   metadata:

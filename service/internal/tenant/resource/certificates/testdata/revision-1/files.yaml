@@ -9,7 +9,7 @@ ca.key: <ca.key>
 controller-manager.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authority":"/etc/berth/ca.crt","server":"https://localhost:6443"},"name":"local"}],"contexts":[{"context":{"cluster":"local","user":"local"},"name":"local"}],"current-context":"local","kind":"Config","users":[{"name":"local","user":{"client-certificate":"/etc/berth/controller-manager.crt","client-key":"/etc/berth/controller-manager.key"}}]}'
 controller-manager.crt: <controller-manager.crt>
 controller-manager.key: <controller-manager.key>
-encryption.json: '{"apiVersion":"apiserver.config.k8s.io/v1","kind":"EncryptionConfiguration","resources":[{"providers":[{"secretbox":{"keys":[{"name":"key-1","secret":"PGVuY3J5cHRpb24tMS5rZXk+"}]}}],"resources":["secrets"]}]}'
+encryption.json: '{"apiVersion":"apiserver.config.k8s.io/v1","kind":"EncryptionConfiguration","resources":[{"providers":[{"secretbox":{"keys":[{"name":"key-1","secret":"PGVuY3J5cHRpb24tMS5rZXksIG9mIDMyIGJ5dGVzLj4="}]}}],"resources":["secrets"]}]}'
 etcd-ca.crt: <the store's CA>
 front-proxy-ca.crt: <front-proxy-ca.crt>
 front-proxy-client.crt: <front-proxy-client.crt>
@@ -20,6 +20,7 @@ scheduler.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authori
 scheduler.crt: <scheduler.crt>
 scheduler.json: '{"apiVersion":"kubescheduler.config.k8s.io/v1","clientConnection":{"kubeconfig":"/etc/berth/scheduler.conf"},"delayCacheUntilActive":true,"enableProfiling":false,"kind":"KubeSchedulerConfiguration"}'
 scheduler.key: <scheduler.key>
+signer.crt: <ca.crt>
 tunnel-ca.crt: <tunnel-ca.crt>
 tunnel-client.crt: <tunnel-client.crt>
 tunnel-client.key: <tunnel-client.key>

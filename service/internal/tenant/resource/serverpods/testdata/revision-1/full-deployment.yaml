@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: htuv6zc5mnp5fgipdpkjuzrqq6
+        berth.dev/template: 57743rs4gbb23dkcggbmabjebv
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           apiVersion: audit.k8s.io/v1
@@ -206,7 +206,7 @@ spec:
         - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
         - --root-ca-file=/etc/berth/ca.crt
-        - --cluster-signing-cert-file=/etc/berth/ca.crt
+        - --cluster-signing-cert-file=/etc/berth/signer.crt
         - --cluster-signing-key-file=/etc/berth/ca.key
         - --profiling=false
         - --allocate-node-cidrs=true
@@ -403,6 +403,8 @@ spec:
             path: controller-manager.crt
           - key: controller-manager.key
             path: controller-manager.key
+          - key: signer.crt
+            path: signer.crt
           - key: sa.key
             path: sa.key
           - key: controller-manager.conf

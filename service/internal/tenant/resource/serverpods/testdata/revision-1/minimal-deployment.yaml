@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: frhdkclhkftd4gkk5m6nqlkzax
+        berth.dev/template: tsb7hf3ttmbuwkddpedvyxnuev
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -160,7 +160,7 @@ spec:
         - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
         - --root-ca-file=/etc/berth/ca.crt
-        - --cluster-signing-cert-file=/etc/berth/ca.crt
+        - --cluster-signing-cert-file=/etc/berth/signer.crt
         - --cluster-signing-key-file=/etc/berth/ca.key
         - --profiling=false
         - --allocate-node-cidrs=true
@@ -338,6 +338,8 @@ spec:
             path: controller-manager.crt
           - key: controller-manager.key
             path: controller-manager.key
+          - key: signer.crt
+            path: signer.crt
           - key: sa.key
             path: sa.key
           - key: controller-manager.conf
