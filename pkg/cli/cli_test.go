@@ -53,12 +53,15 @@ func TestOutput(t *testing.T) {
 		{[]string{"--context", "absent", "version"}, "berth " + project.Build().Version + " ("},
 		{[]string{"completion", "bash"}, "__start_berth"},
 		{[]string{"__complete", "describe", "d"}, "demo\n:4\n"},
+		{[]string{"__complete", "wake", "d"}, "demo\n:4\n"},
+		{[]string{"__complete", "restore", "demo", "--from", ""}, "nightly\n:4\n"},
 		{[]string{"__complete", "get", "-n", ""}, "team\n:4\n"},
 		{[]string{"__complete", "get", "--context", ""}, "management\n:4\n"},
 		{[]string{"__complete", "create", "a", "--deletion-policy", ""}, "Delete\nRetain\n:4\n"},
 	} {
 		t.Run(strings.Join(tc.args, " "), func(t *testing.T) {
-			if out, err := run(t, kubetest.NewServer(t, kubetest.Tenant()), tc.args...); err != nil || !strings.Contains(out, tc.want) {
+			backup := kubetest.Object("berth.dev/v1alpha1", "TenantBackup", "namespace: team, name: nightly", "")
+			if out, err := run(t, kubetest.NewServer(t, kubetest.Tenant(), backup), tc.args...); err != nil || !strings.Contains(out, tc.want) {
 				t.Errorf("got %q and %v, want %q in it", out, err, tc.want)
 			}
 		})

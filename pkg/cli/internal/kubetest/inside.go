@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 
@@ -20,6 +21,9 @@ import (
 // key pair is also its CA and its admin's credential.
 type Inside struct {
 	*httptest.Server
+
+	// NextCA, in PEM, leads the kubeconfig's CAs, as during a rotation.
+	NextCA []byte
 
 	t *testing.T
 }
@@ -77,9 +81,9 @@ apiVersion: v1
 kind: Config
 current-context: admin
 clusters: [{name: admin, cluster: {server: %q, certificate-authority-data: %s, proxy-url: "absent://"}}]
-users: [{name: admin, user: {client-certificate-data: %[2]s, client-key-data: %s, tokenFile: absent, exec: {command: ./absent}}}]
+users: [{name: admin, user: {client-certificate-data: %s, client-key-data: %s, tokenFile: absent, exec: {command: ./absent}}}]
 contexts: [{name: admin, context: {cluster: admin, user: admin}}]
-`, i.URL, encode(i.Authority()), encode(key))
+`, i.URL, encode(slices.Concat(i.NextCA, i.Authority())), encode(i.Authority()), encode(key))
 }
 
 // Secret returns the kubeconfig Secret that the status of a Ready tenant names.

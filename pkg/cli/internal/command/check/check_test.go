@@ -62,6 +62,9 @@ func TestFindings(t *testing.T) {
 			}
 		}
 	}
+	readyBut := func(edit func(*v1alpha1.TenantCluster)) kubetest.Step {
+		return put(kubetest.Tenant(kubetest.Ready, edit))
+	}
 	for _, tc := range []struct {
 		name  string
 		setUp kubetest.Step
@@ -86,6 +89,14 @@ func TestFindings(t *testing.T) {
 		{"store unseen", put(store("")), "unknown DataStore"},
 		{"store degraded", put(store(`status: {conditions: [{type: Ready, status: "True"}, {type: Degraded, status: "True"}]}`)), "warning DataStore"},
 		{"tenant not Ready", put(kubetest.Tenant(kubetest.Phase(v1alpha1.TenantDegraded, ""))), "warning Tenants"},
+		{"store short of space", put(store(`status: {conditions: [{type: Ready, status: "True"}, {type: SpaceAvailable, status: "False"}]}`)), "warning DataStore"},
+		{"tenant hibernated", put(kubetest.Tenant(kubetest.Hibernated)), ""},
+		{"tenant waking", put(kubetest.Tenant(kubetest.Phase(v1alpha1.TenantHibernated, ""))), "warning Tenants"},
+		{"tenant restoring", put(kubetest.Tenant(kubetest.Phase(v1alpha1.TenantRestoring, ""))), "warning Tenants"},
+		{"tenant near its quota", readyBut(kubetest.Reason("WithinQuota", "True", "QuotaNearlyUsed", "")), "warning Quota"},
+		{"tenant past its quota", readyBut(kubetest.Reason("WithinQuota", "False", "QuotaExceeded", "")), "warning Quota"},
+		{"backup missed", readyBut(kubetest.Condition("BackupCurrent", "False", "")), "warning Backups"},
+		{"tenant paused", readyBut(kubetest.Annotation(v1alpha1.PausedAnnotation, "true")), "warning Paused"},
 		{
 			"forbidden is not passed",
 			func(s *kubetest.Server) {

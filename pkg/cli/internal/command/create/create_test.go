@@ -43,6 +43,10 @@ func TestCreate(t *testing.T) {
 			want: kubetest.Result{Progress: started, Err: "tenant \"demo\" failed to start: No such image.\n" +
 				"Berth keeps trying. See more with: berth describe demo -n team"},
 		},
+		{
+			name: "hibernated meanwhile", script: []kubetest.Step{kubetest.Edit(kubetest.Hibernated)},
+			want: kubetest.Result{Progress: started, Err: `tenant "demo" was hibernated before it became Ready; wake it with: berth wake demo -n team`},
+		},
 		{name: "no wait", args: []string{"--wait=false"}, want: kubetest.Result{Progress: started + "Follow it with: berth get demo -n team -w\n"}},
 		{
 			name: "name taken", exists: true,

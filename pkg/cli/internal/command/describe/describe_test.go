@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -32,6 +33,9 @@ func TestConditionTreeAndHistory(t *testing.T) {
 		condition("NodesReady", "True", "i"),
 		condition("AddonsReady", "True", "h"),
 		condition("DataStoreReady", "True", "b"),
+		condition("Rotating", "False", "l"),
+		condition("BackupCurrent", "False", "m"),
+		condition("WithinQuota", "True", "n"),
 	})
 	p.history(v1alpha1.TenantClusterStatus{History: []v1alpha1.HistoryEntry{{Type: v1alpha1.HistoryCreating, Time: then, Version: "v1.34.3"}}})
 	const want = `
@@ -41,6 +45,8 @@ Conditions:
   ✓ ├─DataStoreReady         True     Because  60m  b
   ✗ ├─ControlPlaneAvailable  False    Because  60m  c c
   ✓ ├─AddonsReady            True     Because  60m  h
+  ✓ ├─WithinQuota            True     Because  60m  n
+  ✗ ├─BackupCurrent          False    Because  60m  m
   ? ├─AddedLater             Unknown  Because  60m  d
   ✓ ├─NodesReady             True     Because  60m  i
   ✓ ├─TunnelReady            True     Because  60m  j
@@ -48,6 +54,7 @@ Conditions:
   ✗ Degraded                 True     Because  60m  e
   ✓ Stalled                  False    Because  60m  f
   ! Reconciling              True     Because  60m  g
+  ✓ Rotating                 False    Because  60m  l
 
 History:
   Creating  v1.34.3  2030-01-01T11:00:00Z (60m ago)
@@ -73,6 +80,25 @@ func TestSummary(t *testing.T) {
 			t.Spec.Version, t.Status.StepVersion = "1.36.0", "v1.35.1"
 			t.Status.Nodes = &v1alpha1.NodesStatus{Total: 3, Ready: 2, Versions: []string{"v1.33.0", "v1.34.3"}}
 		}), []string{"Version: v1.34.3, moving to v1.35.1 (v1.36.0 asked for)", "Nodes: 2 of 3 ready (v1.33.0, v1.34.3)"}},
+		{"upkeep", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) {
+			year := func(year int) *metav1.Time { return new(metav1.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) }
+			t.Spec.Certificates.Rotation = v1alpha1.Rotation{CA: 2, ServiceAccount: 1, Encryption: 3}
+			t.Status.Usage = v1alpha1.Usage{Used: new(resource.MustParse("256Mi")), Quota: new(resource.MustParse("1Gi"))}
+			t.Status.Backup = v1alpha1.BackupStatus{LastComplete: year(2001), Next: year(2201)}
+			t.Status.Certificates = v1alpha1.CertificatesStatus{ExpiresAt: year(2202), CAExpiresAt: year(2203), Rotation: v1alpha1.RotationStatus{
+				CA: v1alpha1.KeyRotation{Completed: 1, Target: 2, Stage: v1alpha1.StageMoving}, Encryption: v1alpha1.KeyRotation{Completed: 3},
+			}}
+		}), []string{
+			"Usage: 256Mi of 1Gi (25%) Certificates expire: 2202-01-01T00:00:00Z (in ", "CA expires: 2203-01-01T00:00:00Z (in ",
+			"Rotations: CA #2 in stage Moving; service account key #1 asked for; encryption key #3 complete Last backup: 2001-01-01T00:00:00Z (",
+			" ago) Next backup: 2201-01-01T00:00:00Z (in ",
+		}},
+		{"hibernated", kubetest.Tenant(kubetest.Ready, kubetest.Hibernated), []string{
+			"Control plane: no pods while hibernated", "Wake it with: berth wake demo -n team", "- Ready False Hibernated",
+		}},
+		{"warnings", kubetest.Tenant(kubetest.Reason("WithinQuota", "True", "QuotaNearlyUsed", ""), kubetest.Condition("Rotating", "True", "")), []string{
+			"Usage: <unknown>", "! └─WithinQuota", "! Rotating",
+		}},
 		{"unseen", kubetest.Tenant(), []string{"Version: <none> (v1.34.3 asked for)", "Note: Berth's operator has not seen", "Conditions: <none>"}},
 		{"paused", kubetest.Tenant(kubetest.Ready, kubetest.Annotation(v1alpha1.PausedAnnotation, "")), []string{"Resume it with: berth resume demo -n team"}},
 		{"edited", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Generation++ }), []string{"Note: The status is older"}},

@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/cert"
 
+	"berth.dev/berth/internal/nodeca/nodecatest"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kubetest"
 )
@@ -89,6 +91,21 @@ func TestLine(t *testing.T) {
 	}
 }
 
+func TestARotationPinsBothCAs(t *testing.T) {
+	api := kubetest.NewInside(t, new(signer).routes())
+	api.NextCA = nodecatest.Bundle(nodecatest.NewCA())
+	next, err := cert.ParseCertsPEM(api.NextCA)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready, joinable), api.Secret()).Run(New, "demo")
+	want := fmt.Sprintf(" --discovery-token-ca-cert-hash sha256:%x --discovery-token-ca-cert-hash sha256:%x\n",
+		sha256.Sum256(next[0].RawSubjectPublicKeyInfo), sha256.Sum256(api.Certificate().RawSubjectPublicKeyInfo))
+	if !strings.HasSuffix(got.Out, want) {
+		t.Errorf("got %+v, want it to end with %q", got, want)
+	}
+}
+
 func TestSecret(t *testing.T) {
 	got := token{id: "abcdef", secret: "0123456789abcdef", expires: time.Date(2030, 1, 1, 13, 0, 0, 0, time.FixedZone("", 3600))}.object()
 	want := &corev1.Secret{
@@ -117,6 +134,9 @@ func TestRefusals(t *testing.T) {
 		{"negative", "-1h", joinable, "--ttl must be more than 0 and at most 24h, not -1h0m0s" + help},
 		{"too long", "24h1s", joinable, "--ttl must be more than 0 and at most 24h, not 24h0m1s" + help},
 		{"not ready", "1h", kubetest.Phase(v1alpha1.TenantProvisioning, "1 of 5"), `tenant "demo" is not Ready: 1 of 5` + next},
+		{"hibernated", "1h", kubetest.Hibernated, `tenant "demo" is hibernated; wake it with: berth wake demo -n team`},
+		{"waking", "1h", kubetest.Phase(v1alpha1.TenantHibernated, ""), `tenant "demo" is still waking; wait for it with: berth wake demo -n team`},
+		{"restoring", "1h", kubetest.Phase(v1alpha1.TenantRestoring, ""), `tenant "demo" is being restored; try again once it is Ready. Follow it with: berth get demo -n team -w`},
 		{"deleted", "1h", func(t *v1alpha1.TenantCluster) { t.DeletionTimestamp = new(metav1.Now()) }, `tenant "demo" is being deleted` + next},
 		{"not joinable", "1h", kubetest.Condition(v1alpha1.ConditionJoinable, metav1.ConditionFalse, "No way in."), `no machine can join tenant "demo": No way in.` + next},
 		{"a flag for a host", "1h", host("--config=a"), `tenant "demo" advertises host "--config=a" and port 30443, which is not an address` + next},

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	certificatesv1 "k8s.io/api/certificates/v1"
 
+	"berth.dev/berth/internal/nodeca/nodecatest"
 	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kubetest"
 )
@@ -123,6 +124,24 @@ func TestIssue(t *testing.T) {
 				t.Error("the kubeconfig holds more than the tenant's address and the keys")
 			}
 		})
+	}
+}
+
+func TestIssueDuringARotationHandsOnBothCAs(t *testing.T) {
+	s := newSigner(t, nil)
+	s.api.NextCA = nodecatest.Bundle(nodecatest.NewCA())
+	s.server.Put(s.api.Secret())
+	result := s.server.Run(New, "demo", "--user", "ann")
+	access, err := inside.Parse([]byte(result.Out))
+	if diff := cmp.Diff(string(s.api.NextCA)+string(s.api.Authority()), string(access.Authority)); diff != "" || err != nil {
+		t.Error(diff, err, result.Err)
+	}
+}
+
+func TestIssueNeedsATenantThatIsAwake(t *testing.T) {
+	got := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready, kubetest.Hibernated)).Run(New, "demo", "--user", "ann")
+	if diff := cmp.Diff(kubetest.Result{Err: `tenant "demo" is hibernated; wake it with: berth wake demo -n team`}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -74,6 +74,12 @@ func TestUpgrade(t *testing.T) {
 			Progress: start, Err: "tenant \"demo\" is blocked on its way to v1.34.3: Node a lags.\n" +
 				"The change stands, and goes on once those kubelets are upgraded. List them with: berth upgrade demo -n team --version v1.34.3 --plan",
 		}},
+		{"hibernated", []kubetest.Step{kubetest.Edit(kubetest.Hibernated)}, kubetest.Result{
+			Progress: start, Err: "tenant \"demo\" is hibernated, so it cannot reach v1.34.3 now\nThe change stands, and goes on after: berth wake demo -n team",
+		}},
+		{"restoring", []kubetest.Step{kubetest.Edit(kubetest.Phase(v1alpha1.TenantRestoring, "")), kubetest.Edit(updated)}, kubetest.Result{
+			Progress: start + "  The tenant is being restored, and the upgrade goes on after that.\n" + done,
+		}},
 		{"superseded", []kubetest.Step{kubetest.Edit(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "v1.35.0" })}, kubetest.Result{
 			Progress: start, Err: `tenant "demo" is no longer moving to v1.34.3: something else set spec.version to "v1.35.0"`,
 		}},
