@@ -14,9 +14,9 @@ type direction struct {
 	hibernated bool
 	// doing, goal and done are the words for the change as it starts, is waited for and ends.
 	doing, goal, done string
-	// moving is the reason that Ready has on the way.
-	moving  string
-	reached func(*v1alpha1.TenantCluster) bool
+	reached           func(*v1alpha1.TenantCluster) bool
+	// blocked says whether what has stalled a tenant also holds up the change.
+	blocked func(*v1alpha1.TenantCluster) bool
 }
 
 func (d direction) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (change.Step, error) {
@@ -31,16 +31,11 @@ func (d direction) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantC
 		return change.WhilePaused(cluster, t), nil
 	case !tenant.Current(t):
 		return change.Step{Unseen: true}, nil
-	}
-
-	ready, stall := tenant.Ready(t), tenant.Stall(t)
-	lost := stall == v1alpha1.ReasonKeysMissing || stall == v1alpha1.ReasonDataLost
-	switch {
-	case stall == "":
-		return change.Step{Message: ready.Message}, nil
-	case ready.Reason == d.moving && (d.hibernated || !lost):
-		// A stall such as a bad manifest does not hold this up, but a timeout should end with it.
-		return change.Step{Message: ready.Message + " " + tenant.Why(t, v1alpha1.ConditionStalled)}, nil
+	case tenant.Stall(t) == "":
+		return change.Step{Message: tenant.Ready(t).Message}, nil
+	case !d.blocked(t):
+		// Should the wait time out after all, it ends with the likeliest cause.
+		return change.Step{Message: tenant.Ready(t).Message + " " + tenant.Why(t, v1alpha1.ConditionStalled)}, nil
 	}
 	return change.Step{}, fmt.Errorf("tenant %q cannot %s: %s\nThe change stands. See more with: %s",
 		name, d.goal, tenant.Why(t, v1alpha1.ConditionStalled), cluster.BerthOn(t, "describe"))

@@ -2,6 +2,8 @@
 package hibernate
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -10,13 +12,21 @@ import (
 	"berth.dev/berth/pkg/cli/internal/tenant"
 )
 
+// servesDespite lists the reasons for which a tenant can be Stalled, and Ready all the same.
+var servesDespite = []string{
+	v1alpha1.ReasonValidationFailed, v1alpha1.ReasonManifestFailed, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonInvalidCA, v1alpha1.ReasonOverdue,
+}
+
 // New returns the hibernate command.
 func New(streams genericiooptions.IOStreams) *cobra.Command {
 	return newCommand(streams, direction{
-		hibernated: true, doing: "Hibernating", goal: "hibernate", moving: v1alpha1.ReasonHibernating,
+		hibernated: true, doing: "Hibernating", goal: "hibernate",
 		done: "is hibernated: it has no pods, and keeps its data, keys and address",
 		reached: func(t *v1alpha1.TenantCluster) bool {
 			return t.Status.Phase == v1alpha1.TenantHibernated && tenant.Ready(t).Reason == v1alpha1.ReasonHibernated
+		},
+		blocked: func(t *v1alpha1.TenantCluster) bool {
+			return t.Status.Phase != v1alpha1.TenantHibernated && t.Status.Phase != v1alpha1.TenantRestoring
 		},
 	}, &cobra.Command{
 		Use:   "hibernate NAME",
@@ -31,8 +41,11 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 // NewWake returns the wake command.
 func NewWake(streams genericiooptions.IOStreams) *cobra.Command {
 	return newCommand(streams, direction{
-		doing: "Waking", goal: "wake", moving: v1alpha1.ReasonWaking, done: "is awake and Ready",
+		doing: "Waking", goal: "wake", done: "is awake and Ready",
 		reached: func(t *v1alpha1.TenantCluster) bool { return tenant.Ready(t).Status == metav1.ConditionTrue },
+		blocked: func(t *v1alpha1.TenantCluster) bool {
+			return tenant.Ready(t).Reason == v1alpha1.ReasonHibernated || !slices.Contains(servesDespite, tenant.Stall(t))
+		},
 	}, &cobra.Command{
 		Use:        "wake NAME",
 		Short:      "Start a hibernated tenant, and wait until it is Ready",
