@@ -18,6 +18,10 @@ spec:
   network:
     podCIDRs: [10.244.0.0/16]
     serviceCIDRs: [10.96.0.0/12]
+  dataStore:
+    quota: 512Mi
+  certificates:
+    leafLifetime: 2160h
   kubelet:
     config: {maxPods: 110}
   addons:

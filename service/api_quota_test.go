@@ -17,7 +17,6 @@ import (
 )
 
 func TestAPITallyFollowsEveryKindOfChange(t *testing.T) {
-	t.Parallel()
 	m, store := startTwoTenants(t)
 	tenant, tally := m.as(t, etcd.User("a")), etcd.Tally{}
 	// catchUp measures until the tally has reached the tenant's last write, and compares it with a plain count.
@@ -64,7 +63,6 @@ func TestAPITallyFollowsEveryKindOfChange(t *testing.T) {
 }
 
 func TestAPIReadOnlyTenantStillReads(t *testing.T) {
-	t.Parallel()
 	m, store := startTwoTenants(t)
 	tenant, neighbour := m.as(t, etcd.User("a")), m.as(t, etcd.User("ab"))
 	denied := func() (answers []bool) {
@@ -86,7 +84,6 @@ func TestAPIReadOnlyTenantStillReads(t *testing.T) {
 }
 
 func TestAPIRewriteLosesNoConcurrentWrite(t *testing.T) {
-	t.Parallel()
 	m, store := startTwoTenants(t)
 	for _, name := range []string{"deleted", "rewritten", "updated"} {
 		must(t, errorOf(m.root.Put(t.Context(), "/a/1/secrets/"+name, name)))
