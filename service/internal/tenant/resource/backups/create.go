@@ -23,20 +23,13 @@ const (
 	maxPruned = 10
 )
 
-// EnsureCreated reports no error to the pass: a fault of its backups is not one of the tenant.
+// EnsureCreated tells of a fault of the backups only in BackupCurrent: it is not one of the tenant.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	if err := r.ensure(ctx, cc); err != nil {
-		log.FromContext(ctx).Error(err, "cannot keep the schedule of backups")
-		cc.RequeueAfter(retry)
-	}
-	return nil
-}
-
-func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) error {
 	status := &cc.Object.Status
 	seen, err := observe(ctx, r.config.Objects.Client, cc.Object)
 	if err != nil {
-		return err
+		cc.Report(err)
+		return nil
 	}
 	status.Backup.LastComplete, status.Backup.Next = nil, nil
 	if newest := seen.newest(complete); newest != nil {
@@ -57,11 +50,14 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context) er
 
 	p := decide(cc.Spec.Backup, schedule, status.Backup.LastScheduled, seen, cc.Now)
 	if p.start || len(p.prune) > 0 {
-		err = r.act(ctx, cc, schedule)
+		if err = r.act(ctx, cc, schedule); err != nil {
+			log.FromContext(ctx).Error(err, "cannot keep the schedule of backups")
+			cc.RequeueAfter(retry)
+		}
 		p = decide(cc.Spec.Backup, schedule, status.Backup.LastScheduled, seen, cc.Now)
 	}
 	report(cc, seen, p, err)
-	return err
+	return nil
 }
 
 // act decides again from the API server's own state, since the cache may lack a backup or restore that was just made.
