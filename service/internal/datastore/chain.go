@@ -6,8 +6,12 @@ import (
 	"berth.dev/berth/service/internal/datastore/resource/certificates"
 	"berth.dev/berth/service/internal/datastore/resource/cleanup"
 	"berth.dev/berth/service/internal/datastore/resource/health"
+	"berth.dev/berth/service/internal/datastore/resource/inspection"
 	"berth.dev/berth/service/internal/datastore/resource/members"
+	"berth.dev/berth/service/internal/datastore/resource/membership"
+	"berth.dev/berth/service/internal/datastore/resource/space"
 	"berth.dev/berth/service/internal/datastore/resource/usage"
+	"berth.dev/berth/service/internal/jobs"
 	"berth.dev/berth/service/internal/keyring"
 )
 
@@ -15,11 +19,14 @@ import (
 type Seeder = members.Seeder
 
 // resources is the chain. Creation and deletion both run in this order.
-func resources(c Config) (chain controlloop.Resources[*controllercontext.Context]) {
+func resources(c Config, chores jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
 	chain.Add(usage.New(usage.Config{Keyrings: keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}}))
 	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Seeder}))
 	chain.Add(health.New(health.Config{Stores: c.Stores}))
+	chain.Add(inspection.New(inspection.Config{Namespace: c.Namespace}))
+	chain.Add(membership.New(membership.Config{Objects: c.Objects, Namespace: c.Namespace, Seeds: c.Seeder.Reference != ""}))
+	chain.Add(space.New(space.Config{Jobs: chores}))
 	chain.Add(cleanup.New(cleanup.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	return chain
 }

@@ -5,13 +5,16 @@ import (
 	"context"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controlloop"
 	"berth.dev/berth/service/internal/datastore/controllercontext"
 	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/jobs"
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/requirement"
 )
@@ -34,16 +37,25 @@ type Config struct {
 }
 
 // Setup adds the controller to a manager.
-func Setup(_ context.Context, mgr manager.Manager, config Config) error {
-	if err := requirement.Check(config); err != nil {
+func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
+	// A store with a chore under way is looked at every second, so its end needs no wakeup.
+	chores := jobs.New[struct{}](ctx, func(types.NamespacedName) {})
+	runner, err := newRunner(config, chores, mgr.GetEventRecorder(owned.Manager))
+	if err != nil {
 		return err
 	}
-	steps := resources(config)
-	if steps.Err != nil {
-		return steps.Err
+	return watch(mgr, runner)
+}
+
+func newRunner(config Config, chores jobs.Jobs[struct{}], recorder events.EventRecorder) (reconcile.Reconciler, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
 	}
-	recorder := mgr.GetEventRecorder(owned.Manager)
-	runner, err := chain.New(chain.Config[*v1alpha1.DataStore, *controllercontext.Context]{
+	steps := resources(config, chores)
+	if steps.Err != nil {
+		return nil, steps.Err
+	}
+	return chain.New(chain.Config[*v1alpha1.DataStore, *controllercontext.Context]{
 		Name:             name,
 		Client:           config.Objects.Client,
 		LiveReader:       config.Objects.Live,
@@ -55,13 +67,9 @@ func Setup(_ context.Context, mgr manager.Manager, config Config) error {
 		Summarize:        summarize,
 		Gone:             func(store types.NamespacedName) { config.Stores.Close(store.Name) },
 		StatusWritten: func(before, after *v1alpha1.DataStore) {
-			if event, ok := transition(before, after); ok {
+			for _, event := range transitions(before, after) {
 				event.Record(recorder, after)
 			}
 		},
 	})
-	if err != nil {
-		return err
-	}
-	return watch(mgr, runner)
 }

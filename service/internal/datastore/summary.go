@@ -1,8 +1,8 @@
 package datastore
 
 import (
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -16,7 +16,7 @@ func summarize(cc *controllercontext.Context) {
 	outcome, problem := cc.Outcome(), cc.Members.Problem
 	cc.Object.Status.ObservedGeneration = cc.Object.Generation
 
-	work := problem
+	work := cmp.Or(cc.Change, problem)
 	if len(outcome.Errors) > 0 {
 		work = controlloop.CauseOf(outcome.Errors[0])
 	}
@@ -35,17 +35,4 @@ func summarize(cc *controllercontext.Context) {
 		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionTrue, problem.Reason, problem.Message)
 	}
 	controlloop.SetProgress(cc.Pass, work, controlloop.CauseOf(outcome.First(chain.ClassInvalid)))
-}
-
-// transition returns the event for a change in why the store is or is not Ready.
-func transition(before, after *v1alpha1.DataStore) (controlloop.Event, bool) {
-	was, is := meta.FindStatusCondition(before.Status.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ConditionReady)
-	if is == nil || is.Reason == v1alpha1.ReasonProvisioning || was != nil && was.Reason == is.Reason {
-		return controlloop.Event{}, false
-	}
-	event := controlloop.Event{Type: corev1.EventTypeWarning, Reason: is.Reason, Action: "Check", Message: is.Message}
-	if is.Status == metav1.ConditionTrue || is.Reason == v1alpha1.ReasonTerminating {
-		event.Type = corev1.EventTypeNormal
-	}
-	return event, true
 }

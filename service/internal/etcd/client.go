@@ -28,6 +28,7 @@ type connection struct {
 	access Access
 	tls    *tls.Config
 	client *clientv3.Client
+	pins   pins
 	// writable holds, by ID, what SetWritable last saw of a role.
 	writable sync.Map
 }

@@ -11,7 +11,6 @@ import (
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
-	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -83,7 +82,7 @@ func (c *connection) probeAsTenant(ctx context.Context) (string, error) {
 	if _, err := tenant.Get(ctx, probePrefix); err != nil {
 		return "", err
 	}
-	status, err := clientv3.RetryMaintenanceClient(tenant, tenant.ActiveConnection()).Status(ctx, &etcdserverpb.StatusRequest{})
+	status, err := maintenance(tenant).Status(ctx, &etcdserverpb.StatusRequest{})
 	if err = rpctypes.Error(err); err != nil {
 		if unless(err, rpctypes.ErrPermissionDenied) == nil {
 			return "", c.unsuitable("this release tells its status only to root, which turns off API server features; use etcd 3.6.17 or newer")
@@ -92,6 +91,9 @@ func (c *connection) probeAsTenant(ctx context.Context) (string, error) {
 	}
 	if have, err := version.ParseGeneric(status.Version); err != nil || have.LessThan(oldestVersion) {
 		return "", c.unsuitable(fmt.Sprintf("it runs etcd %s, and Kubernetes needs %s or newer", status.Version, oldestVersion))
+	}
+	if isFull(status) {
+		return "", chain.Waiting(v1alpha1.ReasonStoreFull, "DataStore %s has reached its size limit, and takes no writes until there is room again", c.name)
 	}
 	if len(status.Errors) > 0 {
 		return "", fmt.Errorf("etcd reports %s", strings.Join(status.Errors, "; "))

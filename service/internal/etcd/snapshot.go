@@ -49,6 +49,7 @@ func (c *connection) Mark(ctx context.Context) (mark Mark, err error) {
 }
 
 func (c *connection) Snapshot(ctx context.Context, prefix string, revision int64, visit func(key, value []byte, ttl int64) error) error {
+	defer c.pin(revision)()
 	prefix = strings.TrimSuffix(prefix, "/")
 	known := map[int64]int64{}
 	_, err := c.scan(ctx, prefix+"/", revision, func(kv *mvccpb.KeyValue) (err error) {

@@ -27,6 +27,7 @@ type Stores interface {
 // Store is one etcd. Each method has a short deadline, is idempotent, writes
 // only what is missing, and returns errors that name the DataStore.
 type Store interface {
+	Care
 	Quotas
 	Rewriter
 	Snapshots

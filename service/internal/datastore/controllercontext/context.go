@@ -5,7 +5,12 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/storekey"
 )
+
+// RestoreAdvice is what to do about a store that has lost its data.
+const RestoreAdvice = "create a new DataStore, and restore each tenant from its backup by a TenantRestore with spec.dataStoreName"
 
 // Context is shared by the resources of a pass.
 type Context struct {
@@ -14,16 +19,27 @@ type Context struct {
 	// InUse is true when a store that is being deleted still has tenants. It is
 	// then kept up like a live one. Filled by usage.
 	InUse bool
-	// TrustDigest stands for the CAs, which members read only when they start. Filled by certificates.
-	TrustDigest string
+	// TrustDigest stands for the CAs' certificates, which members read only when they
+	// start, and KeysDigest for their keys. Filled by certificates.
+	TrustDigest, KeysDigest string
 	// Members is the state of a managed store's pods. Filled by members.
 	Members Members
+	// Template is the stamp that a new pod gets. It is zero until the StatefulSet's
+	// controller has seen the wanted one. Filled by members.
+	Template storekey.Stamp
 	// Checked is true once Ready has been set from a check of the store. Filled by health.
 	Checked bool
+	// Store is nil if its credentials cannot be used. Filled by health.
+	Store etcd.Store
+	// Reports has one for each member that answers. Filled by inspection.
+	Reports []etcd.Report
+	// Change is the growth, replacement or rollout that is under way. Filled by membership.
+	Change controlloop.Cause
 }
 
 // Members is the state of a managed store's pods.
 type Members struct {
+	// Wanted and Ready leave out a member that is joining a store which grows.
 	Wanted, Ready int32
 	// Problem is why a member is not ready. Its reason is Provisioning for a normal start.
 	Problem controlloop.Cause

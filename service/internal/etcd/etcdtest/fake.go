@@ -32,6 +32,7 @@ type Store struct {
 	Intercept func(call func() error) error
 	// Auth is true after EnableAuth, and Closed after Close.
 	Auth, Closed bool
+	Care         Care
 	Limits       Limits
 	// Snapshots is what a backup reads.
 	Snapshots Snapshots

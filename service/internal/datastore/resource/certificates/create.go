@@ -1,6 +1,7 @@
 package certificates
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -26,7 +27,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	name := cc.Object.Name
 	authorities, err := r.update(ctx, name, storekey.CASecret(name), func(keys pki.Bundle) error {
 		if len(keys) > 0 {
-			return nil
+			return r.damaged(name, cmp.Or(keys.RenewCA(storekey.ClientCA, cc.Now), keys.RenewCA(storekey.PeerCA, cc.Now)))
 		}
 		return errors.Join(keys.AddCA(storekey.ClientCA, storekey.Name(name), cc.Now), keys.AddCA(storekey.PeerCA, storekey.PeerService(name), cc.Now))
 	})
@@ -34,14 +35,19 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return err
 	}
 	_, err = r.update(ctx, name, storekey.MemberSecret(name), func(files pki.Bundle) error {
-		if err := renewMemberFiles(files, authorities, name, r.config.Namespace, cc.Now); err != nil {
-			return chain.Invalid(v1alpha1.ReasonInvalidCredentials,
-				"Secret %s/%s is damaged (%w); restore it, or delete it to have new CAs made", r.config.Namespace, storekey.CASecret(name), err)
-		}
-		return nil
+		return r.damaged(name, renewMemberFiles(files, authorities, name, r.config.Namespace, cc.Now))
 	})
-	cc.TrustDigest = naming.Digest(26, authorities.Pair(storekey.ClientCA).Cert, authorities.Pair(storekey.PeerCA).Cert)
+	clients, peers := authorities.Pair(storekey.ClientCA), authorities.Pair(storekey.PeerCA)
+	cc.TrustDigest, cc.KeysDigest = naming.Digest(26, clients.Cert, peers.Cert), naming.Digest(26, publicKey(clients), publicKey(peers))
 	return err
+}
+
+func (r *Resource) damaged(store string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return chain.Invalid(v1alpha1.ReasonInvalidCredentials,
+		"Secret %s/%s is damaged (%w); restore it, or delete it to have new CAs made", r.config.Namespace, storekey.CASecret(store), err)
 }
 
 // update lets edit change a Secret's data, and stores the result unless another write came between.

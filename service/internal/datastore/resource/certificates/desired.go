@@ -3,6 +3,8 @@ package certificates
 import (
 	"time"
 
+	"k8s.io/client-go/util/cert"
+
 	"berth.dev/berth/service/internal/pki"
 	"berth.dev/berth/service/internal/storekey"
 )
@@ -27,4 +29,13 @@ func renewMemberFiles(files, authorities pki.Bundle, store, namespace string, no
 		files[want.issuer+".crt"] = authorities.Pair(want.issuer).Cert
 	}
 	return nil
+}
+
+// publicKey is the same for a CA before and after it is renewed.
+func publicKey(ca pki.Pair) []byte {
+	certificates, err := cert.ParseCertsPEM(ca.Cert)
+	if err != nil {
+		return nil
+	}
+	return certificates[0].RawSubjectPublicKeyInfo
 }

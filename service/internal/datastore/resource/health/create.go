@@ -11,12 +11,13 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controlloop"
 	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/etcd"
 )
 
 // interval is how often a store is checked: etcd's health cannot be watched.
 const interval = 10 * time.Second
 
-// EnsureCreated sets Ready.
+// EnsureCreated sets Ready. It only reports a fault, since later steps may cure it.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	cc.RequeueAfter(interval)
 	cc.Checked = true
@@ -24,7 +25,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if err != nil {
 		cause := controlloop.CauseOf(chain.Classify(err))
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, cause.Reason, cause.Message)
-		return err
+		cc.Report(err)
+		return nil
 	}
 	cc.Object.Status.Version = version
 	cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable,
@@ -37,14 +39,38 @@ func (r *Resource) check(ctx context.Context, cc *controllercontext.Context) (st
 	if err != nil {
 		return "", err
 	}
-	cc.Object.Status.Endpoints = store.Access().Endpoints
-	if members := cc.Members; !members.Quorum() {
-		return "", chain.Waiting(members.Problem.Reason, "%s", members.Problem.Message)
+	cc.Store, cc.Object.Status.Endpoints = store, store.Access().Endpoints
+	if problem := cc.Members.Problem; problem.Reason == v1alpha1.ReasonDataLost {
+		return "", chain.Invalid(problem.Reason, "%s", problem.Message)
+	} else if !cc.Members.Quorum() {
+		return "", chain.Waiting(problem.Reason, "%s", problem.Message)
 	}
-	if cc.Managed() != nil && cc.Condition(v1alpha1.ConditionReady).Status != metav1.ConditionTrue {
-		if err := store.EnableAuth(ctx); err != nil {
+	if cc.Managed() != nil && (cc.Condition(v1alpha1.ConditionReady).Status != metav1.ConditionTrue || cc.Object.Status.InitialRevision == 0) {
+		if err := prepare(ctx, store, &cc.Object.Status); err != nil {
 			return "", err
 		}
 	}
 	return store.Check(ctx)
+}
+
+// prepare turns auth on, and learns where the store began: old volumes may be older than the DataStore.
+// It leaves alone an etcd that is not the one which served before.
+func prepare(ctx context.Context, store etcd.Store, status *v1alpha1.DataStoreStatus) error {
+	if status.InitialRevision != 0 {
+		if origin, err := store.Origin(ctx); err != nil {
+			return err
+		} else if origin != status.InitialRevision {
+			return chain.Invalid(v1alpha1.ReasonDataLost,
+				"etcd answers without the data that the store had; put its volumes back, or %s", controllercontext.RestoreAdvice)
+		}
+		return store.EnableAuth(ctx)
+	}
+	if err := store.EnableAuth(ctx); err != nil {
+		return err
+	}
+	origin, err := store.Origin(ctx)
+	if err == nil {
+		status.InitialRevision = origin
+	}
+	return err
 }

@@ -16,11 +16,18 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if cc.Managed() == nil {
 		return nil
 	}
-	cc.Report(r.apply(ctx, cc))
+	live := &appsv1.StatefulSet{ObjectMeta: r.named(storekey.Name(cc.Object.Name))}
+	if _, err := r.config.Objects.Find(ctx, live); err != nil {
+		return err
+	}
+	if err := r.enrol(ctx, cc, live); err != nil {
+		return err
+	}
+	cc.Report(r.apply(ctx, cc, live))
 	return r.observe(ctx, cc)
 }
 
-func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
+func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context, live *appsv1.StatefulSet) error {
 	store := cc.Object.Name
 	objects, owner := r.config.Objects, storekey.Owner(store)
 	for _, service := range r.services(store) {
@@ -34,8 +41,16 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 			next.Spec.VolumeClaimTemplates = live.Spec.VolumeClaimTemplates
 		}
 	}
-	if err := owned.Apply(ctx, objects, owner, r.statefulSet(cc), keepClaims); err != nil || cc.Managed().Replicas == 1 {
+	desired := r.statefulSet(cc, cc.HasServed() || wasFounded(live))
+	if err := owned.Apply(ctx, objects, owner, desired, keepClaims); err != nil {
 		return err
+	}
+	stamp := storekey.StampOf(desired.Spec.Template.Annotations)
+	if storekey.StampOf(live.Spec.Template.Annotations) == stamp && live.Status.ObservedGeneration >= live.Generation {
+		cc.Template = stamp
+	}
+	if len(cc.Object.Status.Members) == 1 {
+		return nil
 	}
 	return owned.Apply(ctx, objects, owner, podspec.DisruptionBudget(r.named(storekey.Name(store)), storekey.Selector(store)))
 }

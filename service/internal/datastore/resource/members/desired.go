@@ -10,14 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth.dev/berth/service/internal/datastore/controllercontext"
+	"berth.dev/berth/service/internal/naming"
 	"berth.dev/berth/service/internal/podspec"
 	"berth.dev/berth/service/internal/storekey"
 )
 
 const (
-	dataVolume = "data"
-	dataDir    = "/var/lib/etcd"
-	tlsDir     = "/etc/etcd"
+	dataDir  = "/var/lib/etcd"
+	tlsDir   = "/etc/etcd"
+	joinOnly = "--initial-cluster-state=existing"
 	// maxQuota is the largest database that etcd recommends.
 	maxQuota = 8 << 30
 )
@@ -42,26 +43,33 @@ func (r *Resource) services(store string) []*corev1.Service {
 	}
 }
 
-func (r *Resource) statefulSet(cc *controllercontext.Context) *appsv1.StatefulSet {
+// statefulSet runs the members that the status lists. Once the store is founded, a
+// member without data can only join the others, and never starts an empty store.
+func (r *Resource) statefulSet(cc *controllercontext.Context, founded bool) *appsv1.StatefulSet {
 	store, managed := cc.Object.Name, cc.Managed()
 	labels := storekey.Owner(store).Labels(storekey.Selector(store))
 
 	container := podspec.Container("etcd", r.config.Image, r.command(cc)...)
 	container.Env = []corev1.EnvVar{podspec.FieldEnv("POD_NAME", "metadata.name")}
-	container.VolumeMounts = []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}, {Name: "tls", MountPath: tlsDir, ReadOnly: true}}
+	container.VolumeMounts = []corev1.VolumeMount{{Name: storekey.DataVolume, MountPath: dataDir}, {Name: "tls", MountPath: tlsDir, ReadOnly: true}}
 	container.Resources.Requests = podspec.Requests("100m", "256Mi")
 	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 1, 1800)
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/readyz", 5, 3)
-	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 6)
+	// A member does not answer while it is defragmented.
+	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 15)
 
 	pod := podspec.Restricted(storekey.Selector(store))
 	pod.SecurityContext.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
 	pod.Containers = []corev1.Container{container}
 	pod.Volumes = []corev1.Volume{podspec.SecretVolume("tls", storekey.MemberSecret(store))}
+
+	stamp := storekey.Stamp{Run: naming.Digest(26, pod, cc.TrustDigest), Keys: cc.KeysDigest}
+	pod.Containers[0].Command = append(pod.Containers[0].Command, r.joinFlags(cc, founded)...)
 	r.addSeeder(&pod, cc)
+	stamp.Start = naming.Digest(26, pod)
 
 	claim := corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{Name: dataVolume, Labels: labels},
+		ObjectMeta: metav1.ObjectMeta{Name: storekey.DataVolume, Labels: labels},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *managed.Size}},
@@ -72,37 +80,44 @@ func (r *Resource) statefulSet(cc *controllercontext.Context) *appsv1.StatefulSe
 	}
 
 	return &appsv1.StatefulSet{ObjectMeta: r.named(storekey.Name(store)), Spec: appsv1.StatefulSetSpec{
-		Replicas:    &managed.Replicas,
+		Replicas:    new(int32(len(cc.Object.Status.Members))),
 		ServiceName: storekey.PeerService(store),
 		Selector:    &metav1.LabelSelector{MatchLabels: storekey.Selector(store)},
 		// No member is ready before a quorum of them runs.
 		PodManagementPolicy: appsv1.ParallelPodManagement,
+		// The membership step restarts pods, since only it knows when the store can spare one.
+		UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
 		Template: corev1.PodTemplateSpec{
-			ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: map[string]string{"berth.dev/trust": cc.TrustDigest}},
+			ObjectMeta: metav1.ObjectMeta{Labels: labels, Annotations: stamp.Annotations()},
 			Spec:       pod,
 		},
 		VolumeClaimTemplates: []corev1.PersistentVolumeClaim{claim},
 	}}
 }
 
+// joinFlags are read only by a member that has no data.
+func (r *Resource) joinFlags(cc *controllercontext.Context, founded bool) []string {
+	var cluster []string
+	for _, member := range cc.Object.Status.Members {
+		cluster = append(cluster, member.Name+"="+storekey.MemberURL(cc.Object.Name, r.config.Namespace, member.Name, storekey.PeerPort))
+	}
+	flags := []string{"--initial-cluster=" + strings.Join(cluster, ",")}
+	if founded {
+		flags = append(flags, joinOnly)
+	}
+	return flags
+}
+
 func (r *Resource) command(cc *controllercontext.Context) []string {
 	store := cc.Object.Name
-	url := func(member string, port int) string {
-		return fmt.Sprintf("https://%s.%s:%d", member, storekey.PeerDomain(store, r.config.Namespace), port)
-	}
-	var cluster []string
-	for i := range cc.Managed().Replicas {
-		member := fmt.Sprintf("%s-%d", storekey.Name(store), i)
-		cluster = append(cluster, member+"="+url(member, storekey.PeerPort))
-	}
+	url := func(port int) string { return storekey.MemberURL(store, r.config.Namespace, "$(POD_NAME)", port) }
 	return []string{
 		"etcd",
 		"--name=$(POD_NAME)",
 		"--data-dir=" + dataDir + "/data",
-		"--initial-cluster=" + strings.Join(cluster, ","),
 		"--initial-cluster-token=" + storekey.ID(store),
-		"--initial-advertise-peer-urls=" + url("$(POD_NAME)", storekey.PeerPort),
-		"--advertise-client-urls=" + url("$(POD_NAME)", storekey.ClientPort),
+		"--initial-advertise-peer-urls=" + url(storekey.PeerPort),
+		"--advertise-client-urls=" + url(storekey.ClientPort),
 		fmt.Sprintf("--listen-peer-urls=https://0.0.0.0:%d", storekey.PeerPort),
 		fmt.Sprintf("--listen-client-urls=https://0.0.0.0:%d", storekey.ClientPort),
 		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", storekey.HealthPort),

@@ -1,8 +1,10 @@
 package members
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/giantswarm/microerror"
@@ -13,7 +15,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controlloop"
 	"berth.dev/berth/service/internal/datastore/controllercontext"
-	"berth.dev/berth/service/internal/podhealth"
+	"berth.dev/berth/service/internal/datastore/memberpod"
 	"berth.dev/berth/service/internal/storekey"
 )
 
@@ -22,27 +24,68 @@ const volumePatience = 30 * time.Second
 
 // observe fills cc.Members with the count of ready members and the worst problem among the rest.
 func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) error {
-	members := controllercontext.Members{Wanted: cc.Managed().Replicas}
-	for i := range members.Wanted {
-		problem, err := r.problem(ctx, cc, fmt.Sprintf("%s-%d", storekey.Name(cc.Object.Name), i))
+	var members controllercontext.Members
+	listed, unready := cc.Object.Status.Members, 0
+	for i := range listed {
+		problem, err := r.problem(ctx, cc, listed[i].Name)
 		if err != nil {
 			return microerror.Mask(err)
 		}
-		if problem.None() {
-			members.Ready++
-		} else if members.Problem.None() || members.Problem.Reason == v1alpha1.ReasonProvisioning {
+		if listed[i].Ready = problem.None(); !listed[i].Ready {
+			unready++
+		}
+		if listed[i].State != v1alpha1.MemberJoining {
+			members.Wanted++
+			if listed[i].Ready {
+				members.Ready++
+			}
+		} else if problem.Reason == v1alpha1.ReasonProvisioning {
+			continue
+		}
+		if !problem.None() && (members.Problem.None() || members.Problem.Reason == v1alpha1.ReasonProvisioning) {
 			members.Problem = problem
 		}
 	}
 	if !members.Problem.None() {
-		members.Problem.Message = controlloop.Sentence(fmt.Sprintf("%d of %d members are unavailable: %s",
-			members.Wanted-members.Ready, members.Wanted, members.Problem.Message))
+		members.Problem.Message = controlloop.Sentence(fmt.Sprintf("%d of %d members are unavailable: %s", unready, len(listed), members.Problem.Message))
 		if members.Problem.Reason == v1alpha1.ReasonProvisioning && cc.HasServed() && cc.Condition(v1alpha1.ConditionReconciling).Reason != v1alpha1.ReasonProvisioning {
 			members.Problem.Reason = v1alpha1.ReasonUnavailablePods
 		}
 	}
+	if !members.Quorum() {
+		loss, err := r.loss(ctx, listed)
+		if err != nil {
+			return err
+		}
+		members.Problem = cmp.Or(loss, members.Problem)
+	}
 	cc.Members = members
 	return nil
+}
+
+// loss is a cause when too few members have their volumes to form a quorum ever again.
+func (r *Resource) loss(ctx context.Context, members []v1alpha1.StoreMember) (controlloop.Cause, error) {
+	var lost []string
+	intact := 0
+	for _, member := range members {
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: r.named(storekey.Claim(member.Name))}
+		if _, err := r.config.Objects.Find(ctx, claim); err != nil {
+			return controlloop.Cause{}, err
+		}
+		switch {
+		case member.State != v1alpha1.MemberVoting:
+		case member.ClaimUID != "" && (claim.UID != member.ClaimUID || claim.Status.Phase == corev1.ClaimLost):
+			lost = append(lost, claim.Name)
+		default:
+			intact++
+		}
+	}
+	if len(lost) == 0 || intact > len(lost) {
+		return controlloop.Cause{}, nil
+	}
+	return controlloop.Cause{Reason: v1alpha1.ReasonDataLost, Message: controlloop.Sentence(fmt.Sprintf(
+		"too few members have their data, since the volumes of these claims in namespace %s are gone: %s; put them back, or %s",
+		r.config.Namespace, strings.Join(lost, ", "), controllercontext.RestoreAdvice))}, nil
 }
 
 func (r *Resource) problem(ctx context.Context, cc *controllercontext.Context, name string) (controlloop.Cause, error) {
@@ -53,13 +96,13 @@ func (r *Resource) problem(ctx context.Context, cc *controllercontext.Context, n
 	} else if err != nil {
 		return controlloop.Cause{}, err
 	}
-	health := podhealth.Of(&pod)
+	health := memberpod.Health(&pod)
 	if health.Ready {
 		return controlloop.Cause{}, nil
 	}
 
 	var claim corev1.PersistentVolumeClaim
-	err := r.config.Objects.Client.Get(ctx, client.ObjectKey{Namespace: r.config.Namespace, Name: dataVolume + "-" + name}, &claim)
+	err := r.config.Objects.Client.Get(ctx, client.ObjectKey{Namespace: r.config.Namespace, Name: storekey.Claim(name)}, &claim)
 	unbound := err == nil && claim.Status.Phase != corev1.ClaimBound
 	switch {
 	case unbound && (health.Faulty || cc.Now.Sub(claim.CreationTimestamp.Time) > volumePatience):

@@ -8,6 +8,7 @@ import (
 
 	"berth.dev/berth/service/internal/datastore/controllercontext"
 	"berth.dev/berth/service/internal/podspec"
+	"berth.dev/berth/service/internal/storekey"
 )
 
 // seedOf returns the revision that a member without data starts at. All members need the same, since
@@ -28,7 +29,7 @@ func (r *Resource) addSeeder(pod *corev1.PodSpec, cc *controllercontext.Context)
 	container := podspec.Container("seed", seeder.Reference,
 		"/berth", "seed-store", "--data-dir="+dataDir+"/data", fmt.Sprintf("--revision=%d", seedOf(cc)))
 	container.ImagePullPolicy = corev1.PullPolicy(seeder.PullPolicy)
-	container.VolumeMounts = []corev1.VolumeMount{{Name: dataVolume, MountPath: dataDir}}
+	container.VolumeMounts = []corev1.VolumeMount{{Name: storekey.DataVolume, MountPath: dataDir}}
 	container.Resources.Requests = podspec.Requests("100m", "64Mi")
 	pod.InitContainers = []corev1.Container{container}
 }
