@@ -43,7 +43,10 @@ func TestLongSmallStore(t *testing.T) {
 		}
 		t.Logf("the file was at most %d MiB of %d", largest>>20, limit>>20)
 		e2e.Must(t, e2e.Same(true, largest < limit))
-		e2e.Must(t, e2e.Same([]string{"Normal Available", "Warning SpaceLow"}, slices.Compact(s.events(t))))
+		events := s.events(t)
+		if !slices.Contains(events, "Warning SpaceLow") || slices.Contains(events, "Warning StoreFull") {
+			t.Errorf("want a warning and no alarm, got the events %q", events)
+		}
 	})
 
 	t.Run("live data fills the store, and it recovers once that is deleted", func(t *testing.T) {

@@ -33,7 +33,7 @@ func TestLongStore(t *testing.T) {
 	imageChanged := false
 	t.Cleanup(func() {
 		if imageChanged {
-			e2e.Must(t, upgradeChart("--set", "images.etcd="))
+			e2e.Must(t, upgradeChart("--reuse-values", "--set", "images.etcd="))
 			awaitEveryStoreOn(t, sandbox.EtcdImage)
 		}
 	})
@@ -113,7 +113,7 @@ func (s *caredStore) rollImage(t *testing.T) {
 	_, err := e2e.Sandbox.Management().Run(t.Context(), "ctr", "--namespace", "k8s.io", "images", "tag", "--force", sandbox.EtcdImage, image)
 	e2e.Must(t, err)
 	members, upgraded := s.Status.Members, make(chan error, 1)
-	go func() { upgraded <- upgradeChart("--set", "images.etcd="+image) }()
+	go func() { upgraded <- upgradeChart("--reuse-values", "--set", "images.etcd="+image) }()
 	fewest := 3
 	e2e.Eventually(t, "the new image", func() error {
 		ready := s.readyPods(t)

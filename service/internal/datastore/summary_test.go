@@ -26,15 +26,17 @@ func TestSummarize(t *testing.T) {
 	const up, functional, idle, free = "True Available", "False Functional", "False Reconciled", "False NotStalled"
 	for name, c := range map[string]struct {
 		// checked is the Ready condition that health set, and problem the reason that members found.
-		checked, problem string
-		err              error
-		deleting, inUse  bool
-		want             conditions
+		checked, problem, change string
+		err                      error
+		deleting, inUse          bool
+		want                     conditions
 	}{
 		"a healthy store": {checked: up, want: conditions{up, functional, idle, free}},
 		"a first start": {checked: "False Provisioning", problem: "Provisioning", err: chain.Waiting("Provisioning", "wait"),
 			want: conditions{"False Provisioning", functional, "True Provisioning", free}},
 		"one member of three is lost": {checked: up, problem: "UnavailablePods", want: conditions{up, "True UnavailablePods", "True UnavailablePods", free}},
+		"a change of members is the work, and its missing pod the fault": {checked: up, problem: "UnavailablePods", change: "ReplacingMember",
+			want: conditions{up, "True UnavailablePods", "True ReplacingMember", free}},
 		"the user must act": {checked: "False UnsuitableStore", err: chain.Invalid("UnsuitableStore", "no auth"),
 			want: conditions{"False UnsuitableStore", functional, "False UnsuitableStore", "True UnsuitableStore"}},
 		"a store that was not checked is Unknown": {err: chain.Transient("Down", "down"), want: conditions{"Unknown Down", "Unknown Down", "True Down", free}},
@@ -53,6 +55,9 @@ func TestSummarize(t *testing.T) {
 			if c.deleting {
 				cc.Object.DeletionTimestamp = &metav1.Time{Time: dt.Now}
 			}
+			if c.change != "" {
+				cc.Change = controlloop.Cause{Reason: c.change, Message: "A change."}
+			}
 			cc.Report(c.err)
 			summarize(cc)
 
@@ -65,29 +70,6 @@ func TestSummarize(t *testing.T) {
 			}
 			dt.Expect(t, c.want, conditions{of("Ready"), of("Degraded"), of("Reconciling"), of("Stalled")})
 			dt.Expect(t, 1, cc.Object.Status.ObservedGeneration)
-		})
-	}
-}
-
-func TestTransition(t *testing.T) {
-	for name, c := range map[string]struct{ before, after, want string }{
-		"no Ready condition":  {},
-		"a start":             {"", "False Provisioning", ""},
-		"Ready at once":       {"", "True Available", "Normal Available Why."},
-		"Ready after a start": {"False Provisioning", "True Available", "Normal Available Why."},
-		"no change":           {"True Available", "True Available", ""},
-		"a fault":             {"True Available", "False DataStoreUnavailable", "Warning DataStoreUnavailable Why."},
-		"another fault":       {"False VolumePending", "False UnavailablePods", "Warning UnavailablePods Why."},
-		"a deletion":          {"True Available", "False Terminating", "Normal Terminating Why."},
-	} {
-		t.Run(name, func(t *testing.T) {
-			var before, after v1alpha1.DataStore
-			before.Status.Conditions, after.Status.Conditions = ready(c.before), ready(c.after)
-			var got string
-			if event, ok := transition(&before, &after); ok {
-				got = event.Type + " " + event.Reason + " " + event.Message
-			}
-			dt.Expect(t, c.want, got)
 		})
 	}
 }

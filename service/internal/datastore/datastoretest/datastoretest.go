@@ -37,13 +37,26 @@ var Now = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
 // Pass begins a pass over a managed store with that many members, or over an external store for 0.
 func Pass(members int32) *controllercontext.Context {
-	store := &v1alpha1.DataStore{ObjectMeta: metav1.ObjectMeta{Name: Name, Generation: 1}}
+	store := &v1alpha1.DataStore{ObjectMeta: metav1.ObjectMeta{Name: Name, Generation: 1, CreationTimestamp: metav1.NewTime(Now)}}
 	if members == 0 {
 		store.Spec.Etcd.External = &v1alpha1.ExternalEtcd{Endpoints: []string{"etcd.example.com"}, CredentialsSecretName: "external"}
 	} else {
 		store.Spec.Etcd.Managed = &v1alpha1.ManagedEtcd{Replicas: members, Size: new(resource.MustParse("1Gi"))}
 	}
 	return controllercontext.New(chain.NewPass(nil, store, Now))
+}
+
+// Members returns status entries in these states.
+func Members(states ...v1alpha1.MemberState) (members []v1alpha1.StoreMember) {
+	for i, state := range states {
+		members = append(members, v1alpha1.StoreMember{Name: storekey.Member(Name, i), State: state})
+	}
+	return members
+}
+
+// URL reaches one member.
+func URL(ordinal, port int) string {
+	return storekey.MemberURL(Name, Namespace, storekey.Member(Name, ordinal), port)
 }
 
 // Owned returns the metadata of one of the store's objects. STORE in name stands for its StatefulSet's name.
@@ -84,7 +97,7 @@ func NewCluster(t *testing.T, objects ...client.Object) *Cluster {
 	t.Helper()
 	scheme, err := owned.Scheme()
 	Must(t, err)
-	builder := fake.NewClientBuilder().WithScheme(scheme)
+	builder := fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(&v1alpha1.DataStore{})
 	for _, object := range objects {
 		builder.WithRuntimeObjects(object.DeepCopyObject())
 	}

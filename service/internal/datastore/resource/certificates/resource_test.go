@@ -41,7 +41,7 @@ func TestEnsureCreated(t *testing.T) {
 			want: dt.Effects{Returned: "invalid NameTaken: Secret berth/STORE-ca exists and Berth did not make it; delete or rename it"}},
 		"damaged CAs are not replaced": {
 			members: 1, objects: []client.Object{&corev1.Secret{ObjectMeta: dt.Owned("STORE-ca"), Data: pki.Bundle{"ca.crt": []byte("x")}}},
-			want: dt.Effects{Writes: []string{"update Secret STORE-ca"}, Returned: "invalid InvalidCredentials: Secret berth/STORE-ca is damaged " +
+			want: dt.Effects{Returned: "invalid InvalidCredentials: Secret berth/STORE-ca is damaged " +
 				"(ca.crt and ca.key: tls: failed to find any PEM data in certificate input); restore it, or delete it to have new CAs made"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -55,7 +55,7 @@ func TestEnsureCreated(t *testing.T) {
 func TestEnsureCreatedAgain(t *testing.T) {
 	type result struct {
 		dt.Effects
-		MembersRestart bool
+		MembersRestart, AllAtOnce bool
 	}
 	const day = 24 * time.Hour
 	for name, c := range map[string]struct {
@@ -63,10 +63,11 @@ func TestEnsureCreatedAgain(t *testing.T) {
 		lost  string
 		want  result
 	}{
-		"current certificates stay":             {later: 200 * day},
-		"old leaves are renewed in place":       {later: 250 * day, want: result{Effects: writes("update Secret STORE-tls")}},
-		"lost leaves come from the same CAs":    {lost: "STORE-tls", want: result{Effects: writes("create Secret STORE-tls")}},
-		"lost CAs are replaced, with a restart": {lost: "STORE-ca", want: result{writes("create Secret STORE-ca", "update Secret STORE-tls"), true}},
+		"current certificates stay":                {later: 200 * day},
+		"old leaves are renewed in place":          {later: 250 * day, want: result{Effects: writes("update Secret STORE-tls")}},
+		"lost leaves come from the same CAs":       {lost: "STORE-tls", want: result{Effects: writes("create Secret STORE-tls")}},
+		"lost CAs are replaced, with a restart":    {lost: "STORE-ca", want: result{writes("create Secret STORE-ca", "update Secret STORE-tls"), true, true}},
+		"old CAs are signed again with their keys": {later: 2500 * day, want: result{writes("update Secret STORE-ca", "update Secret STORE-tls"), true, false}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, resource := setUp(t)
@@ -77,7 +78,7 @@ func TestEnsureCreatedAgain(t *testing.T) {
 			}
 			second.Now = second.Now.Add(c.later)
 			effects := cluster.Run(t, resource.EnsureCreated, second)
-			dt.Expect(t, c.want, result{effects, first.TrustDigest != second.TrustDigest})
+			dt.Expect(t, c.want, result{effects, first.TrustDigest != second.TrustDigest, first.KeysDigest != second.KeysDigest})
 		})
 	}
 }

@@ -61,7 +61,7 @@ func prepare(ctx context.Context, store etcd.Store, status *v1alpha1.DataStoreSt
 			return err
 		} else if origin != status.InitialRevision {
 			return chain.Invalid(v1alpha1.ReasonDataLost,
-				"etcd answers without the data that the store had; put its volumes back, or %s", controllercontext.RestoreAdvice)
+				"the store answers without the data that it had; put its volumes back, or %s", controllercontext.RestoreAdvice)
 		}
 		return store.EnableAuth(ctx)
 	}

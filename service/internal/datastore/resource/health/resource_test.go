@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"testing"
@@ -20,12 +21,16 @@ import (
 type given struct {
 	members, ready                int32
 	wasReady, down, locked, inUse bool
+	// began is the first revision in the status, and origin the one that etcd tells.
+	began, origin int64
+	problem       string
 }
 
 type result struct {
-	Returned, Ready, Version string
+	Reported, Ready, Version string
 	Endpoints                []string
 	AuthEnabled              bool
+	Began                    int64
 }
 
 // locked simulates stores whose credentials cannot be read.
@@ -37,7 +42,7 @@ func (locked) Open(context.Context, *v1alpha1.DataStore) (etcd.Store, error) {
 
 func run(t *testing.T, g given, ensure func(*Resource, context.Context, *controllercontext.Context) error) result {
 	t.Helper()
-	store := &etcdtest.Store{Down: g.down}
+	store := &etcdtest.Store{Down: g.down, Care: etcdtest.Care{Origin: g.origin}}
 	config := Config{Stores: store}
 	if g.locked {
 		config.Stores = locked{}
@@ -45,16 +50,17 @@ func run(t *testing.T, g given, ensure func(*Resource, context.Context, *control
 	resource, err := New(config)
 	dt.Must(t, err)
 	cc := dt.Pass(g.members)
-	cc.InUse = g.inUse
-	cc.Members = controllercontext.Members{Wanted: g.members, Ready: g.ready, Problem: controlloop.Cause{Reason: "VolumePending", Message: "No volume."}}
+	cc.InUse, cc.Object.Status.InitialRevision = g.inUse, g.began
+	cc.Members = controllercontext.Members{Wanted: g.members, Ready: g.ready, Problem: controlloop.Cause{Reason: cmp.Or(g.problem, "VolumePending"), Message: "No volume."}}
 	if g.wasReady {
 		cc.Object.Status.Version = "3.6.0"
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, "")
 	}
 
-	var got result
-	if err := ensure(resource, t.Context(), cc); err != nil {
-		got.Returned = string(chain.Classify(err).Class)
+	dt.Must(t, ensure(resource, t.Context(), cc))
+	got := result{Began: cc.Object.Status.InitialRevision}
+	for _, err := range cc.Outcome().Errors {
+		got.Reported += string(err.Class)
 	}
 	if ready := cc.Condition(v1alpha1.ConditionReady); cc.Checked {
 		got.Ready = fmt.Sprintf("%s %s: %s", ready.Status, ready.Reason, ready.Message)
@@ -74,14 +80,19 @@ func TestEnsureCreated(t *testing.T) {
 		given given
 		want  result
 	}{
-		"a new managed store gets auth":          {given{members: 3, ready: 2}, result{"", available, etcdtest.Version, endpoints, true}},
-		"a Ready store is only checked":          {given{members: 1, ready: 1, wasReady: true}, result{"", available, etcdtest.Version, endpoints, false}},
-		"an external store's auth is left alone": {given{}, result{"", available, etcdtest.Version, endpoints, false}},
+		"a new managed store gets auth":            {given{members: 3, ready: 2, origin: 500}, result{"", available, etcdtest.Version, endpoints, true, 500}},
+		"a Ready store is only checked":            {given{members: 1, ready: 1, wasReady: true, began: 500}, result{"", available, etcdtest.Version, endpoints, false, 500}},
+		"a store that was never seeded began at 1": {given{members: 1, ready: 1, wasReady: true}, result{"", available, etcdtest.Version, endpoints, true, 1}},
+		"a store that is back has its data":        {given{members: 1, ready: 1, began: 500, origin: 500}, result{"", available, etcdtest.Version, endpoints, true, 500}},
+		"an empty etcd in its place is not taken for it": {given{members: 1, ready: 1, began: 500}, result{"invalid",
+			"False DataLost: The store answers without the data that it had; put its volumes back, or " + controllercontext.RestoreAdvice + ".", "", endpoints, false, 500}},
+		"lost volumes need the user":             {given{members: 1, problem: "DataLost"}, result{"invalid", "False DataLost: No volume.", "", endpoints, false, 0}},
+		"an external store's auth is left alone": {given{}, result{"", available, etcdtest.Version, endpoints, false, 0}},
 		"without a quorum the store is not called": {
-			given{members: 3, ready: 1, down: true}, result{"waiting", "False VolumePending: No volume.", "", endpoints, false}},
-		"a new store that does not answer":         {given{members: 1, ready: 1, down: true}, result{"transient", down, "", endpoints, false}},
-		"a store that went down keeps its version": {given{wasReady: true, down: true}, result{"transient", down, "3.6.0", endpoints, false}},
-		"bad credentials":                          {given{locked: true}, result{"invalid", "False InvalidCredentials: No key.", "", nil, false}},
+			given{members: 3, ready: 1, down: true}, result{"waiting", "False VolumePending: No volume.", "", endpoints, false, 0}},
+		"a new store that does not answer":         {given{members: 1, ready: 1, down: true}, result{"transient", down, "", endpoints, false, 0}},
+		"a store that went down keeps its version": {given{wasReady: true, down: true}, result{"transient", down, "3.6.0", endpoints, false, 0}},
+		"bad credentials":                          {given{locked: true}, result{"invalid", "False InvalidCredentials: No key.", "", nil, false, 0}},
 	} {
 		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureCreated)) })
 	}
@@ -93,7 +104,7 @@ func TestEnsureDeleted(t *testing.T) {
 		want  result
 	}{
 		"an unused store may go while it is down": {given{down: true}, result{}},
-		"a store in use is still checked":         {given{inUse: true}, result{"", available, etcdtest.Version, endpoints, false}},
+		"a store in use is still checked":         {given{inUse: true}, result{"", available, etcdtest.Version, endpoints, false, 0}},
 	} {
 		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureDeleted)) })
 	}

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -65,6 +66,48 @@ func TestObserve(t *testing.T) {
 			dt.Expect(t, dt.Effects{Writes: creations}, cluster.Run(t, r.EnsureCreated, cc))
 			cc.Members.Problem.Message = dt.Short(cc.Members.Problem.Message)
 			dt.Expect(t, controllercontext.Members{Wanted: 3, Ready: c.ready, Problem: controlloop.Cause{Reason: c.reason, Message: c.message}}, cc.Members)
+		})
+	}
+}
+
+func TestObserveChangesAndLosses(t *testing.T) {
+	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue}
+	volume := func(ordinal string, uid types.UID, phase corev1.PersistentVolumeClaimPhase) client.Object {
+		made := &corev1.PersistentVolumeClaim{ObjectMeta: dt.Owned("data-STORE-" + ordinal)}
+		made.UID, made.Status.Phase = uid, phase
+		return made
+	}
+	kept := func(ordinal string) client.Object { return volume(ordinal, "old", corev1.ClaimBound) }
+	unseeded := pod("1")
+	unseeded.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "seed", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull"}}}}
+	three := []v1alpha1.MemberState{voting, voting, voting}
+	type result struct {
+		Quorum bool
+		Reason string
+	}
+	for name, c := range map[string]struct {
+		states  []v1alpha1.MemberState
+		objects []client.Object
+		want    result
+	}{
+		"a member that joins is no fault":   {[]v1alpha1.MemberState{voting, joining}, []client.Object{pod("0", ready), pod("1")}, result{true, ""}},
+		"unless it cannot start":            {[]v1alpha1.MemberState{voting, joining}, []client.Object{pod("0", ready), unseeded}, result{true, "UnavailablePods"}},
+		"pods are down, and volumes kept":   {three, []client.Object{kept("0"), kept("1"), kept("2")}, result{false, "UnavailablePods"}},
+		"two volumes of three are enough":   {three, []client.Object{kept("0"), kept("1")}, result{false, "UnavailablePods"}},
+		"one of three is not":               {three, []client.Object{kept("0"), volume("1", "old", corev1.ClaimLost)}, result{false, "DataLost"}},
+		"a loss during a replacement":       {[]v1alpha1.MemberState{voting, voting, v1alpha1.MemberRejoining}, []client.Object{kept("0"), kept("2")}, result{false, "DataLost"}},
+		"the only volume is a new one":      {three[:1], []client.Object{volume("0", "new", corev1.ClaimBound)}, result{false, "DataLost"}},
+		"the data is back in another claim": {three[:1], []client.Object{volume("0", "new", corev1.ClaimBound), pod("0", ready)}, result{true, ""}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster, r := setUp(t, c.objects...)
+			cc := dt.Pass(3)
+			cc.Object.Status.Version, cc.Object.Status.Members = "3.6.17", dt.Members(c.states...)
+			for i := range c.states {
+				cc.Object.Status.Members[i].ClaimUID = "old"
+			}
+			cluster.Run(t, r.EnsureCreated, cc)
+			dt.Expect(t, c.want, result{cc.Members.Quorum(), cc.Members.Problem.Reason})
 		})
 	}
 }

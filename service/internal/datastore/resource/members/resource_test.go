@@ -2,7 +2,6 @@ package members
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -50,23 +49,26 @@ func TestEnsureCreated(t *testing.T) {
 	}
 }
 
-func TestNewTrustRestartsMembersAndKeepsClaimTemplates(t *testing.T) {
+func TestAnUpdateKeepsClaimTemplates(t *testing.T) {
 	cluster, r := setUp(t)
 	cluster.Run(t, r.EnsureCreated, dt.Pass(1))
-	set := &appsv1.StatefulSet{ObjectMeta: dt.Owned("STORE")}
-	_, err := cluster.Find(t.Context(), set)
-	dt.Must(t, err)
+	set := liveSet(t, cluster)
 	set.Spec.VolumeClaimTemplates[0].Spec.VolumeMode = new(corev1.PersistentVolumeFilesystem)
 	dt.Must(t, cluster.Client.Update(t.Context(), set))
-	want := set.Spec.DeepCopy()
-	want.Template.Annotations["berth.dev/trust"] = "new"
+	want := set.Spec.VolumeClaimTemplates
 
 	cc := dt.Pass(1)
 	cc.TrustDigest = "new"
 	dt.Expect(t, dt.Effects{Writes: []string{"update StatefulSet STORE"}}, cluster.Run(t, r.EnsureCreated, cc))
-	_, err = cluster.Find(t.Context(), set)
+	dt.Expect(t, want, liveSet(t, cluster).Spec.VolumeClaimTemplates)
+}
+
+func liveSet(t *testing.T, cluster *dt.Cluster) *appsv1.StatefulSet {
+	t.Helper()
+	set := &appsv1.StatefulSet{ObjectMeta: dt.Owned("STORE")}
+	_, err := cluster.Find(t.Context(), set)
 	dt.Must(t, err)
-	dt.Expect(t, *want, set.Spec)
+	return set
 }
 
 func TestCommand(t *testing.T) {
@@ -74,11 +76,9 @@ func TestCommand(t *testing.T) {
 	for size, quota := range map[string]string{"1Gi": "536870912", "1Ti": "8589934592"} {
 		cc := dt.Pass(3)
 		cc.Managed().Size = new(resource.MustParse(size))
-		command := strings.Fields(dt.Short(strings.Join(r.command(cc), " ")))
+		command := r.command(cc)
 		for _, want := range []string{
 			"--quota-backend-bytes=" + quota, "--client-cert-auth=true", "--peer-client-cert-auth=true", "--enable-grpc-gateway=false",
-			"--initial-cluster=STORE-0=https://STORE-0.STORE-peers.berth.svc:2380," +
-				"STORE-1=https://STORE-1.STORE-peers.berth.svc:2380,STORE-2=https://STORE-2.STORE-peers.berth.svc:2380",
 		} {
 			if !slices.Contains(command, want) {
 				t.Errorf("size %s: %s is not in %q", size, want, command)

@@ -48,7 +48,7 @@ func (r *Resource) advance(ctx context.Context, cc *controllercontext.Context) e
 	cc.Change = change(v, cc.HasServed())
 	if v.Strangers {
 		cc.Report(chain.Invalid(v1alpha1.ReasonUnsuitableStore,
-			"etcd lists a member that Berth did not add, so Berth changes none; remove it with etcdctl member remove"))
+			"the store has a member that Berth did not add, so Berth changes none; remove it with etcdctl member remove"))
 	}
 	if plan(v).Action == wait {
 		return nil

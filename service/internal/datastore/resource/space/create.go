@@ -38,7 +38,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	case cc.Managed() != nil:
 		return r.tend(ctx, cc, all)
 	case all.Full:
-		return chain.Invalid(v1alpha1.ReasonStoreFull, "etcd is full; compact and defragment it, then run etcdctl alarm disarm")
+		return chain.Invalid(v1alpha1.ReasonStoreFull, "the store is full; compact and defragment etcd, then run etcdctl alarm disarm")
 	default:
 		return nil
 	}
