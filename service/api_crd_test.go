@@ -98,6 +98,9 @@ func TestAPIEdits(t *testing.T) {
 	tenant, store := manifest(t, "TenantCluster", namespace, version), manifest(t, "DataStore", "", "etcd: {managed: {}}")
 	must(t, admin.Create(t.Context(), tenant))
 	must(t, admin.Create(t.Context(), store))
+	single := manifest(t, "DataStore", "", "etcd: {managed: {replicas: 1}}")
+	single.SetName("single")
+	must(t, admin.Create(t.Context(), single))
 	frozenNetwork, frozenStore := []string{"spec.network", "cannot be changed; set it back"}, []string{"spec.etcd.managed", "create another DataStore"}
 
 	for name, c := range map[string]struct {
@@ -113,6 +116,7 @@ func TestAPIEdits(t *testing.T) {
 		"the same size anew":   {store, `{"etcd":{"managed":{"size":"8192Mi"}}}`, nil},
 		"another size":         {store, `{"etcd":{"managed":{"size":"9Gi"}}}`, frozenStore},
 		"other members":        {store, `{"etcd":{"managed":{"replicas":1}}}`, frozenStore},
+		"more members":         {single, `{"etcd":{"managed":{"replicas":3}}}`, nil},
 		"another class":        {store, `{"etcd":{"managed":{"storageClassName":"fast"}}}`, frozenStore},
 		"another kind of etcd": {store, `{"etcd":{"managed":null,"external":{"endpoints":["a"],"credentialsSecretName":"a"}}}`, []string{"cannot change between"}},
 	} {

@@ -54,8 +54,15 @@ func newAuthority(t *testing.T) pki.Bundle {
 // startEtcd returns a member whose auth is off.
 func startEtcd(t *testing.T) *member {
 	t.Helper()
-	m := &member{url: "https://" + freeAddress(t), keys: newAuthority(t)}
-	dir, peer := t.TempDir(), "http://"+freeAddress(t)
+	m := launchEtcd(t, newAuthority(t), t.TempDir(), "http://"+freeAddress(t))
+	expect(t, nil, m.contents(t))
+	return m
+}
+
+// launchEtcd runs etcd with its data in dir/data. Of two flags of one name, the later counts.
+func launchEtcd(t *testing.T, keys pki.Bundle, dir, peer string, flags ...string) *member {
+	t.Helper()
+	m := &member{url: "https://" + freeAddress(t), keys: keys}
 	serving := m.issue(t, pki.Leaf{CommonName: "etcd", Hosts: []string{"127.0.0.1"}})
 	for name, data := range map[string][]byte{"ca.crt": m.keys["ca.crt"], "tls.crt": serving.Cert, "tls.key": serving.Key} {
 		must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
@@ -67,6 +74,7 @@ func startEtcd(t *testing.T) *member {
 		"--listen-client-urls="+m.url, "--advertise-client-urls="+m.url,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer,
 		"--client-cert-auth", "--trusted-ca-file=ca.crt", "--cert-file=tls.crt", "--key-file=tls.key", "--enable-grpc-gateway=false")
+	process.Args = append(process.Args, flags...)
 	var output bytes.Buffer
 	process.Dir, process.Stderr = dir, &output
 	m.stop = func() {
@@ -87,7 +95,6 @@ func startEtcd(t *testing.T) *member {
 		return conn.Close()
 	})
 	m.root = m.as(t, "root")
-	expect(t, nil, m.contents(t))
 	return m
 }
 

@@ -14,7 +14,9 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
+	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
@@ -42,7 +44,9 @@ type simulation struct {
 }
 
 func newSimulation(t *testing.T, scheme *runtime.Scheme) *simulation {
-	s := &simulation{t: t, admin: fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(&v1alpha1.DataStore{}).Build()}
+	// The default tracker records who owns each field, which takes most of the time.
+	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
+	s := &simulation{t: t, admin: fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithStatusSubresource(&v1alpha1.DataStore{}).Build()}
 	store := &etcdtest.Store{Care: etcdtest.Care{Origin: 500}}
 	for i := range 3 {
 		store.Care.Members = append(store.Care.Members, etcd.Member{ID: uint64(i + 1), PeerURL: dt.URL(i, storekey.PeerPort)})
