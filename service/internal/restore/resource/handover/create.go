@@ -17,6 +17,9 @@ import (
 	"berth.dev/berth/service/internal/restore/template"
 )
 
+// leaveRetries is small: a store that is down is a reason to move, and the tenant is stopped meanwhile.
+const leaveRetries = 3
+
 // EnsureCreated releases the hold last, so that whatever is cut short is done again.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	if !cc.Switched() {
@@ -26,8 +29,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return err
 	}
 	if status, previous := &cc.Object.Status, cc.Hold().Previous.Name; status.LeftIn != previous {
-		if err := r.leave(ctx, cc); err != nil {
-			// Getting off a store that is down is a reason to restore, so that store holds nothing up.
+		if err := r.leave(ctx, cc); err != nil && status.Failures < leaveRetries {
+			return chain.Transient(chain.Classify(err).Reason, "the replaced data cannot be erased yet: %w", err)
+		} else if err != nil {
 			log.FromContext(ctx).Info("the replaced data is left", "store", previous, "cause", err.Error())
 			status.LeftIn = previous
 			return cc.WriteStatus(ctx)

@@ -1,0 +1,64 @@
+package template
+
+import (
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"pgregory.net/rapid"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	rt "berth.dev/berth/service/internal/restore/restoretest"
+)
+
+func TestMain(m *testing.M) { rt.RunSeeded(m) }
+
+func TestAddress(t *testing.T) {
+	type endpoint = v1alpha1.Endpoint
+	const nodePort, balancer = v1alpha1.EndpointNodePort, v1alpha1.EndpointLoadBalancer
+	for name, c := range map[string]struct {
+		tenant      types.NamespacedName
+		given, want endpoint
+	}{
+		"assigned ports and host are pinned": {
+			rt.Blue, endpoint{Type: nodePort}, endpoint{Type: nodePort, Host: "now", Port: 30001, TunnelPort: 30002, ExtraSANs: []string{"before"}},
+		},
+		"the spec's own choice stands": {
+			rt.Blue, endpoint{Type: nodePort, Host: "next", Port: 31000, ExtraSANs: []string{"before"}},
+			endpoint{Type: nodePort, Host: "next", Port: 31000, TunnelPort: 30002, ExtraSANs: []string{"before", "now"}},
+		},
+		"a load balancer's address stays valid": {rt.Blue, endpoint{Type: balancer}, endpoint{Type: balancer, ExtraSANs: []string{"now", "before"}}},
+		"a clone takes no node port or name": {
+			rt.Green, endpoint{Type: nodePort, Host: "now", Port: 30001, TunnelPort: 30002, ExtraSANs: []string{"too"}}, endpoint{Type: nodePort},
+		},
+		"a clone's load balancer has the same port": {rt.Green, endpoint{Type: balancer, Host: "now", Port: 443}, endpoint{Type: balancer, Port: 443}},
+		"another namespace makes a clone":           {types.NamespacedName{Namespace: "elsewhere", Name: rt.Blue.Name}, endpoint{Type: nodePort}, endpoint{Type: nodePort}},
+	} {
+		header := rt.Header()
+		header.Spec.Endpoint = c.given
+		header.Endpoint = v1alpha1.EndpointStatus{Type: c.given.Type, Host: "now", Port: 30001, PreviousHosts: []string{"before"}}
+		header.Tunnel = v1alpha1.TunnelStatus{Type: c.given.Type, Port: 30002}
+		rt.Equal(t, name, c.want, Spec(header, c.tenant).Endpoint)
+	}
+}
+
+func TestSpecCanStartAnywhere(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		header, word := rt.Header(), rapid.StringMatching(`[a-z]{1,3}`)
+		header.Spec.Hibernated = rapid.Bool().Draw(t, "hibernated")
+		header.Spec.Audit = v1alpha1.Audit{PolicyConfigMapName: word.Draw(t, "ConfigMap"), Policy: "policy"}
+		header.Spec.Backup = v1alpha1.Backup{Schedule: "@daily", Destination: rt.Destination()}
+		header.Spec.Endpoint.ExtraSANs = slices.Repeat([]string{"x"}, rapid.IntRange(0, maxExtraSANs).Draw(t, "names"))
+		header.Endpoint.PreviousHosts = rapid.SliceOfN(word, 0, 8).Draw(t, "previous hosts")
+		tenant, before := rapid.SampledFrom([]types.NamespacedName{rt.Blue, rt.Green}).Draw(t, "tenant"), header.Spec.DeepCopy()
+
+		got := Spec(header, tenant)
+		want := &v1alpha1.TenantClusterSpec{Version: before.Version, Endpoint: got.Endpoint, Audit: v1alpha1.Audit{Policy: "policy"}, Backup: before.Backup}
+		if tenant != rt.Blue {
+			want.Backup.Schedule = ""
+		}
+		rt.Equal(t, "spec", want, got)
+		rt.Equal(t, "the CRD takes the names", true, len(got.Endpoint.ExtraSANs) <= maxExtraSANs)
+		rt.Equal(t, "the backup's own spec", *before, header.Spec)
+	})
+}
