@@ -61,6 +61,7 @@ e2e: can-sandbox
 
 bench: can-sandbox
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 3x ./integration/tenants/
+	go test -tags e2e -v -timeout 20m -run '^$$' -bench . -benchtime 3x ./integration/recovery/
 	@$(MAKE) --no-print-directory e2e-down
 
 e2e-down:

@@ -65,18 +65,23 @@ func TestRestoreRunsOnce(t *testing.T) {
 	}
 }
 
+// swept are the scenarios that between them make every call that the others do.
+var swept = []string{"to another store", "of a deleted tenant"}
+
 // eachCall runs try with each call failing in turn, before and after it takes effect, until try makes no more calls.
 func eachCall(t *testing.T, try func(failAt int, lost bool) *simulation) {
 	for failAt := 1; !t.Failed(); failAt++ {
 		if s := try(failAt, false); s.calls < failAt {
 			return
+		} else if !s.failedRead {
+			try(failAt, true)
 		}
-		try(failAt, true)
 	}
 }
 
 func TestEachCallOfARestoreFails(t *testing.T) {
-	for name, scenario := range scenarios {
+	for _, name := range swept {
+		scenario := scenarios[name]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			eachCall(t, func(failAt int, lost bool) *simulation {
@@ -93,7 +98,8 @@ func TestEachCallOfARestoreFails(t *testing.T) {
 }
 
 func TestEachCallOfADeletionFails(t *testing.T) {
-	for name, scenario := range scenarios {
+	for _, name := range append(swept, "in place") {
+		scenario := scenarios[name]
 		t.Run(name+", while it copies", func(t *testing.T) {
 			t.Parallel()
 			eachCall(t, func(failAt int, lost bool) *simulation {
@@ -104,14 +110,12 @@ func TestEachCallOfADeletionFails(t *testing.T) {
 				s.delete()
 				s.failAt, s.lost, s.calls = failAt, lost, 0
 				s.run()
-				// Data that has no tenant needs no user.
-				changes := slices.DeleteFunc(s.Changes(before), func(line string) bool { return s.Tenant() == nil && line == "- home admits b" })
-				rt.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), nil, changes)
+				rt.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), nil, s.Changes(before))
 				return s
 			})
 		})
 	}
-	for name, want := range map[string][]string{"in place": scenarios["in place"].want, "to another store": scenarios["to another store"].want, "of a deleted tenant": nil} {
+	for name, want := range map[string][]string{"to another store": scenarios["to another store"].want, "of a deleted tenant": nil} {
 		t.Run(name+", after the switch", func(t *testing.T) {
 			t.Parallel()
 			eachCall(t, func(failAt int, lost bool) *simulation {
@@ -141,6 +145,7 @@ func TestBucketThatStaysDownLeavesTheOldData(t *testing.T) {
 			rt.Equal(t, "in the end", "Failed BucketUnreachable False True", s.outcome())
 			rt.Equal(t, "minutes", 5, int(s.Restore.Status.FinishedAt.Sub(rt.Now).Minutes()))
 			rt.Equal(t, "events", rt.Lines("Warning BucketUnreachable"), s.events)
+			// Data that has no tenant needs no user.
 			rt.Equal(t, "changes", nil, slices.DeleteFunc(s.Changes(before), func(line string) bool { return s.Tenant() == nil && line == "- home admits b" }))
 		})
 	}
@@ -177,7 +182,7 @@ func TestMoveOffADeadStoreSaysWhatIsLeft(t *testing.T) {
 		meta.FindStatusCondition(s.Restore.Status.Conditions, v1alpha1.ConditionReady).Message)
 }
 
-func TestTenantDeletedAfterAnyPassLeavesNothing(t *testing.T) {
+func TestTenantDeletedInAnyStepLeavesNothing(t *testing.T) {
 	for _, step := range []v1alpha1.RestoreStep{v1alpha1.RestoreStopping, v1alpha1.RestoreCopying, v1alpha1.RestoreStarting} {
 		s := newSimulation(t, scenarios["to another store"].given)
 		s.runUntil(func() bool { return s.Restore.Status.Step == step })

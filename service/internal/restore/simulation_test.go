@@ -36,6 +36,8 @@ type simulation struct {
 	calls, failAt int
 	lost, inPass  bool
 	writes        int
+	// failedRead is true if that call was a read of the API server, which has no effect to lose.
+	failedRead bool
 }
 
 func newSimulation(t *testing.T, given func(*rt.World)) *simulation {
@@ -64,6 +66,10 @@ func (s *simulation) intercept(call func() error) error {
 
 // restart forgets all that an operator has in memory.
 func (s *simulation) restart() {
+	read := func(call func() error) error {
+		s.failedRead = s.failedRead || s.calls+1 == s.failAt
+		return s.intercept(call)
+	}
 	write := func(object client.Object, call func(client.Object) error) error {
 		if s.writes++; s.calls+1 == s.failAt {
 			object = object.DeepCopyObject().(client.Object)
@@ -72,10 +78,10 @@ func (s *simulation) restart() {
 	}
 	failing := interceptor.NewClient(s.Objects.Client.(client.WithWatch), interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, name client.ObjectKey, o client.Object, options ...client.GetOption) error {
-			return s.intercept(func() error { return c.Get(ctx, name, o, options...) })
+			return read(func() error { return c.Get(ctx, name, o, options...) })
 		},
 		List: func(ctx context.Context, c client.WithWatch, list client.ObjectList, options ...client.ListOption) error {
-			return s.intercept(func() error { return c.List(ctx, list, options...) })
+			return read(func() error { return c.List(ctx, list, options...) })
 		},
 		Create: func(ctx context.Context, c client.WithWatch, o client.Object, options ...client.CreateOption) error {
 			return write(o, func(o client.Object) error { return c.Create(ctx, o, options...) })

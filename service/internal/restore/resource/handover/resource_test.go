@@ -64,8 +64,11 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *rt.World) { switched(w, rt.Away); w.Pool["home"].Down = true }, Want: rt.Result{Error: "transient DataStoreUnavailable"},
 		},
 		"an old store that stays down is recorded": {
-			Given: func(w *rt.World) { switched(w, rt.Away); w.Pool["home"].Down, w.Restore.Status.Failures = true, leaveRetries },
-			Want:  rt.Result{Wrote: v1alpha1.RestoreStarting, Found: rt.Lines("home")},
+			Given: func(w *rt.World) {
+				switched(w, rt.Away)
+				w.Pool["home"].Down, w.Restore.Status.Failures = true, leaveRetries
+			},
+			Want: rt.Result{Wrote: v1alpha1.RestoreStarting, Found: rt.Lines("home")},
 		},
 		"and then holds nothing up": {
 			Given: func(w *rt.World) { switched(w, rt.Away); w.Pool["home"].Down, w.Restore.Status.LeftIn = true, "home" },
