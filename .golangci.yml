@@ -24,31 +24,51 @@ linters:
             - {pkg: berth.dev/berth/flag, desc: settings arrive through a Config}
             - {pkg: berth.dev/berth/server, desc: only the service serves HTTP}
         shared:
-          files: ["**/service/internal/**", "!**/service/internal/tenant/**", "!**/service/internal/datastore/**", "!**/service/internal/restore/**"]
+          files:
+            - "**/service/internal/**"
+            - "!**/service/internal/tenant/**"
+            - "!**/service/internal/datastore/**"
+            - "!**/service/internal/backup/**"
+            - "!**/service/internal/restore/**"
           deny:
             - {pkg: berth.dev/berth/service/internal/tenant$, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/datastore, desc: shared code knows no controller}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/restore, desc: shared code knows no controller}
         tenant:
           files: ["**/service/internal/tenant/**"]
           deny:
             - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
         datastore:
           files: ["**/service/internal/datastore/**"]
           deny:
+            - {pkg: berth.dev/berth/service/internal/tenant$, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+        backup:
+          files: ["**/service/internal/backup/**"]
+          deny:
+            - {pkg: berth.dev/berth/service/internal/tenant$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
         restore:
           files: ["**/service/internal/restore/**"]
           deny:
+            - {pkg: berth.dev/berth/service/internal/tenant$, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
         resources:
           files: ["**/service/internal/*/*/*.go", "**/service/internal/*/resource/**"]
           deny:
             - {pkg: berth.dev/berth/service/internal/tenant/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/datastore/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/backup/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/restore/resource, desc: only a chain imports resources}
 formatters:
   enable: [gofmt, goimports]

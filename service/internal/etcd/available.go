@@ -1,6 +1,8 @@
 package etcd
 
 import (
+	"fmt"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,6 +21,28 @@ func Unavailable(store *v1alpha1.DataStore) error {
 		return chain.Waiting(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s is not ready (%s): %s", store.Name, ready.Reason, ready.Message)
 	default:
 		return nil
+	}
+}
+
+// Unreadable is like Unavailable, but passes a store that is only full.
+func Unreadable(store *v1alpha1.DataStore) error {
+	if Full(store) {
+		return nil
+	}
+	return Unavailable(store)
+}
+
+// Refusal says why a store that has so many tenants takes no further one, or is empty if it does.
+func Refusal(store *v1alpha1.DataStore, tenants int) string {
+	switch limit := int(store.Spec.MaxTenants); {
+	case store.DeletionTimestamp != nil:
+		return "is being deleted"
+	case store.Spec.Unschedulable:
+		return "is unschedulable"
+	case limit > 0 && tenants >= limit:
+		return fmt.Sprintf("is full (maxTenants is %d)", limit)
+	default:
+		return ""
 	}
 }
 

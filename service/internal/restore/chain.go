@@ -19,7 +19,8 @@ import (
 
 // resources is the chain. Creation and deletion both run in this order.
 func resources(c Config, readings jobs.Jobs[controllercontext.Backup], copies jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
-	keyrings := keyring.Keyrings{Objects: uncached(c.Objects), Namespace: c.Namespace}
+	// By a cached keyring from before the switch, a restore would erase the data that the tenant now has.
+	keyrings := keyring.Keyrings{Objects: c.Objects.Uncached(), Namespace: c.Namespace}
 	dataStores := stores.Stores{Objects: c.Objects, Pool: c.Stores}
 
 	chain.Add(observe.New(observe.Config{Objects: c.Objects, Keyrings: keyrings}))

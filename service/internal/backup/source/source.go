@@ -63,8 +63,7 @@ func (s Sources) Tenant(ctx context.Context, name types.NamespacedName) (Tenant,
 
 // Keyring reads a tenant's keyring, which is nil if it has none.
 func (s Sources) Keyring(ctx context.Context, name types.NamespacedName) (*keyring.Keyring, error) {
-	live := owned.Objects{Client: uncached{s.Objects.Client, s.Objects.Live}, Live: s.Objects.Live}
-	return keyring.Keyrings{Objects: live, Namespace: s.Namespace}.Get(ctx, name)
+	return keyring.Keyrings{Objects: s.Objects.Uncached(), Namespace: s.Namespace}.Get(ctx, name)
 }
 
 // Open says why a tenant cannot be backed up now, or returns all that is needed for it.
@@ -102,17 +101,8 @@ func (s Sources) store(ctx context.Context, name string) (etcd.Store, error) {
 	} else if !found {
 		return nil, chain.Waiting(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s, which holds the tenant's data, does not exist; apply it again", name)
 	}
-	if err := etcd.Unavailable(store); err != nil {
+	if err := etcd.Unreadable(store); err != nil {
 		return nil, err
 	}
 	return s.Stores.Open(ctx, store)
-}
-
-type uncached struct {
-	client.Client
-	live client.Reader
-}
-
-func (u uncached) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
-	return u.live.Get(ctx, key, object, options...)
 }

@@ -38,9 +38,9 @@ func (s Stores) Open(ctx context.Context, name string) (etcd.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch down := chain.Classify(etcd.Unavailable(object)); {
+	switch down := chain.Classify(etcd.Unreadable(object)); {
 	// A full store still reads and deletes.
-	case down == nil || etcd.Full(object):
+	case down == nil:
 		return s.Pool.Open(ctx, object)
 	case down.Reason == v1alpha1.ReasonProvisioning:
 		return nil, down

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/giantswarm/microerror"
@@ -125,19 +124,6 @@ func checkRoom(store *v1alpha1.DataStore, bytes int64) error {
 	return nil
 }
 
-func (c candidate) refusal() string {
-	switch limit := int(c.store.Spec.MaxTenants); {
-	case c.store.DeletionTimestamp != nil:
-		return "is being deleted"
-	case c.store.Spec.Unschedulable:
-		return "is unschedulable"
-	case limit > 0 && c.tenants >= limit:
-		return fmt.Sprintf("is full (maxTenants is %d)", limit)
-	default:
-		return ""
-	}
-}
+func (c candidate) refusal() string { return etcd.Refusal(c.store, c.tenants) }
 
-func readable(store *v1alpha1.DataStore) bool {
-	return etcd.Unavailable(store) == nil || etcd.Full(store)
-}
+func readable(store *v1alpha1.DataStore) bool { return etcd.Unreadable(store) == nil }

@@ -54,7 +54,7 @@ func (r *Resource) inStore(ctx context.Context, cc *controllercontext.Context, o
 		return err
 	}
 	// A full store takes deletions, and they are what cures it.
-	if err := etcd.Unavailable(object); err != nil && !etcd.Full(object) {
+	if err := etcd.Unreadable(object); err != nil {
 		return err
 	}
 	store, err := r.config.Stores.Open(ctx, object)

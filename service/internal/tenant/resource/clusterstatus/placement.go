@@ -3,7 +3,6 @@ package clusterstatus
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -98,15 +97,4 @@ func choose(named string, candidates []candidate) (string, error) {
 	}
 }
 
-func (c candidate) refusal() string {
-	switch limit := int(c.store.Spec.MaxTenants); {
-	case c.store.DeletionTimestamp != nil:
-		return "is being deleted"
-	case c.store.Spec.Unschedulable:
-		return "is unschedulable"
-	case limit > 0 && c.tenants >= limit:
-		return fmt.Sprintf("is full (maxTenants is %d)", limit)
-	default:
-		return ""
-	}
-}
+func (c candidate) refusal() string { return etcd.Refusal(c.store, c.tenants) }
