@@ -24,7 +24,7 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 		return nil
 	}
 	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionStalled} {
-		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status == metav1.ConditionTrue {
+		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status == metav1.ConditionTrue && c.ObservedGeneration >= tenant.Generation {
 			return cc.Stall(c.Reason, "the data is restored, and TenantCluster %s needs you: %s", name, c.Message)
 		}
 	}

@@ -52,6 +52,9 @@ func TestEnsureCreated(t *testing.T) {
 		"a tenant that needs its owner": {
 			Given: released(holds("Stalled", "InvalidCA")), Want: rt.Result{Error: "stalled InvalidCA", Found: running}, Says: "the data is restored",
 		},
+		"a stall of an older spec is no news": {
+			Given: released(func(t *v1alpha1.TenantCluster) { holds("Stalled", "ValidationFailed")(t); t.Generation++ }), Want: waits,
+		},
 		"a later restore has taken the tenant": {
 			Given: func(w *rt.World) {
 				starting(w)

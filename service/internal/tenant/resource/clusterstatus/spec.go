@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/giantswarm/microerror"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -74,6 +75,10 @@ func (r *Resource) past(cc *controllercontext.Context) validation.Past {
 	past := validation.Past{DataStore: status.DataStore.Name, Highest: status.Version, Releases: r.config.Releases}
 	if ring := cc.Keyring; ring != nil {
 		past.DataStore, past.Network, past.Highest = ring.DataStore, &ring.Network, ring.Version
+	}
+	// A restore that has moved the data changes the spec next.
+	if hold := cc.Hold; hold != nil && hold.Switched && strings.EqualFold(strings.TrimSpace(cc.Object.Spec.DataStore.Name), hold.Previous.Name) {
+		past.DataStore = hold.Previous.Name
 	}
 	return past
 }
