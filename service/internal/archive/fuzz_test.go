@@ -34,7 +34,8 @@ func FuzzRead(f *testing.F) {
 func FuzzReadLines(f *testing.F) {
 	lines := sample().lines(f)
 	f.Add([]byte(lines), false)
-	f.Add([]byte(lines[:strings.Index(lines, `{"objects"`)]), true)
+	withoutTrailer, _, _ := strings.Cut(lines, `{"objects"`)
+	f.Add([]byte(withoutTrailer), true)
 	f.Add([]byte(headerLine+`{"key":"/a","rawKey":"L2I=","value":null,"ttl":1}`+"\n"), true)
 	f.Add([]byte(`{"kind":"berth-backup","format":2}`+"\n"), false)
 	f.Fuzz(func(t *testing.T, lines []byte, end bool) {

@@ -118,20 +118,22 @@ func TestRetainLetsAStuckDeletionEnd(t *testing.T) {
 	bt.Equal(t, "state", "gone, 1 files", s.state())
 }
 
+// life returns the calls of a creation and a deletion, of which the one numbered failing fails.
+func life(t *testing.T, failing int, lost bool) []string {
+	s := newSimulation(t)
+	s.failing, s.lost = failing, lost
+	s.setPolicy(v1alpha1.DeletionPolicyDelete)
+	s.converge()
+	bt.Equal(t, "once created", complete, s.state())
+	s.checkFile()
+	s.delete()
+	s.converge()
+	bt.Equal(t, "once deleted", "gone, 0 files", s.state())
+	bt.Equal(t, "the failing call was made", true, len(s.calls) >= failing)
+	return s.calls
+}
+
 func TestEachCallOfACreationAndADeletionFails(t *testing.T) {
-	life := func(t *testing.T, failing int, lost bool) []string {
-		s := newSimulation(t)
-		s.failing, s.lost = failing, lost
-		s.setPolicy(v1alpha1.DeletionPolicyDelete)
-		s.converge()
-		bt.Equal(t, "once created", complete, s.state())
-		s.checkFile()
-		s.delete()
-		s.converge()
-		bt.Equal(t, "once deleted", "gone, 0 files", s.state())
-		bt.Equal(t, "the failing call was made", true, len(s.calls) >= failing)
-		return s.calls
-	}
 	for i, call := range life(t, 0, false) {
 		t.Run(call, func(t *testing.T) { life(t, i+1, false) })
 		if strings.HasPrefix(call, "write") {

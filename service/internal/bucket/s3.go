@@ -139,7 +139,7 @@ type explained struct {
 
 func (e explained) Read(p []byte) (int, error) {
 	n, err := e.reader.Read(p)
-	if err != io.EOF {
+	if err != io.EOF { //nolint:errorlint // An error that wraps EOF is a broken connection, not the end of the file.
 		err = e.explain(err)
 	}
 	return n, err

@@ -58,7 +58,8 @@ func TestForbidden(t *testing.T) {
 }
 
 func TestLocation(t *testing.T) {
-	for prefix, want := range map[string]string{"": "team/f", "/": "team/f", "a": "a/team/f", " /a//b/\n": "a/b/team/f", "./a": "a/team/f"} {
+	for _, c := range [][2]string{{"", "team/f"}, {"/", "team/f"}, {"a", "a/team/f"}, {" /a//b/\n", "a/b/team/f"}, {"./a", "a/team/f"}} {
+		prefix, want := c[0], c[1]
 		if got := Location(v1alpha1.S3{Prefix: prefix}, "team", "f"); got != want {
 			t.Errorf("prefix %q gives %q, want %q", prefix, got, want)
 		}

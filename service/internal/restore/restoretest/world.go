@@ -36,10 +36,16 @@ const (
 var (
 	// Now is when a world begins.
 	Now = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	// Blue is the tenant that was backed up. Green is its neighbour.
-	Blue, Green = types.NamespacedName{Namespace: Namespace, Name: "blue"}, types.NamespacedName{Namespace: Namespace, Name: "green"}
-	// Home is where Blue's data is. Beside and Away are where a restore would put it.
-	Home, Beside, Away = v1alpha1.Placement{Name: "home", Prefix: "/b/1"}, v1alpha1.Placement{Name: "home", Prefix: "/b/2"}, v1alpha1.Placement{Name: "other", Prefix: "/b/2"}
+	// Blue is the tenant that was backed up.
+	Blue = types.NamespacedName{Namespace: Namespace, Name: "blue"}
+	// Green is its neighbour.
+	Green = types.NamespacedName{Namespace: Namespace, Name: "green"}
+	// Home is where Blue's data is.
+	Home = v1alpha1.Placement{Name: "home", Prefix: "/b/1"}
+	// Beside is where a restore would put it.
+	Beside = v1alpha1.Placement{Name: "home", Prefix: "/b/2"}
+	// Away is where a restore to another store would put it.
+	Away = v1alpha1.Placement{Name: "other", Prefix: "/b/2"}
 )
 
 // World has the tenants Blue and Green in the store "home", a newer and empty store "other",

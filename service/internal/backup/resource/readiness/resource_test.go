@@ -81,6 +81,15 @@ func TestEnsureCreated(t *testing.T) {
 			},
 			Want: waits("waiting Provisioning"),
 		},
+		"a store that is only full is still read": {
+			Given: func(w *bt.World) {
+				full := store()
+				full.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonStoreFull}}
+				w.Must(w.Cluster.Delete(context.Background(), store()))
+				w.Must(w.Cluster.Create(context.Background(), full))
+			},
+			State: bt.Destination("backups"),
+		},
 		"an old backup polls slowly": {
 			Given: func(w *bt.World) { w.Hold(); w.Backup.CreationTimestamp.Time = bt.Now.Add(-time.Hour) },
 			Want:  bt.Result{Error: "waiting Restoring", RequeueAfter: 30 * time.Second},

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/keyring"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
@@ -81,6 +82,18 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			Given:  pinned(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "v1.38.0" }),
 			Want:   tt.Result{Errors: invalid},
 			State:  unchanged,
+		},
+		"moved by a restore": {
+			Reason: "The spec names the old store until the restore changes it, which is no fault of the user's.",
+			Given: func(w *tt.World) {
+				pinned(func(t *v1alpha1.TenantCluster) { t.Spec.DataStore.Name = t.Status.DataStore.Name })(w)
+				ring, err := w.Keyrings.Get(t.Context(), w.Context().Name())
+				w.Must(err)
+				ring.DataStore, ring.Hold = "other", &keyring.Hold{Previous: w.Tenant.Status.DataStore, Switched: true}
+				w.Must(w.Keyrings.Save(t.Context(), ring))
+			},
+			Want:  stored,
+			State: unchanged,
 		},
 		"missing volume": {
 			Reason: "It is named, and looked for again since no watch will tell.",
