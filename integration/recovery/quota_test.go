@@ -46,13 +46,13 @@ func TestQuota(t *testing.T) {
 
 	t.Log("the warning")
 	create("small", 10, 0)
-	create("large", 9, 1000)
+	create("large", 9, 940)
 	filler.AwaitPhase(t, v1alpha1.TenantReady, "WithinQuota=True/QuotaNearlyUsed")
-	filler.Await(t, "counted", func(s *v1alpha1.TenantCluster) error { return e2e.Same("10Mi", s.Status.Usage.Used.String()) })
+	filler.Await(t, "counted", func(s *v1alpha1.TenantCluster) error { return e2e.Same("9Mi", s.Status.Usage.Used.String()) })
 	e2e.Eventually(t, "the event", func() error { return e2e.Same(true, slices.Contains(filler.Events(t), "Warning QuotaNearlyUsed")) })
 
 	t.Log("past the quota")
-	e2e.Must(t, errors.Join(grow(0, 1000), grow(1, 500)))
+	e2e.Must(t, errors.Join(grow(0, 1000), grow(1, 900)))
 	filler.AwaitPhase(t, v1alpha1.TenantDegraded, "WithinQuota=False/QuotaExceeded")
 	e2e.Eventually(t, "the refusal", func() error { return e2e.Refused(tryNew(), "storage quota of 10Mi") })
 	leases := cluster.API.CoordinationV1().Leases(corev1.NamespaceNodeLease)
