@@ -73,7 +73,7 @@ func TestLongRotation(t *testing.T) {
 
 	t.Log("the old CA lets nobody in, and a client that knows only it still verifies the server")
 	cluster = tenant.Enter(t)
-	e2e.Must(t, errors.Join(e2e.Refused(greet(old), "provide credentials"), e2e.Same(1, bytes.Count(tenant.Config(t).CAData, []byte("BEGIN")))))
+	e2e.Must(t, errors.Join(e2e.Refused(greet(old), "Unauthorized"), e2e.Same(1, bytes.Count(tenant.Config(t).CAData, []byte("BEGIN")))))
 	e2e.Must(t, greet(oldToken))
 	cluster.Kubectl(t, "scale", "deployment/web", "--replicas=2")
 	cluster.Kubectl(t, "rollout", "status", "deployment/web", "--timeout=3m")
@@ -84,7 +84,7 @@ func TestLongRotation(t *testing.T) {
 	newToken := bearer()
 	tenant.Edit(t, `{"certificates": {"serviceAccountOverlap": "1s"}}`)
 	tenant.AwaitCondition(t, "Rotating=False/Rotated")
-	e2e.Must(t, errors.Join(e2e.Refused(greet(oldToken), "provide credentials"), greet(newToken), e2e.Holds(t, tenant.Config(t), "before", "kept")))
+	e2e.Must(t, errors.Join(e2e.Refused(greet(oldToken), "Unauthorized"), greet(newToken), e2e.Holds(t, tenant.Config(t), "before", "kept")))
 
 	for _, state := range tenant.States()[since:] {
 		e2e.Must(t, e2e.HasCondition(state.Status.Conditions, "Ready=True/Provisioned"))

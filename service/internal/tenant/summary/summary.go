@@ -54,6 +54,10 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 		writeNodes(cc)
 	}
 	history := lifecycle.Advance(cc.History(), observe(cc, stall), cc.Now)
+	if history.Created() && !cc.History().Created() {
+		// Resources that waited for the first start have no watch to tell them of it.
+		cc.RequeueAfter(0)
+	}
 	status.History, status.VersionHistory = history.Steps, history.Versions
 	status.ObservedGeneration = cc.Object.Generation
 
