@@ -88,7 +88,9 @@ func TestQuota(t *testing.T) {
 		e2e.Must(t, e2e.Write(t, next, "before", "kept"))
 		address := neighbour.Status.Endpoint
 		neighbour.Berth(t, "hibernate")
-		e2e.Must(t, e2e.Same("", e2e.Kubectl(t, "get", "pods", "-n", namespace, "-o", "name", "-l", v1alpha1.TenantIDLabel+"="+neighbour.Status.ID)))
+		pods := []string{"get", "pods", "-n", namespace, "-o", "name", "-l", v1alpha1.TenantIDLabel + "=" + neighbour.Status.ID}
+		e2e.Must(t, e2e.Same("", e2e.Kubectl(t, append(pods, "--field-selector=status.phase=Running")...)))
+		e2e.Eventually(t, "the stopped pods to go", func() error { return e2e.Same("", e2e.Kubectl(t, pods...)) })
 		neighbour.Berth(t, "wake")
 		e2e.Must(t, e2e.Holds(t, next, "before", "kept"))
 		e2e.Must(t, e2e.Same(address, e2e.Get(t, neighbour.DeepCopy()).Status.Endpoint))
