@@ -134,3 +134,32 @@ const (
 	ReasonRevisionTooLow    = "RevisionTooLow"
 	ReasonNoRoom            = "NoRoom"
 )
+
+// ConditionReachable is True while a Host's agent sends heartbeats.
+const ConditionReachable = "Reachable"
+
+// Reasons that say what a Host or NodePool is doing.
+const (
+	ReasonEnrolling       = "Enrolling"
+	ReasonJoining         = "Joining"
+	ReasonJoined          = "Joined"
+	ReasonReleasing       = "Releasing"
+	ReasonWaitingForPools = "WaitingForPools"
+)
+
+// Reasons that name a fault of a Host or NodePool. docs/troubleshooting.md has an entry for each.
+const (
+	ReasonHostUnreachable   = "HostUnreachable"
+	ReasonCheckFailed       = "CheckFailed"
+	ReasonDownloadFailed    = "DownloadFailed"
+	ReasonChecksumMismatch  = "ChecksumMismatch"
+	ReasonJoinFailed        = "JoinFailed"
+	ReasonUpgradeFailed     = "UpgradeFailed"
+	ReasonRotationFailed    = "RotationFailed"
+	ReasonResetFailed       = "ResetFailed"
+	ReasonNoMatchingHosts   = "NoMatchingHosts"
+	ReasonInsufficientHosts = "InsufficientHosts"
+	ReasonDrainBlocked      = "DrainBlocked"
+	ReasonTooManyLost       = "TooManyLost"
+	ReasonTenantUnavailable = "TenantUnavailable"
+)

@@ -27,3 +27,13 @@ const NodeCAAnnotation = "berth.dev/ca"
 
 // KubeconfigKey is the key of the kubeconfig in the Secret that status.kubeconfigSecretName names.
 const KubeconfigKey = "value"
+
+// Labels of what belongs to hosts and pools.
+const (
+	// HostIDLabel holds a Host's status.id, on the objects made for it.
+	HostIDLabel = "berth.dev/host-id"
+	// PoolIDLabel holds a NodePool's status.id, on its Nodes.
+	PoolIDLabel = "berth.dev/pool-id"
+	// ClaimIDLabel holds a Host's status.claim.id, on its Node.
+	ClaimIDLabel = "berth.dev/claim-id"
+)

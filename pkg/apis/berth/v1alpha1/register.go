@@ -17,7 +17,7 @@ var GroupVersion = schema.GroupVersion{Group: "berth.dev", Version: "v1alpha1"}
 // AddToScheme registers this API's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &TenantCluster{}, &TenantClusterList{}, &DataStore{}, &DataStoreList{},
-		&TenantBackup{}, &TenantBackupList{}, &TenantRestore{}, &TenantRestoreList{})
+		&TenantBackup{}, &TenantBackupList{}, &TenantRestore{}, &TenantRestoreList{}, &Host{}, &HostList{}, &NodePool{}, &NodePoolList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
