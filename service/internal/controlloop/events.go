@@ -1,10 +1,16 @@
 package controlloop
 
 import (
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
 )
 
 // maxNoteBytes is the API server's limit. It refuses a longer event whole.
@@ -19,4 +25,17 @@ type Event struct {
 func (e Event) Record(recorder events.EventRecorder, object runtime.Object) {
 	note := strings.ToValidUTF8(e.Message[:min(len(e.Message), maxNoteBytes)], "")
 	recorder.Eventf(object, nil, e.Type, e.Reason, e.Action, "%s", note)
+}
+
+// ReadyEvent returns the event for a change of the reason of Ready. It is a Warning if the object has stalled, or the reason is one of warnings.
+func ReadyEvent(before, after chain.Object, action string, warnings ...string) (Event, bool) {
+	was, is := meta.FindStatusCondition(before.GetConditions(), v1alpha1.ConditionReady), meta.FindStatusCondition(after.GetConditions(), v1alpha1.ConditionReady)
+	if is == nil || was != nil && was.Reason == is.Reason {
+		return Event{}, false
+	}
+	transition := Event{Type: corev1.EventTypeNormal, Reason: is.Reason, Action: action, Message: is.Message}
+	if meta.IsStatusConditionTrue(after.GetConditions(), v1alpha1.ConditionStalled) || slices.Contains(warnings, is.Reason) {
+		transition.Type = corev1.EventTypeWarning
+	}
+	return transition, true
 }

@@ -12,8 +12,10 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -43,7 +45,22 @@ type Node struct {
 	Ready   bool
 	// CA is the fingerprint of the CA that the node says it has moved to.
 	CA string
+	Pooled
 }
+
+// Pooled is what is known only of a Node that a pool joined.
+type Pooled struct {
+	PoolID, ClaimID string
+	// Settings is the digest of its [NodeSettings].
+	Settings string
+	// Cordoned is true while Berth's own cordon is on it.
+	Cordoned bool
+	// Since is when Ready last changed, in Unix time.
+	Since int64
+}
+
+// Serves reports whether a pool may count on the Node.
+func (n Node) Serves() bool { return n.Ready && !n.Cordoned }
 
 const maxNamed = 10
 
@@ -77,7 +94,7 @@ func (s *Sessions) Nodes(tenant types.NamespacedName) Nodes {
 func (s *session) followNodes() {
 	followAddons := sync.OnceFunc(func() { go s.followAddonPods() })
 	follower[Node]{
-		resource: s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("nodes")),
+		resource: s.dynamic.Resource(nodesResource),
 		digest:   digestNode,
 		publish: func(items map[types.NamespacedName]Node, err error) {
 			nodes := Nodes{Known: err == nil, Items: slices.SortedFunc(maps.Values(items), func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })}
@@ -105,11 +122,30 @@ func digestNode(object *unstructured.Unstructured) Node {
 	if ca := object.GetAnnotations()[v1alpha1.NodeCAAnnotation]; len(ca) == 2*sha256.Size {
 		node.CA = strings.ToLower(ca)
 	}
-	conditions, _, _ := unstructured.NestedSlice(object.Object, "status", "conditions")
-	for _, item := range conditions {
-		if condition, ok := item.(map[string]any); ok && condition["type"] == string(corev1.NodeReady) {
-			node.Ready = condition["status"] == string(corev1.ConditionTrue)
+	var typed corev1.Node
+	if convertWithoutSizes(object, &typed) != nil {
+		return node
+	}
+	ready := readiness(&typed)
+	node.Ready = ready.Status == corev1.ConditionTrue
+	if typed.Labels[v1alpha1.ClaimIDLabel] != "" || metav1.HasAnnotation(typed.ObjectMeta, settingsAnnotation) {
+		node.Pooled = Pooled{
+			PoolID: short(typed.Labels[v1alpha1.PoolIDLabel]), ClaimID: short(typed.Labels[v1alpha1.ClaimIDLabel]), Settings: settingsOf(&typed).Digest(),
+			Cordoned: metav1.HasAnnotation(typed.ObjectMeta, cordonAnnotation), Since: ready.LastTransitionTime.Unix(),
 		}
 	}
 	return node
+}
+
+func short(label string) string {
+	return strings.Clone(label[:min(len(label), validation.LabelValueMaxLength)])
+}
+
+func readiness(node *corev1.Node) corev1.NodeCondition {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			return condition
+		}
+	}
+	return corev1.NodeCondition{}
 }

@@ -44,15 +44,24 @@ type Tenants interface {
 // Sessions implements [Tenants] with one connection to each tenant.
 type Sessions struct {
 	lifetime context.Context
-	changed  func(types.NamespacedName)
+	changed  []func(types.NamespacedName)
 
 	mutex sync.Mutex
 	open  map[types.NamespacedName]*session
 }
 
 // NewSessions returns sessions that call changed when there is news of a tenant, until ctx ends.
-func NewSessions(ctx context.Context, changed func(types.NamespacedName)) *Sessions {
+func NewSessions(ctx context.Context, changed ...func(types.NamespacedName)) *Sessions {
 	return &Sessions{lifetime: ctx, changed: changed, open: map[types.NamespacedName]*session{}}
+}
+
+// Notify adds a function to call on news. It must come before the first Connect.
+func (s *Sessions) Notify(changed func(types.NamespacedName)) { s.changed = append(s.changed, changed) }
+
+func (s *Sessions) announce(tenant types.NamespacedName) {
+	for _, changed := range s.changed {
+		changed(tenant)
+	}
 }
 
 type session struct {
@@ -83,7 +92,7 @@ func (s *Sessions) Connect(tenant types.NamespacedName, access Access) {
 	}
 	next := &session{
 		access:    access,
-		changed:   func() { s.changed(tenant) },
+		changed:   func() { s.announce(tenant) },
 		keepers:   map[string]*keeper{},
 		resources: map[schema.GroupVersionKind]resourceType{},
 		marked:    map[schema.GroupVersionResource]map[types.NamespacedName]string{},

@@ -1,0 +1,97 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/host/controllercontext"
+	"berth.dev/berth/service/internal/hostkey"
+)
+
+// summarize derives the phase and the top conditions.
+func summarize(cc *controllercontext.Context) {
+	status, outcome := &cc.Object.Status, cc.Outcome()
+	status.ObservedGeneration = cc.Object.Generation
+
+	var state controlloop.Cause
+	status.Phase, state = phase(cc)
+	stall := cmp.Or(controlloop.CauseOf(outcome.First(chain.ClassInvalid)), fault(cc.Object))
+	var work controlloop.Cause
+	if len(outcome.Errors) > 0 {
+		work = controlloop.CauseOf(outcome.Errors[0])
+	}
+	if cc.Object.DeletionTimestamp != nil {
+		work, stall = controlloop.Cause{Reason: v1alpha1.ReasonTerminating, Message: cmp.Or(work.Message, "Revoking the host.")}, controlloop.Cause{}
+	} else if state.Reason != v1alpha1.ReasonAvailable && state.Reason != v1alpha1.ReasonJoined {
+		work = cmp.Or(work, state)
+	}
+
+	if cause := cmp.Or(stall, work); cause.None() {
+		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, state.Reason, state.Message)
+	} else {
+		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, cause.Reason, cause.Message)
+	}
+	controlloop.SetProgress(cc.Pass, work, stall)
+}
+
+func phase(cc *controllercontext.Context) (v1alpha1.HostPhase, controlloop.Cause) {
+	says := func(reason, format string, args ...any) controlloop.Cause {
+		return controlloop.Cause{Reason: reason, Message: fmt.Sprintf(format, args...)}
+	}
+	host, status, claim := cc.Object, cc.Object.Status, cc.Object.Status.Claim
+	switch {
+	case !cc.Enrolled() && !cc.Invites:
+		return v1alpha1.HostEnrolling, says(v1alpha1.ReasonProvisioning, "Making the host's accounts.")
+	case !cc.Enrolled() && status.EnrolledKey == "":
+		return v1alpha1.HostEnrolling, says(v1alpha1.ReasonEnrolling, "Run on the machine the line that berth host add %s prints.", host.Name)
+	case !cc.Enrolled():
+		return v1alpha1.HostEnrolling, says(v1alpha1.ReasonEnrolling, "A machine has used the line. Waiting for its agent to start.")
+	case !hostkey.Reachable(host):
+		return v1alpha1.HostUnreachable, fault(host)
+	case claim == nil && status.Agent.ClaimID != "":
+		return v1alpha1.HostReleasing, says(v1alpha1.ReasonReleasing, "Resetting the machine, which still has what an earlier claim left.")
+	case claim == nil && (status.Quarantine != nil || len(status.Agent.FailedChecks) > 0):
+		return v1alpha1.HostQuarantined, fault(host)
+	case claim == nil:
+		return v1alpha1.HostAvailable, says(v1alpha1.ReasonAvailable, "A pool of this namespace may claim the host.")
+	case claim.Step == v1alpha1.ClaimJoining:
+		return v1alpha1.HostJoining, says(v1alpha1.ReasonJoining, "Joining tenant %s with %s.", claim.ClusterName, claim.Version)
+	case claim.Step == v1alpha1.ClaimLeaving:
+		return v1alpha1.HostReleasing, says(v1alpha1.ReasonReleasing, "Draining Node %s, to leave tenant %s.", claim.NodeName, claim.ClusterName)
+	case claim.Step.Resets():
+		return v1alpha1.HostReleasing, says(v1alpha1.ReasonReleasing, "Resetting the machine, to leave tenant %s.", claim.ClusterName)
+	case claim.Step == v1alpha1.ClaimJoined:
+		return v1alpha1.HostJoined, says(v1alpha1.ReasonJoined, "The machine is Node %s of tenant %s.", claim.NodeName, claim.ClusterName)
+	default:
+		return v1alpha1.HostJoined, says(v1alpha1.ReasonUpdating, "%s Node %s, for %s.", claim.Step, claim.NodeName, cmp.Or(claim.NextVersion, claim.Version))
+	}
+}
+
+// fault is what the machine's owner must see to.
+func fault(host *v1alpha1.Host) controlloop.Cause {
+	status := host.Status
+	switch reachable := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReachable); {
+	case reachable != nil && reachable.Status == metav1.ConditionFalse:
+		return controlloop.Cause{Reason: reachable.Reason, Message: reachable.Message}
+	case len(status.Agent.FailedChecks) > 0:
+		var failed []string
+		for _, check := range status.Agent.FailedChecks {
+			failed = append(failed, "Check "+check.Name+" fails: "+strings.TrimRight(check.Message, ". ")+".")
+		}
+		return controlloop.Cause{Reason: v1alpha1.ReasonCheckFailed, Message: strings.Join(failed, " ")}
+	case status.Quarantine != nil:
+		return controlloop.Cause{Reason: v1alpha1.ReasonJoinFailed,
+			Message: "The machine could not join. Mend the cause, and run berth host retry " + host.Name + ". " + status.Quarantine.Message}
+	case status.Agent.Failure != nil:
+		return controlloop.Cause{Reason: status.Agent.Failure.Reason, Message: controlloop.Sentence(status.Agent.Failure.Message)}
+	default:
+		return controlloop.Cause{}
+	}
+}

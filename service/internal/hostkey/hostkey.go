@@ -1,0 +1,58 @@
+// Package hostkey derives what belongs to a Host, for the controllers that deal with one.
+package hostkey
+
+import (
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"berth.dev/berth/internal/hostlink"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/naming"
+	"berth.dev/berth/service/internal/owned"
+)
+
+// ID is never taken from the status, and differs for a later Host of the same name.
+func ID(host *v1alpha1.Host) string { return naming.Digest(12, host.UID) }
+
+// Owner marks the objects made for a host.
+func Owner(host *v1alpha1.Host) owned.Owner {
+	return owned.Owner{Label: v1alpha1.HostIDLabel, ID: ID(host), Reference: &metav1.OwnerReference{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: "Host", Name: host.Name, UID: host.UID, Controller: new(true),
+	}}
+}
+
+// Named is the name of a host's ServiceAccount, Role, RoleBinding, Lease and Secret.
+func Named(host *v1alpha1.Host) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: host.Namespace, Name: hostlink.Name(ID(host))}
+}
+
+// NodeName is the host's name, unless that is too long for the Node's label kubernetes.io/hostname.
+func NodeName(host *v1alpha1.Host) string {
+	if len(host.Name) <= validation.LabelValueMaxLength {
+		return host.Name
+	}
+	return naming.Label(host.Name, 50) + "-" + naming.Digest(12, host.Name)
+}
+
+// Reachable reports whether the host's agent sends heartbeats.
+func Reachable(host *v1alpha1.Host) bool {
+	return meta.IsStatusConditionTrue(host.Status.Conditions, v1alpha1.ConditionReachable)
+}
+
+// Paused reports whether the host is to be left alone.
+func Paused(host *v1alpha1.Host) bool {
+	for name, pauses := range controlloop.PauseAnnotations {
+		if value, set := host.Annotations[name]; set && pauses(value) {
+			return true
+		}
+	}
+	return false
+}
+
+// Free reports whether a host may be claimed: it is live, fit, clean, and nobody's.
+func Free(host *v1alpha1.Host) bool {
+	status := host.Status
+	return status.Claim == nil && status.Phase == v1alpha1.HostAvailable && host.DeletionTimestamp == nil && !Paused(host)
+}
