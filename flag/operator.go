@@ -2,6 +2,7 @@
 package flag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"berth.dev/berth/internal/hostlink"
 	"berth.dev/berth/internal/release"
 )
 
@@ -28,6 +30,7 @@ type Operator struct {
 	FailedAfter   time.Duration
 	ImageRegistry string
 	EndpointHost  string
+	HostMirror    string
 	BlockedRanges []netip.Prefix
 	DefaultStore  DefaultStore
 	Versions      []string
@@ -70,6 +73,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3"}, "releases through which an upgrade of several minors passes")
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
 
+	flags.StringVar(&o.HostMirror, "host-mirror", hostlink.DefaultMirror, "server from which hosts fetch kubeadm and the kubelet, unless they name another")
 	o.BlockedRanges = privateRanges()
 	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control plane pods may not reach, but for DNS and their store")
 
@@ -114,6 +118,10 @@ func (o *Operator) Complete() error {
 		}
 	}
 	slices.SortFunc(o.Versions, release.Compare)
+	var err error
+	if o.HostMirror, err = hostlink.Mirror(cmp.Or(strings.TrimSpace(o.HostMirror), hostlink.DefaultMirror)); err != nil {
+		errs = append(errs, fmt.Errorf("--host-mirror %w", err))
+	}
 	for _, check := range []struct {
 		ok           bool
 		flag, advice string

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -26,12 +28,18 @@ func cached(namespace string) map[client.Object]cache.ByObject {
 		&v1alpha1.DataStore{}:           all,
 		&v1alpha1.TenantBackup{}:        all,
 		&v1alpha1.TenantRestore{}:       all,
+		&v1alpha1.Host{}:                all,
+		&v1alpha1.NodePool{}:            all,
 		&appsv1.StatefulSet{}:           own,
 		&corev1.PersistentVolumeClaim{}: own,
 		&appsv1.Deployment{}:            {},
 		&corev1.Pod{}:                   {},
 		&corev1.Secret{}:                {},
 		&corev1.Service{}:               {},
+		&corev1.ServiceAccount{}:        {},
+		&rbacv1.Role{}:                  {},
+		&rbacv1.RoleBinding{}:           {},
+		&coordinationv1.Lease{}:         {},
 		&networkingv1.NetworkPolicy{}:   {},
 		&policyv1.PodDisruptionBudget{}: {},
 	}
@@ -62,7 +70,7 @@ func trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *corev1.Pod:
 		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
-	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore:
+	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore, *v1alpha1.Host, *v1alpha1.NodePool:
 		object.(client.Object).SetManagedFields(nil)
 	case client.Object:
 		kept := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return !owned.ForeignEdit(e) })

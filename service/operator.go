@@ -24,12 +24,16 @@ import (
 	"berth.dev/berth/server"
 	"berth.dev/berth/service/internal/backup"
 	"berth.dev/berth/service/internal/bucket"
+	"berth.dev/berth/service/internal/claims"
 	"berth.dev/berth/service/internal/datastore"
 	"berth.dev/berth/service/internal/etcd"
+	"berth.dev/berth/service/internal/host"
+	"berth.dev/berth/service/internal/nodepool"
 	"berth.dev/berth/service/internal/owned"
 	"berth.dev/berth/service/internal/restore"
 	"berth.dev/berth/service/internal/tenant"
 	"berth.dev/berth/service/internal/tenant/validation"
+	"berth.dev/berth/service/internal/tenantclient"
 )
 
 // crdPatience is how many seconds the operator waits for its CRDs to be served.
@@ -138,7 +142,10 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 			return microerror.Mask(err)
 		}
 	}
+	sessions := tenantclient.NewSessions(ctx)
 	return errors.Join(
+		host.Setup(mgr, host.Config{Objects: objects, Mirror: settings.HostMirror}),
+		nodepool.Setup(ctx, mgr, nodepool.Config{Objects: objects, Claims: claims.New(objects), Workers: sessions}),
 		datastore.Setup(ctx, mgr, datastore.Config{
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
 		}),
@@ -147,6 +154,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:   objects,
 			Stores:    stores,
+			Sessions:  sessions,
 			Namespace: settings.Namespace,
 			Releases:  settings.Versions,
 			Components: v1alpha1.Components{

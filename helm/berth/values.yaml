@@ -34,6 +34,10 @@ endpoint:
   # The name or address advertised for NodePort tenants. Empty means one node's address.
   host: ""
 
+hosts:
+  # Where agents fetch kubeadm and the kubelet, unless their Host names another server of this layout.
+  mirror: https://dl.k8s.io
+
 networkPolicy:
   # What control plane pods may not reach, but for DNS and their store. It must
   # cover this cluster's pods, Services, nodes and metadata service.

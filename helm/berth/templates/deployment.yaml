@@ -52,6 +52,7 @@ spec:
               "konnectivity-agent-image" .Values.images.konnectivityAgent
               "versions" (join "," .Values.versions)
               "endpoint-host" .Values.endpoint.host
+              "host-mirror" .Values.hosts.mirror
               "blocked-ranges" (join "," .Values.networkPolicy.blockedRanges)
               "default-store" .Values.dataStore.create
               "default-store-replicas" .Values.dataStore.replicas

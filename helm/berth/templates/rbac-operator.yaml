@@ -14,10 +14,10 @@ metadata:
     {{- include "berth.labels" . | nindent 4 }}
 rules:
   - apiGroups: [berth.dev]
-    resources: [tenantclusters, datastores, tenantbackups, tenantrestores]
+    resources: [tenantclusters, datastores, tenantbackups, tenantrestores, hosts, nodepools]
     verbs: [get, list, watch, patch]
   - apiGroups: [berth.dev]
-    resources: [tenantclusters/status, datastores/status, tenantbackups/status, tenantrestores/status]
+    resources: [tenantclusters/status, datastores/status, tenantbackups/status, tenantrestores/status, hosts/status, nodepools/status]
     verbs: [patch]
   # A schedule makes and prunes backups.
   - apiGroups: [berth.dev]
@@ -27,9 +27,13 @@ rules:
   - apiGroups: [berth.dev]
     resources: [tenantclusters]
     verbs: [create]
+  # Deleting a tenant deletes its pools.
+  - apiGroups: [berth.dev]
+    resources: [nodepools]
+    verbs: [delete]
   # Some clusters ask for this before they accept an owner reference.
   - apiGroups: [berth.dev]
-    resources: [tenantclusters/finalizers]
+    resources: [tenantclusters/finalizers, hosts/finalizers]
     verbs: [update]
   {{- if .Values.dataStore.create }}
   - apiGroups: [berth.dev]
@@ -48,6 +52,19 @@ rules:
     verbs: *own
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
+    verbs: *own
+  # A host's identity and heartbeat. The operator's own election uses a Lease too.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: *own
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    verbs: [create]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: *own
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
     verbs: *own
   - apiGroups: [""]
     resources: [pods]
@@ -83,13 +100,6 @@ rules:
     resources: [pods]
     verbs: [delete]
   # Leader election.
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [create]
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    resourceNames: [berth]
-    verbs: [get, update]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

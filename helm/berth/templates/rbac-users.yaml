@@ -9,7 +9,7 @@ metadata:
     {{- end }}
 rules:
   - apiGroups: [berth.dev]
-    resources: [tenantclusters, tenantclusters/status, tenantclusters/scale, datastores, tenantbackups, tenantrestores]
+    resources: [tenantclusters, tenantclusters/status, tenantclusters/scale, datastores, tenantbackups, tenantrestores, hosts, nodepools, nodepools/scale]
     verbs: [get, list, watch]
 ---
 # It gives no right to a status, a DataStore or a Secret.
@@ -25,5 +25,5 @@ metadata:
     {{- end }}
 rules:
   - apiGroups: [berth.dev]
-    resources: [tenantclusters, tenantclusters/scale, tenantbackups, tenantrestores]
+    resources: [tenantclusters, tenantclusters/scale, tenantbackups, tenantrestores, hosts, nodepools, nodepools/scale]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]

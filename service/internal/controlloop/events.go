@@ -1,7 +1,6 @@
 package controlloop
 
 import (
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,14 +26,14 @@ func (e Event) Record(recorder events.EventRecorder, object runtime.Object) {
 	recorder.Eventf(object, nil, e.Type, e.Reason, e.Action, "%s", note)
 }
 
-// ReadyEvent returns the event for a change of the reason of Ready. It is a Warning if the object has stalled, or the reason is one of warnings.
-func ReadyEvent(before, after chain.Object, action string, warnings ...string) (Event, bool) {
+// ReadyEvent returns the event for a change of the reason of Ready. It is a Warning if the object has stalled.
+func ReadyEvent(before, after chain.Object, action string) (Event, bool) {
 	was, is := meta.FindStatusCondition(before.GetConditions(), v1alpha1.ConditionReady), meta.FindStatusCondition(after.GetConditions(), v1alpha1.ConditionReady)
 	if is == nil || was != nil && was.Reason == is.Reason {
 		return Event{}, false
 	}
 	transition := Event{Type: corev1.EventTypeNormal, Reason: is.Reason, Action: action, Message: is.Message}
-	if meta.IsStatusConditionTrue(after.GetConditions(), v1alpha1.ConditionStalled) || slices.Contains(warnings, is.Reason) {
+	if meta.IsStatusConditionTrue(after.GetConditions(), v1alpha1.ConditionStalled) {
 		transition.Type = corev1.EventTypeWarning
 	}
 	return transition, true

@@ -23,11 +23,13 @@ const (
 type History struct {
 	Steps    []v1alpha1.HistoryEntry
 	Versions []v1alpha1.VersionEntry
+	// AwaitsPools is true while the control plane has started, and Created waits for workers.
+	AwaitsPools bool
 }
 
 // Of returns the history in a status.
 func Of(status *v1alpha1.TenantClusterStatus) History {
-	return History{Steps: status.History, Versions: status.VersionHistory}
+	return History{Steps: status.History, Versions: status.VersionHistory, AwaitsPools: status.AwaitsPools}
 }
 
 // Observation is what is true of a tenant now.
@@ -37,8 +39,10 @@ type Observation struct {
 	// Started is true when every step of a first start is done.
 	Started bool
 	// Running is the version that every control plane pod and every Node runs, if they all run one.
-	Running  string
-	Deleting bool
+	Running string
+	// PoolsShort is true while some pool is not known to have the ready workers that it asks for.
+	PoolsShort bool
+	Deleting   bool
 }
 
 // Advance returns the history that follows from an observation. Observing the same again changes nothing.
@@ -56,17 +60,22 @@ func Advance(h History, seen Observation, now time.Time) History {
 		return h
 	case len(h.Steps) == 0:
 		add(v1alpha1.HistoryCreating, seen.Target)
-	case h.Created() && h.Latest().Version != seen.Target:
-		if h.Updating() {
+	case h.Started() && h.Latest().Version != seen.Target:
+		if h.Updating() || h.AwaitsPools {
 			h.Steps = slices.Clone(h.Steps)
-			h.Steps[0].Superseded = true
+			h.Steps[0].Superseded, h.AwaitsPools = true, false
 		}
 		add(v1alpha1.HistoryUpdating, seen.Target)
 	}
-	switch {
-	case !h.Created() && !seen.Started:
+
+	switch creating := h.Latest().Type == v1alpha1.HistoryCreating; {
+	case !h.Started() && !seen.Started:
 		return h
-	case !h.Created():
+	case seen.PoolsShort:
+		h.AwaitsPools = creating
+		return h
+	case creating:
+		h.AwaitsPools = false
 		add(v1alpha1.HistoryCreated, seen.Target)
 	case h.Updating() && seen.Running == seen.Target:
 		add(v1alpha1.HistoryUpdated, seen.Target)
@@ -87,9 +96,9 @@ func (h History) Latest() v1alpha1.HistoryEntry {
 	return h.Steps[0]
 }
 
-// Created reports whether the tenant has ever been Ready.
-func (h History) Created() bool {
-	return slices.ContainsFunc(h.Steps, func(e v1alpha1.HistoryEntry) bool { return e.Type == v1alpha1.HistoryCreated })
+// Started reports whether the tenant has ever been Ready.
+func (h History) Started() bool {
+	return h.AwaitsPools || slices.ContainsFunc(h.Steps, func(e v1alpha1.HistoryEntry) bool { return e.Type == v1alpha1.HistoryCreated || e.Superseded })
 }
 
 // Updating reports whether a change of version is open.

@@ -126,7 +126,7 @@ func TestAdvanceOverAnyLife(t *testing.T) {
 			case seen.Started && seen.Running == seen.Target && seen.Target != "" && next.Latest().Type != v1alpha1.HistoryDeleting && (next.Updating() || next.reached() != seen.Target):
 				t.Fatalf("%s was reached, but the history is %v", seen.Target, next)
 			}
-			if h = next; pair == nil && h.Created() {
+			if h = next; pair == nil && h.Started() {
 				pair = slices.Clone(h.Steps)
 			}
 		}

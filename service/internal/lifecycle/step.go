@@ -17,12 +17,14 @@ type Situation struct {
 	// Kubelets are the Nodes' versions, if NodesKnown.
 	Kubelets   []string
 	NodesKnown bool
+	// PoolsBehind is true while a pool has yet to bring a Node to the minor version that runs.
+	PoolsBehind bool
 	// Releases are those through which several minors may be crossed.
 	Releases []string
 }
 
 // NextStep returns the version to run now. It enters a new minor only from a
-// control plane that has settled on the one before, with every kubelet known to fit.
+// control plane that has settled on the one before, with its pools caught up and every kubelet known to fit.
 func NextStep(s Situation) string {
 	base := release.Minor(s.Highest)
 	if base == 0 || release.Minor(s.Target) == base {
@@ -42,7 +44,7 @@ func NextStep(s Situation) string {
 		return hold
 	}
 	begun := release.Minor(hold) > base
-	fits := s.NodesKnown && !slices.ContainsFunc(s.Kubelets, func(kubelet string) bool { return !release.Supports(base+1, kubelet) })
+	fits := s.NodesKnown && !s.PoolsBehind && !slices.ContainsFunc(s.Kubelets, func(kubelet string) bool { return !release.Supports(base+1, kubelet) })
 	if begun || release.Minor(s.Settled) == base && fits {
 		return steps[0]
 	}

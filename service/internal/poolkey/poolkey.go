@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/giantswarm/microerror"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -50,7 +52,9 @@ func ReleaseTimeout(pool *v1alpha1.NodePool) time.Duration {
 }
 
 // DeletionLimit is the longest that the deletion of a pool, or of one of its hosts, waits.
-func DeletionLimit(pool *v1alpha1.NodePool) time.Duration { return 2*ReleaseTimeout(pool) + time.Minute }
+func DeletionLimit(pool *v1alpha1.NodePool) time.Duration {
+	return 2*ReleaseTimeout(pool) + time.Minute
+}
 
 // Of returns a tenant's pools in order of name.
 func Of(ctx context.Context, reader client.Reader, tenant types.NamespacedName) ([]v1alpha1.NodePool, error) {
@@ -60,4 +64,29 @@ func Of(ctx context.Context, reader client.Reader, tenant types.NamespacedName) 
 	}
 	slices.SortFunc(pools.Items, func(a, b v1alpha1.NodePool) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(pools.Items, func(pool v1alpha1.NodePool) bool { return Tenant(&pool) != tenant }), nil
+}
+
+// Unavailable completes "the tenant …" with why its pools must do nothing, or returns "".
+func Unavailable(tenant *v1alpha1.TenantCluster) string {
+	switch conditions := tenant.Status.Conditions; {
+	case tenant.DeletionTimestamp != nil:
+		return "is being deleted"
+	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionPaused):
+		return "is paused"
+	case tenant.Spec.Hibernated:
+		return "is hibernated"
+	case !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady):
+		return "is not Ready"
+	default:
+		return ""
+	}
+}
+
+// NodeLabels are those of a Node that its kubelet may set itself.
+func NodeLabels(pool *v1alpha1.NodePool, host *v1alpha1.Host, claimID string) map[string]string {
+	labels := map[string]string{v1alpha1.PoolIDLabel: ID(pool), v1alpha1.ClaimIDLabel: claimID}
+	if domain := host.Spec.FailureDomain; domain != "" {
+		labels[corev1.LabelTopologyZone] = domain
+	}
+	return labels
 }

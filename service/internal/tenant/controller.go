@@ -27,6 +27,8 @@ import (
 type Config struct {
 	Objects owned.Objects
 	Stores  etcd.Stores
+	// Sessions are opened and closed here, and shared with the pools.
+	Sessions *tenantclient.Sessions
 
 	Namespace     string
 	Components    v1alpha1.Components
@@ -58,9 +60,10 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		return err
 	}
 	changed, wake := controlloop.Wakeups(ctx)
+	config.Sessions.Notify(changed)
 	work := background{
 		probes:   tenantclient.NewProber(ctx, changed),
-		tenants:  tenantclient.NewSessions(ctx, changed),
+		tenants:  config.Sessions,
 		meters:   meter.New(ctx, changed),
 		rewrites: jobs.New[struct{}](ctx, changed),
 	}

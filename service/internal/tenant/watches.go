@@ -23,6 +23,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/poolkey"
 )
 
 const (
@@ -61,6 +62,10 @@ func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler
 	b.Watches(&v1alpha1.TenantBackup{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, backup client.Object) []reconcile.Request {
 		tenant := strings.ToLower(strings.TrimSpace(backup.(*v1alpha1.TenantBackup).Spec.ClusterName))
 		return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: backup.GetNamespace(), Name: tenant}}}
+	}))
+
+	b.Watches(&v1alpha1.NodePool{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pool client.Object) []reconcile.Request {
+		return []reconcile.Request{{NamespacedName: poolkey.Tenant(pool.(*v1alpha1.NodePool))}}
 	}))
 
 	for _, kind := range []client.Object{

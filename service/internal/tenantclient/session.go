@@ -55,7 +55,7 @@ func NewSessions(ctx context.Context, changed ...func(types.NamespacedName)) *Se
 	return &Sessions{lifetime: ctx, changed: changed, open: map[types.NamespacedName]*session{}}
 }
 
-// Notify adds a function to call on news. It must come before the first Connect.
+// Notify implements [Workers].
 func (s *Sessions) Notify(changed func(types.NamespacedName)) { s.changed = append(s.changed, changed) }
 
 func (s *Sessions) announce(tenant types.NamespacedName) {

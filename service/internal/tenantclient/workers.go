@@ -27,11 +27,13 @@ type Invitation struct {
 	CA, Token string
 }
 
-// Workers acts on the Nodes of pools, through the session of a connected tenant. All but Nodes wait
-// for the tenant, so they belong in a job. Each can be called again at any time.
+// Workers acts on the Nodes of pools, through the session of a connected tenant. Those that take a
+// context wait for the tenant, so they belong in a job. Each can be called again at any time.
 type Workers interface {
 	// Nodes returns a tenant's Nodes.
 	Nodes(tenant types.NamespacedName) Nodes
+	// Notify adds a function to call when there is news of a tenant. It must come before the first connection.
+	Notify(changed func(tenant types.NamespacedName))
 	// Invite removes a Node of the worker's name that an earlier try or claim left, and makes a token in place of any earlier one.
 	Invite(ctx context.Context, w Worker) (Invitation, error)
 	// Uninvite ends the worker's token.

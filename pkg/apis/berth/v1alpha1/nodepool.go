@@ -62,7 +62,7 @@ type NodePoolSpec struct {
 	Hosts PoolHosts `json:"hosts,omitzero"`
 
 	// MaxUnavailable is how many nodes may be out of service for an upgrade or a release: a number, or a
-	// percentage of replicas. Nodes that are not Ready count. It is at least 1, which is the default.
+	// percentage of replicas. For an upgrade, Nodes that are not Ready count. It is at least 1, which is the default.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1 : self.matches('^(100|[1-9][0-9]?)%$')",message="must be a number of at least 1, or a percentage from 1% to 100%"

@@ -33,7 +33,7 @@ type Certificates struct {
 
 // Rotation holds a counter for each key. A rotation that has begun always runs to its end.
 type Rotation struct {
-	// CA replaces the cluster CA. Each node must be moved with "berth rotate-node".
+	// CA replaces the cluster CA. Each node that was joined by hand must be moved with "berth rotate-node".
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	CA int32 `json:"ca,omitempty"`

@@ -119,6 +119,10 @@ type TenantClusterStatus struct {
 	// AwaitsNodes is true while an update waits for kubelets, and so has no deadline.
 	// +optional
 	AwaitsNodes bool `json:"awaitsNodes,omitempty"`
+	// AwaitsPools is true while the control plane has started, and the history's Created waits for the workers of its NodePools.
+	// +optional
+	AwaitsPools bool `json:"awaitsPools,omitempty"`
+
 	// ResumedAt is when the open step last went on, after waiting for kubelets or being stopped. Its deadline counts from then.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
@@ -260,7 +264,7 @@ type HistoryEntry struct {
 	// Version is the Kubernetes version that the step concerns.
 	// +optional
 	Version string `json:"version,omitempty"`
-	// Superseded is true for an Updating step that another target closed.
+	// Superseded is true for an open step that another target closed.
 	// +optional
 	Superseded bool `json:"superseded,omitempty"`
 }

@@ -37,6 +37,9 @@ type Context struct {
 	// Nodes is the latest that is known of the tenant's Nodes. Filled by clusterstatus.
 	Nodes tenantclient.Nodes
 
+	// Pools are the tenant's NodePools, in order of name. Filled by clusterstatus.
+	Pools []v1alpha1.NodePool
+
 	// Store is the tenant's etcd. Filled by datastore.
 	Store etcd.Store
 	// FilesDigest stands for the content of the Secret that the pods mount. Filled by certificates.

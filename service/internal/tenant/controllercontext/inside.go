@@ -32,7 +32,7 @@ func (c *Context) Converge(tenants tenantclient.Tenants, set tenantclient.Set) I
 func (c *Context) Unconnected(conditionType string) {
 	switch {
 	case c.Holds(v1alpha1.ConditionKubeconfigReady):
-	case c.History().Created():
+	case c.History().Started():
 		c.Unverified(conditionType, v1alpha1.ConditionKubeconfigReady)
 	default:
 		c.Await(conditionType, "the API server to answer")

@@ -36,7 +36,7 @@ func writeNodes(cc *controllercontext.Context) {
 		}
 		for _, conditionType := range []string{v1alpha1.ConditionNodesReady, v1alpha1.ConditionUpgradeable} {
 			reason := v1alpha1.ReasonAPIUnreachable
-			if !cc.History().Created() {
+			if !cc.History().Started() {
 				reason = v1alpha1.ReasonProvisioning
 			}
 			cc.SetCondition(conditionType, metav1.ConditionUnknown, reason, "The Nodes cannot be listed: "+cmp.Or(cc.Nodes.Failure, "the API server does not serve")+".")

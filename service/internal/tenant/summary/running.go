@@ -31,6 +31,10 @@ func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
 		v.work, v.message = cmp.Or(moving, v.work), serves+" "+cmp.Or(moving, v.wait).Message
 	}
 
+	if cc.History().AwaitsPools {
+		v.work = cmp.Or(v.work, shortPool(cc))
+	}
+
 	wrong := trouble(cc.Object)
 	if wrong.None() {
 		wrong = stall

@@ -54,11 +54,11 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 		writeNodes(cc)
 	}
 	history := lifecycle.Advance(cc.History(), observe(cc, stall), cc.Now)
-	if history.Created() && !cc.History().Created() {
+	if history.Started() && !cc.History().Started() {
 		// Resources that waited for the first start have no watch to tell them of it.
 		cc.RequeueAfter(0)
 	}
-	status.History, status.VersionHistory = history.Steps, history.Versions
+	status.History, status.VersionHistory, status.AwaitsPools = history.Steps, history.Versions, history.AwaitsPools
 	status.ObservedGeneration = cc.Object.Generation
 
 	recordWake(cc)
@@ -69,7 +69,7 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	case cc.Stopped():
 		status.FailingSince = nil
 		v = stopped(cc)
-	case history.Created():
+	case history.Started():
 		status.FailingSince = nil
 		v = running(cc, stall)
 	default:
@@ -87,10 +87,10 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 }
 
 func observe(cc *controllercontext.Context, stall controlloop.Cause) lifecycle.Observation {
-	seen := lifecycle.Observation{Deleting: cc.Object.DeletionTimestamp != nil}
+	seen := lifecycle.Observation{Deleting: cc.Object.DeletionTimestamp != nil, PoolsShort: !shortPool(cc).None()}
 	switch {
 	case cc.Spec == nil:
-	case cc.History().Created():
+	case cc.History().Started():
 		seen.Target, seen.Running = cc.Spec.Version, uniformVersion(cc)
 	case stall.Reason != v1alpha1.ReasonValidationFailed:
 		// Retained data starts at its own version, and is updated from there.

@@ -32,6 +32,8 @@ func update(cc *controllercontext.Context) (work, wait controlloop.Cause) {
 		work = moving("The control plane runs %s. Waiting to see the nodes' versions.", step)
 	case step != target && upgradeable.Status == metav1.ConditionFalse:
 		wait = controlloop.Cause{Reason: v1alpha1.ReasonKubeletSkew, Message: fmt.Sprintf("The way to %s waits at %s. %s", target, step, upgradeable.Message)}
+	case !poolsAtWork(cc).None():
+		work = poolsAtWork(cc)
 	case step == target && lagging(cc, target) != "":
 		wait = controlloop.Cause{Reason: v1alpha1.ReasonWaitingForNodes, Message: fmt.Sprintf("The control plane runs %s. Still to be upgraded: %s.", target, lagging(cc, target))}
 	default:

@@ -39,7 +39,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Failed(v1alpha1.ConditionAddonsReady, chain.Waiting(v1alpha1.ReasonApplyFailed, "%s", failure))
 	case !cc.Bootstrap.Known || !addons.Known || !manifests.Known:
 		// The outcome is moments away. What held before stands until then, so a restart of the operator writes nothing.
-		if !cc.History().Created() {
+		if !cc.History().Started() {
 			cc.Await(v1alpha1.ConditionAddonsReady, "the addons to be applied")
 		}
 		keepStall(cc)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,7 +38,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	case cc.Spec.Backup.Schedule == "":
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionBackupCurrent)
 		return nil
-	case !cc.History().Created():
+	case !cc.History().Started():
 		cc.Await(v1alpha1.ConditionBackupCurrent, "the tenant's first start")
 		return nil
 	}

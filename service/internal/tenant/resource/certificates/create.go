@@ -41,7 +41,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	recordTerm(cc)
-	if unusable != nil && cc.History().Created() {
+	if unusable != nil && cc.History().Started() {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, fmt.Errorf("%w. The tenant runs on with the CA that it had", unusable))
 		return nil
 	}
@@ -111,7 +111,7 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 	if err != nil {
 		return nil, err
 	}
-	if hasData || cc.History().Created() {
+	if hasData || cc.History().Started() {
 		return nil, r.keysMissing(cc, "does not exist, and the tenant has data")
 	}
 	keys, err := newKeys(status.ID, cc.Now)

@@ -43,7 +43,7 @@ func (r *Resource) observeAddress(ctx context.Context, cc *controllercontext.Con
 		}
 	}
 	cc.WantedHost = cmp.Or(wanted.Host, current.Host)
-	cc.Object.Status.Endpoint = advertise(spec, current, wanted, cc.History().Created(), cc.Workload.Serves(wanted.Host))
+	cc.Object.Status.Endpoint = advertise(spec, current, wanted, cc.History().Started(), cc.Workload.Serves(wanted.Host))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/poolkey"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 )
@@ -21,6 +22,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	if cc.Keyring != nil {
 		cc.Hold = cc.Keyring.Hold
+	}
+	if cc.Pools, err = poolkey.Of(ctx, r.config.Objects.Client, cc.Name()); err != nil {
+		return err
 	}
 	if err := r.acceptSpec(ctx, cc); err != nil {
 		return err
@@ -63,7 +67,7 @@ func facts(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStatus {
 // halt ends a pass that cannot tell which data is the tenant's.
 func halt(cc *controllercontext.Context, conditionType string, err error) error {
 	cc.Failed(conditionType, err)
-	if cc.History().Created() {
+	if cc.History().Started() {
 		cc.Unverified(v1alpha1.ConditionKubeconfigReady, conditionType)
 	}
 	cc.CancelReconciliation()

@@ -1,17 +1,22 @@
 package clusterstatus
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+
+	"github.com/giantswarm/microerror"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/poolkey"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 )
 
 // EnsureDeleted records Terminating before anything is removed. It holds a
-// protected tenant whose deletion got past the admission policy.
+// protected tenant whose deletion got past the admission policy, and any tenant while its pools remain.
 func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Context) error {
-	r.config.Tenants.Disconnect(cc.Name())
 	if cc.Object.Status.Phase != v1alpha1.TenantTerminating {
 		cc.Object.Status.Phase = v1alpha1.TenantTerminating
 		return cc.WriteStatus(ctx)
@@ -20,5 +25,31 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 		return chain.Invalid(v1alpha1.ReasonDeletionProtected,
 			"spec.deletionProtection holds the deletion; set it to false to go on, with spec.deletionPolicy Retain to keep the data")
 	}
+	if err := r.releasePools(ctx, cc); err != nil {
+		return err
+	}
+	r.config.Tenants.Disconnect(cc.Name())
 	return r.observeWorkload(ctx, cc)
+}
+
+// releasePools waits no longer than the pools themselves would, since one may be paused.
+func (r *Resource) releasePools(ctx context.Context, cc *controllercontext.Context) error {
+	pools, err := poolkey.Of(ctx, r.config.Objects.Client, cc.Name())
+	if err != nil {
+		return err
+	}
+	var wait error
+	for i := range pools {
+		pool, since := &pools[i], cc.Now
+		if pool.DeletionTimestamp != nil {
+			since = pool.DeletionTimestamp.Time
+		} else if err := r.config.Objects.Client.Delete(ctx, pool, client.Preconditions{UID: &pool.UID}); client.IgnoreNotFound(err) != nil {
+			return microerror.Mask(fmt.Errorf("cannot delete NodePool %s: %w", pool.Name, err))
+		}
+		if left := since.Add(poolkey.DeletionLimit(pool)).Sub(cc.Now); left > 0 {
+			cc.RequeueAfter(left)
+			wait = cmp.Or(wait, chain.Waiting(v1alpha1.ReasonTerminating, "waiting for NodePool %s to release its hosts", pool.Name))
+		}
+	}
+	return wait
 }

@@ -33,7 +33,7 @@ func (r *Resource) acceptSpec(ctx context.Context, cc *controllercontext.Context
 		err = r.checkVolumes(ctx, cc, spec)
 	}
 	if err != nil {
-		if last == nil || !cc.History().Created() {
+		if last == nil || !cc.History().Started() {
 			return err
 		}
 		cc.Report(fmt.Errorf("%w. The tenant runs on by its last valid spec", err))
@@ -53,7 +53,7 @@ func (r *Resource) acceptSpec(ctx context.Context, cc *controllercontext.Context
 	refresh := cc.Object.Annotations[v1alpha1.RefreshComponentsAnnotation]
 	// Taking back a target that never ran is no move.
 	moving := last == nil || last.Version != spec.Version && spec.Version != status.Version
-	if moving || !cc.History().Created() || refresh != "" && refresh != status.Components.Refresh {
+	if moving || !cc.History().Started() || refresh != "" && refresh != status.Components.Refresh {
 		status.Components = r.config.Components
 		status.Components.Revision, status.Components.Refresh = key.Revision, refresh
 	}

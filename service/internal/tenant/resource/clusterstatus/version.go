@@ -17,7 +17,7 @@ func (r *Resource) chooseStep(cc *controllercontext.Context) {
 	situation := lifecycle.Situation{
 		Target:     cc.Spec.Version,
 		Step:       status.StepVersion,
-		NodesKnown: cc.Nodes.Known && cc.Holds(v1alpha1.ConditionKubeconfigReady) && cc.History().Created(),
+		NodesKnown: cc.Nodes.Known && cc.Holds(v1alpha1.ConditionKubeconfigReady) && cc.History().Started(),
 		Settled:    cc.Workload.Settled(key.Replicas(cc.Spec)),
 		Releases:   r.config.Releases,
 	}
@@ -27,6 +27,7 @@ func (r *Resource) chooseStep(cc *controllercontext.Context) {
 	situation.Highest = cc.Workload.Highest(situation.Highest)
 	for _, node := range cc.Nodes.Items {
 		situation.Kubelets = append(situation.Kubelets, node.Version)
+		situation.PoolsBehind = situation.PoolsBehind || cc.BehindInPool(node, situation.Highest)
 	}
 
 	step := lifecycle.NextStep(situation)

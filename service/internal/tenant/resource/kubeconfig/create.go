@@ -53,7 +53,7 @@ func (r *Resource) skipProbe(cc *controllercontext.Context, causes ...string) {
 		}
 	}
 	for _, conditionType := range conditions {
-		if cc.History().Created() {
+		if cc.History().Started() {
 			cc.Unverified(conditionType, cause)
 		} else {
 			cc.Await(conditionType, cause)
@@ -67,9 +67,9 @@ func (r *Resource) reportProbe(cc *controllercontext.Context) {
 	if !known {
 		// The result is moments away. What held before stands until then, so a restart of the operator writes nothing.
 		for _, conditionType := range conditions {
-			if last := cc.Condition(conditionType); last.Status == metav1.ConditionUnknown && cc.History().Created() {
+			if last := cc.Condition(conditionType); last.Status == metav1.ConditionUnknown && cc.History().Started() {
 				cc.SetCondition(conditionType, last.Status, v1alpha1.ReasonAPIUnreachable, "The API server has yet to answer.")
-			} else if !cc.History().Created() {
+			} else if !cc.History().Started() {
 				cc.Await(conditionType, "the API server to answer")
 			}
 		}

@@ -33,6 +33,6 @@ func target(cc *controllercontext.Context) tenantclient.Target {
 		CA:               string(key.TrustedCAs(cc.Keyring.Keys)),
 		Cert:             string(admin.Cert),
 		Key:              string(admin.Key),
-		AwaitControllers: !cc.History().Created(),
+		AwaitControllers: !cc.History().Started(),
 	}
 }

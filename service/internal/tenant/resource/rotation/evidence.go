@@ -24,9 +24,12 @@ func nodesBehind(cc *controllercontext.Context) controlloop.Cause {
 		return unknown
 	}
 	signer := cc.Keyring.Keys.Pair(key.CA).Fingerprint()
-	if names := cc.Nodes.Names(func(n tenantclient.Node) bool { return n.CA != signer }); names != "" {
+	if names := cc.Nodes.Names(func(n tenantclient.Node) bool { return n.CA != signer && cc.PoolOf(n) == nil }); names != "" {
 		return controlloop.Cause{Reason: v1alpha1.ReasonWaitingForNodes,
 			Message: "the old one is kept for " + names + "; run berth rotate-node on each, or delete the Node of a machine that is gone"}
+	}
+	if names := cc.Nodes.Names(func(n tenantclient.Node) bool { return n.CA != signer }); names != "" {
+		return controlloop.Cause{Reason: v1alpha1.ReasonRotating, Message: "the old one is kept until the hosts' agents have moved " + names}
 	}
 	return controlloop.Cause{}
 }

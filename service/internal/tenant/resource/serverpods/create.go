@@ -24,7 +24,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	awaited := prerequisite(cc)
 	if awaited == "" {
 		cc.Report(r.apply(ctx, cc))
-	} else if !cc.Workload.Exists && !cc.History().Created() {
+	} else if !cc.Workload.Exists && !cc.History().Started() {
 		cc.Await(v1alpha1.ConditionControlPlaneAvailable, awaited)
 		cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, noPodFailed)
 		return nil
@@ -39,7 +39,7 @@ func prerequisite(cc *controllercontext.Context) string {
 	switch {
 	case cc.FilesDigest == "":
 		return "the certificates"
-	case cc.Workload.Exists || cc.History().Created():
+	case cc.Workload.Exists || cc.History().Started():
 		return ""
 	case !cc.Holds(v1alpha1.ConditionDataStoreReady):
 		return "the store"

@@ -16,7 +16,7 @@ const noPodFailed = "No control plane pod has failed."
 
 // report sets Degraded and ControlPlaneAvailable.
 func report(cc *controllercontext.Context) {
-	status, created := &cc.Object.Status, cc.History().Created()
+	status, created := &cc.Object.Status, cc.History().Started()
 	wanted, ready := key.Replicas(cc.Spec), int32(len(cc.Workload.Ready()))
 	status.ReachedReplicas = min(wanted, max(status.ReachedReplicas, ready))
 

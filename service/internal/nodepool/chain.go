@@ -1,0 +1,22 @@
+package nodepool
+
+import (
+	"berth.dev/berth/service/internal/controlloop"
+	"berth.dev/berth/service/internal/nodepool/controllercontext"
+	"berth.dev/berth/service/internal/nodepool/resource/nodes"
+	"berth.dev/berth/service/internal/nodepool/resource/placement"
+	"berth.dev/berth/service/internal/nodepool/resource/poolstatus"
+	"berth.dev/berth/service/internal/nodepool/resource/progress"
+	"berth.dev/berth/service/internal/nodepool/resource/upgrade"
+	"berth.dev/berth/service/internal/nodepool/rounds"
+)
+
+// resources is the chain. Creation and deletion both run in this order.
+func resources(c Config, requests *rounds.Rounds) (chain controlloop.Resources[*controllercontext.Context]) {
+	chain.Add(poolstatus.New(poolstatus.Config{Reader: c.Objects.Client, Claims: c.Claims, Workers: c.Workers}))
+	chain.Add(progress.New(progress.Config{Claims: c.Claims}))
+	chain.Add(placement.New(placement.Config{Claims: c.Claims}))
+	chain.Add(upgrade.New(upgrade.Config{Claims: c.Claims}))
+	chain.Add(nodes.New(nodes.Config{Objects: c.Objects, Claims: c.Claims, Workers: c.Workers, Rounds: requests}))
+	return chain
+}

@@ -1,0 +1,71 @@
+package placement
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/hostkey"
+	"berth.dev/berth/service/internal/naming"
+	"berth.dev/berth/service/internal/nodepool/controllercontext"
+	"berth.dev/berth/service/internal/poolkey"
+	"berth.dev/berth/service/internal/spread"
+)
+
+// EnsureCreated claims before it lets go, so a pool that finds no better host keeps the one it has.
+func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	groups := sortMembers(cc)
+	if groups.tooManyLost != nil {
+		cc.Report(groups.tooManyLost)
+	}
+	if lacking := poolkey.Replicas(cc.Object) - len(groups.kept); lacking > 0 {
+		if err := r.grow(ctx, cc, groups.kept, lacking); err != nil {
+			return err
+		}
+		groups = sortMembers(cc)
+	}
+	for _, m := range replaced(cc, groups) {
+		if err := r.config.Claims.Set(ctx, m.Host, m.Moved(v1alpha1.ClaimAbandoned, cc.Now)); err != nil {
+			return err
+		}
+	}
+	for _, m := range leaving(cc, groups) {
+		if err := r.config.Claims.Set(ctx, m.Host, m.Moved(v1alpha1.ClaimLeaving, cc.Now)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Resource) grow(ctx context.Context, cc *controllercontext.Context, kept []controllercontext.Member, lacking int) error {
+	if err := mayClaim(cc); err != nil {
+		cc.Report(err)
+		return nil
+	}
+	var free []spread.Host
+	byName := map[string]*v1alpha1.Host{}
+	for _, host := range cc.Hosts {
+		if hostkey.Free(host) && matches(cc, host) {
+			free, byName[host.Name] = append(free, spread.Host{Name: host.Name, Domain: host.Spec.FailureDomain}), host
+		}
+	}
+	for _, chosen := range spread.Grow(weigh(kept), free, lacking) {
+		if err := r.config.Claims.Set(ctx, byName[chosen.Name], newClaim(cc, byName[chosen.Name])); err != nil {
+			return err
+		}
+	}
+	if lacking > len(free) {
+		cc.Report(shortage(cc, lacking-len(free)))
+	}
+	return nil
+}
+
+func newClaim(cc *controllercontext.Context, host *v1alpha1.Host) *v1alpha1.HostClaim {
+	// The swap succeeds for just one version of the Host, so no ID comes twice.
+	id := naming.Digest(16, cc.Object.UID, host.UID, host.ResourceVersion)
+	return &v1alpha1.HostClaim{
+		ID: id, Owner: poolkey.Owner(cc.Object), ClusterName: cc.Tenant.Name, Step: v1alpha1.ClaimJoining, Since: metav1.NewTime(cc.Now),
+		NodeName: hostkey.NodeName(host), NodeLabels: poolkey.NodeLabels(cc.Object, host, id), NodeTaints: cc.Taints, Version: cc.Object.Status.Version,
+	}
+}

@@ -1,0 +1,33 @@
+// Package poolstatus observes a pool's tenant, Nodes and hosts, and checks its spec.
+package poolstatus
+
+import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/service/internal/claims"
+	"berth.dev/berth/service/internal/requirement"
+	"berth.dev/berth/service/internal/tenantclient"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Reader  client.Reader
+	Claims  *claims.Claims
+	Workers tenantclient.Workers
+}
+
+// Resource is the poolstatus step of the chain.
+type Resource struct {
+	config Config
+}
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) {
+	if err := requirement.Check(config); err != nil {
+		return nil, err
+	}
+	return &Resource{config: config}, nil
+}
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "poolstatus" }

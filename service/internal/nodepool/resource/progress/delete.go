@@ -1,0 +1,12 @@
+package progress
+
+import (
+	"context"
+
+	"berth.dev/berth/service/internal/nodepool/controllercontext"
+)
+
+// EnsureDeleted is the same work: the hosts of a pool that is being deleted all leave.
+func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Context) error {
+	return r.EnsureCreated(ctx, cc)
+}

@@ -1,0 +1,22 @@
+package controllercontext
+
+import (
+	"berth.dev/berth/internal/release"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/tenantclient"
+)
+
+// PoolOf returns the pool that keeps a Node, or nil for one that is its owner's to look after.
+func (c *Context) PoolOf(node tenantclient.Node) *v1alpha1.NodePool {
+	for i := range c.Pools {
+		if pool := &c.Pools[i]; node.PoolID != "" && pool.Status.ID == node.PoolID {
+			return pool
+		}
+	}
+	return nil
+}
+
+// BehindInPool reports whether a pool has yet to bring a Node back into service on a version's minor.
+func (c *Context) BehindInPool(node tenantclient.Node, version string) bool {
+	return c.PoolOf(node) != nil && (node.Cordoned || node.Version != "" && release.Minor(node.Version) < release.Minor(version))
+}
