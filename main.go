@@ -12,6 +12,7 @@ import (
 
 	"berth.dev/berth/pkg/cli"
 	"berth.dev/berth/service"
+	"berth.dev/berth/service/agent"
 )
 
 func main() {
@@ -28,6 +29,6 @@ func run() error {
 	context.AfterFunc(ctx, stop)
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	root.AddCommand(service.NewCommand(), service.NewSeedCommand())
+	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), agent.NewCommand())
 	return root.ExecuteContext(ctx)
 }

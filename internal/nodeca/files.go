@@ -1,17 +1,22 @@
 package nodeca
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"berth.dev/berth/internal/atomicfile"
 )
 
 // marker exists from before the first change to a file until the kubelet has restarted. The Node's
 // annotation cannot show that, since it stays the same when only the old CA is dropped.
 func (k Kubelet) marker() string { return k.CAFile + ".restart-kubelet" }
 
-func (k Kubelet) oweRestart() error { return fileError(writeFile(k.marker(), nil, 0o600)) }
+func (k Kubelet) oweRestart() error {
+	return fileError(atomicfile.Write(k.marker(), bytes.NewReader(nil), 0o600))
+}
 
 func (k Kubelet) restartOwed() bool {
 	_, err := os.Stat(k.marker())
@@ -38,28 +43,7 @@ func (k Kubelet) replace(path string, data []byte) error {
 	if err := k.oweRestart(); err != nil {
 		return err
 	}
-	return fileError(writeFile(path, data, info.Mode().Perm()))
-}
-
-// writeFile leaves the old content or the new, even if the machine loses power.
-func writeFile(path string, data []byte, mode os.FileMode) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return fileError(atomicfile.Write(path, bytes.NewReader(data), info.Mode().Perm()))
 }
 
 // fileError adds the next step to an error of the file system. fileError(nil) is nil.

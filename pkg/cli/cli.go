@@ -16,6 +16,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/command/describe"
 	"berth.dev/berth/pkg/cli/internal/command/get"
 	"berth.dev/berth/pkg/cli/internal/command/hibernate"
+	"berth.dev/berth/pkg/cli/internal/command/host"
 	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
@@ -56,6 +57,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		describe.New(streams),
 		kubeconfig.New(streams),
 		join.New(streams),
+		host.New(streams),
 		upgrade.New(streams),
 		remove.New(streams),
 		pause.New(streams),

@@ -4,7 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -54,4 +58,16 @@ func (w Wait) watch() *watch[v1alpha1.TenantCluster] {
 // WhilePaused is the step of a change that a pause holds up.
 func WhilePaused(cluster *kube.Cluster, t *v1alpha1.TenantCluster) Step {
 	return Step{Message: "The tenant is paused, and goes on after: " + cluster.Unpause(t)}
+}
+
+// WaitFor is like [Wait.Run], for an object of a kind that has no commands of its own to follow it with.
+func WaitFor[T any](ctx context.Context, cluster *kube.Cluster, kind schema.GroupVersionKind, object metav1.Object,
+	progress io.Writer, timeout time.Duration, judge func(*T) (Step, error),
+) (*T, error) {
+	lower := strings.ToLower(kind.Kind)
+	more := "See more with: " + cluster.Kubectl("describe", lower, object.GetName(), "-n", object.GetNamespace())
+	return (&watch[T]{
+		cluster: cluster, kind: kind, object: object, judge: judge, progress: progress, timeout: timeout,
+		goal: fmt.Sprintf("%s %q", lower, object.GetName()), interrupted: "the change stands. " + more, late: more,
+	}).run(ctx)
 }

@@ -12,6 +12,7 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -34,6 +35,8 @@ type Cluster struct {
 	Namespace string
 	// Server is the API server's address.
 	Server string
+	// Trust says how the server is verified. It holds no credential.
+	Trust rest.TLSClientConfig
 	// Proxy is the kubeconfig's proxy-url or, without one, the environment's proxy.
 	Proxy func(*http.Request) (*url.URL, error)
 
@@ -46,7 +49,7 @@ type Cluster struct {
 func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, error) {
 	scheme := runtime.NewScheme()
 	kinds := runtime.NewSchemeBuilder(
-		v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, storagev1.AddToScheme, admissionv1.AddToScheme)
+		v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, storagev1.AddToScheme, admissionv1.AddToScheme, authenticationv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -56,6 +59,7 @@ func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, 
 	config.QPS = -1
 
 	c := &Cluster{Namespace: namespace, Server: config.Host, Proxy: config.Proxy, flags: flags}
+	c.Trust = rest.TLSClientConfig{Insecure: config.Insecure, ServerName: config.ServerName, CAFile: config.CAFile, CAData: config.CAData}
 	if c.Proxy == nil {
 		c.Proxy = http.ProxyFromEnvironment
 	}
@@ -82,6 +86,8 @@ func mapper() meta.RESTMapper {
 	m.Add(TenantKind, meta.RESTScopeNamespace)
 	m.Add(BackupKind, meta.RESTScopeNamespace)
 	m.Add(RestoreKind, meta.RESTScopeNamespace)
+	m.Add(HostKind, meta.RESTScopeNamespace)
+	m.Add(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), meta.RESTScopeNamespace)
 	m.Add(StoreKind, meta.RESTScopeRoot)
 	m.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
 	m.Add(corev1.SchemeGroupVersion.WithKind("Secret"), meta.RESTScopeNamespace)

@@ -18,6 +18,7 @@ var (
 	TenantKind  = v1alpha1.GroupVersion.WithKind("TenantCluster")
 	BackupKind  = v1alpha1.GroupVersion.WithKind("TenantBackup")
 	RestoreKind = v1alpha1.GroupVersion.WithKind("TenantRestore")
+	HostKind    = v1alpha1.GroupVersion.WithKind("Host")
 	StoreKind   = v1alpha1.GroupVersion.WithKind("DataStore")
 )
 

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"berth.dev/berth/internal/bootstraptoken"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -74,15 +75,15 @@ func (c *command) run(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	token := newToken(time.Now().Add(c.ttl))
-	if err := token.publish(ctx, api, min(c.ttl, inside.Patience)); err != nil {
+	token := bootstraptoken.New(time.Now().Add(c.ttl))
+	if err := publish(ctx, api, token, min(c.ttl, inside.Patience)); err != nil {
 		return fmt.Errorf("cannot make a token for tenant %q: %w", name, err)
 	}
 
 	if joinable := tenant.Condition(t, v1alpha1.ConditionJoinable); joinable.Reason == v1alpha1.ReasonNodeAddress {
 		fmt.Fprintln(c.streams.ErrOut, "Warning:", terminal.Line(joinable.Message))
 	}
-	line := fmt.Sprintf("kubeadm join %s --token %s.%s", kube.Quote(address), token.id, token.secret)
+	line := fmt.Sprintf("kubeadm join %s --token %s", kube.Quote(address), token)
 	// During a rotation the API server may serve under either CA.
 	for _, authority := range api.Authorities {
 		line += fmt.Sprintf(" --discovery-token-ca-cert-hash sha256:%x", sha256.Sum256(authority.RawSubjectPublicKeyInfo))

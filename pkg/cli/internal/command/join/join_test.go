@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 
+	"berth.dev/berth/internal/bootstraptoken"
 	"berth.dev/berth/internal/nodeca/nodecatest"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kubetest"
@@ -107,7 +108,7 @@ func TestARotationPinsBothCAs(t *testing.T) {
 }
 
 func TestSecret(t *testing.T) {
-	got := token{id: "abcdef", secret: "0123456789abcdef", expires: time.Date(2030, 1, 1, 13, 0, 0, 0, time.FixedZone("", 3600))}.object()
+	got := bootstraptoken.Token{ID: "abcdef", Secret: "0123456789abcdef", Expires: time.Date(2030, 1, 1, 13, 0, 0, 0, time.FixedZone("", 3600))}.Object("Made by berth join-command.")
 	want := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
 		ObjectMeta: metav1.ObjectMeta{Name: "bootstrap-token-abcdef", Namespace: "kube-system"},

@@ -1,11 +1,10 @@
-package get
+package listing
 
 import (
 	"bytes"
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -37,7 +36,7 @@ func addOutputFlags(cmd *cobra.Command) *outputFlags {
 	return f
 }
 
-func (f *outputFlags) printer(out io.Writer, withNamespace bool) (printer, error) {
+func (f *outputFlags) printer(out io.Writer, kind Kind, withNamespace bool) (printer, error) {
 	format, template, hasTemplate := strings.Cut(*f.print.OutputFormat, "=")
 	format = strings.ToLower(strings.TrimSpace(format))
 	if hasTemplate {
@@ -45,7 +44,7 @@ func (f *outputFlags) printer(out io.Writer, withNamespace bool) (printer, error
 	}
 	if format == "wide" || format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "" {
 		return &table{
-			out: printers.GetNewTabWriter(out), now: time.Now,
+			out: printers.GetNewTabWriter(out), kind: kind,
 			withHeader: !f.noHeaders, withNamespace: withNamespace, wide: format == "wide",
 		}, nil
 	}
@@ -60,7 +59,7 @@ func (f *outputFlags) printer(out io.Writer, withNamespace bool) (printer, error
 	return documents{out: out, delegate: delegate}, nil
 }
 
-// documents prints tenants as kubectl does in its formats for programs.
+// documents prints objects as kubectl does in its formats for programs.
 type documents struct {
 	out      io.Writer
 	delegate printers.ResourcePrinter

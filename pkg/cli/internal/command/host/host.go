@@ -1,0 +1,73 @@
+// Package host is the host command, and those under it.
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+// New returns the command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "host",
+		Aliases: []string{"hosts"},
+		Short:   "Add and list the machines that node pools use",
+		Args:    usage.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newAdd(streams), newList(streams), newRetry(streams))
+	return cmd
+}
+
+// oneName returns the Host's name in a command's only argument.
+func oneName(cmd *cobra.Command, args []string) (string, error) {
+	if len(args) != 1 {
+		return "", usage.Errorf(cmd, "%s takes the name of one host, but got %d", cmd.Name(), len(args))
+	}
+	name, err := usage.ObjectName("", args[0], kube.HostKind.Kind)
+	if err != nil || name == "" {
+		return "", usage.Errorf(cmd, "%q cannot name a host: use up to 253 letters, digits, '-' and '.', with a letter or digit at each end and beside each dot", args[0])
+	}
+	return name, nil
+}
+
+func addFlags(cmd *cobra.Command) *kube.Flags {
+	flags := kube.AddFlags(cmd)
+	cmd.Flag("namespace").Usage = "The host's namespace (default: the context's)"
+	return flags
+}
+
+func ready(host *v1alpha1.Host) metav1.Condition {
+	return *cmp.Or(meta.FindStatusCondition(host.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{})
+}
+
+// await follows a Host until the operator has seen its spec, and done accepts it.
+func await(ctx context.Context, cluster *kube.Cluster, host *v1alpha1.Host, flags *change.Flags, progress io.Writer, done func(*v1alpha1.Host) (bool, error)) (*v1alpha1.Host, error) {
+	return change.WaitFor(ctx, cluster, kube.HostKind, host, progress, flags.Timeout, func(now *v1alpha1.Host) (change.Step, error) {
+		switch {
+		case now == nil || now.DeletionTimestamp != nil:
+			return change.Step{}, fmt.Errorf("host %q is being deleted", host.Name)
+		case meta.IsStatusConditionTrue(now.Status.Conditions, v1alpha1.ConditionPaused):
+			return change.Step{Message: "The host is paused."}, nil
+		case now.Status.ObservedGeneration < host.Generation:
+			return change.Step{Unseen: true}, nil
+		}
+		finished, err := done(now)
+		if finished || err != nil {
+			return change.Step{Done: finished}, err
+		}
+		return change.Step{Message: ready(now).Message}, nil
+	})
+}

@@ -1,0 +1,60 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+)
+
+func newRetry(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "retry NAME",
+		Short:   "Let pools claim a host again after its joins failed",
+		Example: "  berth host retry metal-1",
+	}
+	connection, flags := addFlags(cmd), change.AddFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name, err := oneName(cmd, args)
+		if err != nil {
+			return err
+		}
+		cluster, err := connection.Connect()
+		if err != nil {
+			return err
+		}
+		ctx, host := cmd.Context(), &v1alpha1.Host{}
+		if err := cluster.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: name}, host); apierrors.IsNotFound(err) && !kube.NotServed(err) {
+			return notFound(cluster, name)
+		} else if err != nil {
+			return cluster.Explain(err)
+		}
+		if host.Status.Quarantine == nil {
+			fmt.Fprintf(streams.ErrOut, "Host %q has no failed join to try again. %s\n", name, terminal.Line(ready(host).Message))
+			return nil
+		}
+		patch := client.MergeFrom(host.DeepCopy())
+		host.Spec.Retry++
+		if host.SetGroupVersionKind(kube.HostKind); flags.Export {
+			return change.Export(streams.Out, host)
+		}
+		if err := cluster.Patch(ctx, host, patch); err != nil {
+			return cluster.Explain(err)
+		}
+		if flags.Wait {
+			if _, err := await(ctx, cluster, host, flags, streams.ErrOut, func(*v1alpha1.Host) (bool, error) { return true, nil }); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintf(streams.ErrOut, "Pools may claim host %q again.\n", name)
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,143 @@
+// Package listing lists and watches objects of one kind, as kubectl get does.
+package listing
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+// Kind says how objects of a kind are named and shown.
+type Kind struct {
+	schema.GroupVersionKind
+	// Plural is what users call them.
+	Plural string
+	// Name returns the name in an argument.
+	Name func(arg string) string
+	// Find returns one object, or an error that is already explained.
+	Find   func(ctx context.Context, cluster *kube.Cluster, name string) (*unstructured.Unstructured, error)
+	Header Row
+	Row    func(change kube.Change, age string) (Row, error)
+}
+
+// Row is a line of the table, without the namespace.
+type Row struct {
+	Always, Wide []string
+}
+
+type command struct {
+	kind          Kind
+	streams       genericiooptions.IOStreams
+	kube          *kube.Flags
+	output        *outputFlags
+	allNamespaces bool
+	selector      string
+	watch         bool
+}
+
+// Attach makes cmd the command that lists a kind.
+func Attach(cmd *cobra.Command, streams genericiooptions.IOStreams, flags *kube.Flags, kind Kind) {
+	c := &command{kind: kind, streams: streams, kube: flags, output: addOutputFlags(cmd)}
+	cmd.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "List the "+kind.Plural+" of every namespace")
+	cmd.Flags().StringVarP(&c.selector, "selector", "l", "", "List only "+kind.Plural+" with these labels, such as tier=production")
+	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "After the list, print each change until interrupted")
+	cmd.RunE = c.run
+}
+
+func (c *command) run(cmd *cobra.Command, args []string) error {
+	query := kube.Query{Kind: c.kind.GroupVersionKind}
+	if len(args) > 0 {
+		if c.allNamespaces || c.selector != "" {
+			return usage.Errorf(cmd, "a name cannot be combined with --all-namespaces or --selector")
+		}
+		query.Name = c.kind.Name(args[0])
+	}
+	var err error
+	if query.Labels, err = labels.Parse(c.selector); err != nil {
+		return usage.Errorf(cmd, "--selector %q: %w", c.selector, err)
+	}
+	out, err := c.output.printer(c.streams.Out, c.kind, c.allNamespaces)
+	if err != nil {
+		return usage.Errorf(cmd, "%w", err)
+	}
+	cluster, err := c.kube.Connect()
+	if err != nil {
+		return err
+	}
+	if !c.allNamespaces {
+		query.Namespace = cluster.Namespace
+	}
+
+	ctx := cmd.Context()
+	if query.Name != "" {
+		raw, err := c.kind.Find(ctx, cluster, query.Name)
+		if err != nil {
+			return err
+		}
+		if !c.watch {
+			return out.changes([]kube.Change{{Object: raw}})
+		}
+	}
+	if c.watch {
+		return c.follow(ctx, cluster, query, out)
+	}
+	list, err := cluster.Find(ctx, query)
+	if err != nil {
+		return cluster.Explain(err)
+	}
+	if _, forPeople := out.(*table); forPeople && len(list.Items) == 0 {
+		fmt.Fprintln(c.streams.ErrOut, c.nothingFound(ctx, cluster))
+	}
+	return out.list(list.Items)
+}
+
+func (c *command) nothingFound(ctx context.Context, cluster *kube.Cluster) string {
+	switch {
+	case c.allNamespaces:
+		return fmt.Sprintf("No %s found.", c.kind.Plural)
+	case cluster.NamespaceMissing(ctx):
+		return fmt.Sprintf("No %s found: namespace %q does not exist.", c.kind.Plural, cluster.Namespace)
+	}
+	return fmt.Sprintf("No %s found in namespace %q.", c.kind.Plural, cluster.Namespace)
+}
+
+// follow ends without error when ctx does, since an interrupt is how a watch is meant to end.
+func (c *command) follow(ctx context.Context, cluster *kube.Cluster, query kube.Query, out printer) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	listed, lost := false, false
+	for update := range cluster.Follow(ctx, query) {
+		switch {
+		case update.Err == nil:
+			if lost {
+				fmt.Fprintln(c.streams.ErrOut, "Back in contact with the cluster.")
+			}
+			listed, lost = true, false
+			if err := out.changes(update.Changes); err != nil {
+				return err
+			}
+		case update.Final || !listed:
+			return cluster.Explain(update.Err)
+		case !lost:
+			lost = true
+			fmt.Fprintln(c.streams.ErrOut, "Lost contact with the cluster; trying again.")
+		}
+	}
+	return nil
+}
+
+// printer prints objects in one format.
+type printer interface {
+	// list prints the objects as one document.
+	list(items []unstructured.Unstructured) error
+	// changes prints each object by itself, and may be called again.
+	changes(changes []kube.Change) error
+}

@@ -1,0 +1,56 @@
+// Package agent is what runs on a Host.
+package agent
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"berth.dev/berth/flag"
+	"berth.dev/berth/service/agent/internal/machine"
+	"berth.dev/berth/service/agent/internal/state"
+	"berth.dev/berth/service/internal/logging"
+)
+
+// NewCommand returns "berth agent".
+func NewCommand() *cobra.Command {
+	var settings flag.Agent
+	command := &cobra.Command{
+		Use:   "agent",
+		Short: "Enrol this machine as a Host, and run its agent",
+		Long: "With the flags that \"berth host add\" prints, enrol this machine and install the systemd unit\n" +
+			"berth-agent. Without flags, run the agent, as that unit does. Both need root.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := settings.Complete(); err != nil {
+				return err
+			}
+			if os.Geteuid() != 0 {
+				return errors.New("the agent installs and runs a kubelet, so it needs root; put sudo before the command")
+			}
+			ctx, self := command.Context(), machine.New()
+			store, err := state.Open(machine.StateDir)
+			if err != nil {
+				return err
+			}
+			switch {
+			case settings.Uninstall:
+				return uninstall(ctx, self, command.ErrOrStderr())
+			case settings.Enrols():
+				return enrol(ctx, settings, self, store, command.ErrOrStderr())
+			}
+			logger, err := logging.New(command.OutOrStdout(), false)
+			if err != nil {
+				return err
+			}
+			log.SetLogger(logger)
+			klog.SetLoggerWithOptions(logger, klog.ContextualLogger(true))
+			return run(log.IntoContext(ctx, logger), self, store)
+		},
+	}
+	settings.Register(command.Flags())
+	return command
+}
