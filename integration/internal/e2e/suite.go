@@ -33,6 +33,9 @@ var (
 	Sandbox *sandbox.Sandbox
 	// Management is an administrator's client of the management cluster.
 	Management client.WithWatch
+
+	// suite is the one that is running.
+	suite Suite
 )
 
 // Suite says what a suite needs beyond the defaults.
@@ -43,11 +46,14 @@ type Suite struct {
 	Versions []string
 	// Kubelets are versions of which only the kubelet is needed.
 	Kubelets []string
+	// Machines is whether the tests call Machine.
+	Machines bool
 }
 
 // Main is a suite's TestMain. It starts a new sandbox, installs Berth, and runs
 // the test binary again on the sandbox's network, where kubeconfigs work unedited.
 func (s Suite) Main(m *testing.M) {
+	suite = s
 	var err error
 	if sandbox.Inside() {
 		if err = connect(); err == nil {
@@ -79,6 +85,11 @@ func (s Suite) enter(ctx context.Context) error {
 	}
 	for _, version := range s.Kubelets {
 		if err := sandbox.PrepareKubelet(ctx, version); err != nil {
+			return err
+		}
+	}
+	if s.Machines {
+		if err := sandbox.PrepareMachines(ctx); err != nil {
 			return err
 		}
 	}

@@ -21,6 +21,37 @@ import (
 // A version that is not in the cache must be downloaded, which cannot be done
 // from Inside: call Prepare first.
 func (s *Sandbox) StartHost(ctx context.Context, name, kubernetesVersion string) (*Host, error) {
+	system, err := shellSystem(ctx, kubernetesVersion)
+	if err != nil {
+		return nil, err
+	}
+	return s.startWorker(ctx, name, kubernetesVersion, system)
+}
+
+// system is what a host boots.
+type system struct {
+	// script is the file of config that boots it.
+	script string
+	// args follow those that every script gets.
+	args []string
+	// init is the command that runs the script as its child, unless the script is the first process.
+	init []string
+	// ready is a command that succeeds on the host once containerd answers.
+	ready []string
+}
+
+// shellSystem has the machine's own programs, a version of Kubernetes, and a loop for a service manager.
+func shellSystem(ctx context.Context, kubernetesVersion string) (system, error) {
+	programs, err := program.Kubernetes(ctx, kubernetesVersion)
+	return system{
+		script: "host.sh",
+		args:   []string{programs, cniDir()},
+		init:   []string{"tini-static", "--"},
+		ready:  []string{"test", "-S", "/run/containerd/containerd.sock"},
+	}, err
+}
+
+func (s *Sandbox) startWorker(ctx context.Context, name, kubernetesVersion string, system system) (*Host, error) {
 	if err := checkName("host", name); err != nil {
 		return nil, err
 	}
@@ -53,7 +84,7 @@ func (s *Sandbox) StartHost(ctx context.Context, name, kubernetesVersion string)
 		return nil, err
 	}
 	archives = slices.Compact(slices.Sorted(slices.Values(append(archives, proxies...))))
-	if err := host.boot(ctx, kubernetesVersion, archives); err != nil {
+	if err := host.boot(ctx, system, archives); err != nil {
 		return nil, err
 	}
 	return host, nil
@@ -73,10 +104,13 @@ func numberFor(name string, hosts []*Host) (int, error) {
 }
 
 // boot returns when containerd answers and has the images.
-func (h *Host) boot(ctx context.Context, kubernetesVersion string, archives []string) error {
-	programs, err := program.Kubernetes(ctx, kubernetesVersion)
+func (h *Host) boot(ctx context.Context, system system, archives []string) error {
+	last, err := h.state()
 	if err != nil {
 		return err
+	}
+	if last.Script != "" && last.Script != system.script {
+		return fmt.Errorf("the disk of host %s was made by %s, and %s cannot boot it; remove the host first", h.Name, last.Script, system.script)
 	}
 	progress.Printf("Starting host %s at %s", h.Name, h.IP)
 	// A host that died by itself has left its control groups behind.
@@ -92,17 +126,19 @@ func (h *Host) boot(ctx context.Context, kubernetesVersion string, archives []st
 	if err := os.MkdirAll(h.path(), 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(h.path("host.sh"), []byte(render("host.sh")), 0o600); err != nil {
-		return err
+	for _, script := range []string{"steps.sh", system.script} {
+		if err := os.WriteFile(h.path(script), []byte(render(script)), 0o600); err != nil {
+			return err
+		}
 	}
 
-	state := hostState{Number: h.number, Cgroup: group}
+	state := hostState{Number: h.number, Script: system.script, Cgroup: group}
 	daemon := process.Daemon{
 		// These namespaces are made here, and not with the others, because a cgroup
 		// namespace's root is the group that its maker is in at that moment.
-		Args: []string{"unshare", "--cgroup", "--mount", "--propagation=private", "--mount-proc",
-			"tini-static", "--", "/bin/sh", h.path("host.sh"),
-			h.Name, h.IP, podRange(h.number), h.path(), programs, cniDir(), strconv.FormatBool(group.Unified)},
+		Args: slices.Concat([]string{"unshare", "--cgroup", "--mount", "--propagation=private", "--mount-proc"}, system.init,
+			[]string{"/bin/sh", h.path(system.script), h.Name, h.IP, podRange(h.number), h.path(), strconv.FormatBool(group.Unified)},
+			system.args),
 		Env:      hostEnv(),
 		Log:      h.path("boot.log"),
 		Isolated: true,
@@ -119,7 +155,7 @@ func (h *Host) boot(ctx context.Context, kubernetesVersion string, archives []st
 	})
 	if err == nil {
 		err = awaitDaemon(ctx, state.Init, daemon.Log, func(ctx context.Context) error {
-			_, err := h.Run(ctx, "test", "-S", "/run/containerd/containerd.sock")
+			_, err := h.Run(ctx, system.ready...)
 			return err
 		})
 	}

@@ -22,7 +22,8 @@ const managementName = "management"
 
 // Host is a machine made of namespaces, with containerd, ctr, kubelet, kubeadm and
 // kubectl. It has its own /etc, /usr, /run, /var/lib and /var/log, and shares
-// the machine's other folders.
+// the machine's other folders. One from StartMachine has a whole root of its own,
+// and no program of Kubernetes.
 type Host struct {
 	// Name is the host name, and so the name of its Node.
 	Name string
@@ -35,6 +36,8 @@ type Host struct {
 // hostState is stored before the things it names exist.
 type hostState struct {
 	Number int
+	// Script is the one that made the disk.
+	Script string
 	Init   process.ID
 	Cgroup cgroup.Group
 }
@@ -87,7 +90,7 @@ func (h *Host) Running() bool {
 }
 
 func (h *Host) errNotRunning() error {
-	return fmt.Errorf("host %s of sandbox %s is not running; start it with StartHost", h.Name, h.sandbox.Name)
+	return fmt.Errorf("host %s of sandbox %s is not running; start it with StartHost or StartMachine", h.Name, h.sandbox.Name)
 }
 
 // Run runs a program on the host as root, and returns its stdout. An error holds

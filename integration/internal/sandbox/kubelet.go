@@ -42,6 +42,7 @@ func PrepareKubelet(ctx context.Context, version string) error {
 // change crosses v1.31, which hashes them differently.
 //
 // From Inside, the version must be in the cache: call PrepareKubelet or Prepare first.
+// It is not for a host from StartMachine, whose kubelet is the test's to manage.
 func (h *Host) UseKubelet(ctx context.Context, version string) error {
 	path, err := program.Kubelet(ctx, version)
 	if err != nil {

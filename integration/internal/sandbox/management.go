@@ -21,9 +21,13 @@ func (s *Sandbox) startManagement(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	system, err := shellSystem(ctx, program.KubernetesVersion)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if err := s.Management().boot(ctx, program.KubernetesVersion, archives); err != nil {
+	if err := s.Management().boot(ctx, system, archives); err != nil {
 		return err
 	}
 	progress.Printf("Starting Kubernetes %s with kubeadm", program.KubernetesVersion)

@@ -63,9 +63,9 @@ func dirOf(patterns ...string) string {
 	return ""
 }
 
-func missingPackages() []string {
+func missingPackages(wanted map[string]func() string) []string {
 	var missing []string
-	for name, find := range requirements {
+	for name, find := range wanted {
 		if find() == "" {
 			missing = append(missing, name)
 		}
@@ -74,7 +74,7 @@ func missingPackages() []string {
 	return missing
 }
 
-func installPackages(ctx context.Context) error {
+func installPackages(ctx context.Context, wanted map[string]func() string) error {
 	lock, err := cache.Path("packages")
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func installPackages(ctx context.Context) error {
 	}
 	defer unlock()
 
-	missing := missingPackages()
+	missing := missingPackages(wanted)
 	if len(missing) == 0 {
 		return nil
 	}
@@ -108,7 +108,7 @@ func installPackages(ctx context.Context) error {
 	if err := run(append([]string{"install", "--yes", "--no-remove", "--no-install-recommends"}, missing...)...); err != nil {
 		return fmt.Errorf("install these packages by hand: %s: %w", list, err)
 	}
-	if missing := missingPackages(); len(missing) > 0 {
+	if missing := missingPackages(wanted); len(missing) > 0 {
 		return fmt.Errorf("the programs of %s are still missing from %s; reinstall those packages", strings.Join(missing, " "), systemPath)
 	}
 	return nil

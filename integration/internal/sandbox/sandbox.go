@@ -143,7 +143,7 @@ func (s *Sandbox) healthy(ctx context.Context) bool {
 }
 
 func (s *Sandbox) start(ctx context.Context) error {
-	if err := installPackages(ctx); err != nil {
+	if err := installPackages(ctx, requirements); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {

@@ -113,6 +113,18 @@ func TestNumberFor(t *testing.T) {
 	}
 }
 
+func TestDebianMirror(t *testing.T) {
+	for sources, want := range map[string]string{
+		"":                             defaultDebianMirror,
+		"mirror+file:/etc/apt/mirrors": defaultDebianMirror,
+		"cdrom://disc/ https://a.example/debian/ http://b.example/debian/": "https://a.example/debian",
+	} {
+		if got := debianMirror(strings.Fields(sources)); got != want {
+			t.Errorf("debianMirror(%q) = %q, want %q", sources, got, want)
+		}
+	}
+}
+
 func TestPrivileged(t *testing.T) {
 	for status, want := range map[string]bool{
 		"CapEff:\t000001fffeffffff\n":                            true,

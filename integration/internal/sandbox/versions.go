@@ -17,7 +17,7 @@ const versionsFile = "versions.json"
 // Prepare puts the programs and images of a Kubernetes version in the cache, so
 // that StartHost, LoadKubernetes and UseKubelet need no network for it.
 func Prepare(ctx context.Context, kubernetesVersion string) error {
-	if err := installPackages(ctx); err != nil {
+	if err := installPackages(ctx, requirements); err != nil {
 		return err
 	}
 	_, err := archivesOf(ctx, slices.Concat(managementImages, workerImages), kubernetesVersion)
