@@ -8,7 +8,7 @@ LINT_VERSION := 2.12.2
 LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := sandbox tenants workers upgrades recovery
+SUITES := sandbox tenants workers upgrades recovery hosts
 # The end-to-end tests that test leaves to test-long.
 LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2|TestLong
 
@@ -29,7 +29,7 @@ test: can-sandbox lint unit test-api
 	@$(MAKE) --no-print-directory suites SKIP='$(LONG)'
 
 test-long: can-sandbox
-	@$(MAKE) --no-print-directory suites SUITES='tenants upgrades recovery' RUN='$(LONG)'
+	@$(MAKE) --no-print-directory suites SUITES='sandbox tenants upgrades recovery hosts' RUN='$(LONG)'
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \

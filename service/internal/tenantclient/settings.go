@@ -74,11 +74,11 @@ func (s *Sessions) Settle(ctx context.Context, w Worker, settings NodeSettings) 
 		if err != nil || node == nil {
 			return err
 		}
-		return s.patchNode(ctx, node, settled(node, settings))
+		return s.patchNode(ctx, node, withSettings(node, settings))
 	})
 }
 
-func settled(node *corev1.Node, settings NodeSettings) *corev1.Node {
+func withSettings(node *corev1.Node, settings NodeSettings) *corev1.Node {
 	next, was, record := node.DeepCopy(), recordOf(node), settingsRecord{Labels: slices.Sorted(maps.Keys(settings.Labels))}
 	for _, name := range was.Labels {
 		delete(next.Labels, name)

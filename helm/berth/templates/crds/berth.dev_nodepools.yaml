@@ -148,7 +148,7 @@ spec:
                 - type: string
                 description: |-
                   MaxUnavailable is how many nodes may be out of service for an upgrade or a release: a number, or a
-                  percentage of replicas. Nodes that are not Ready count. It is at least 1, which is the default.
+                  percentage of replicas. For an upgrade, Nodes that are not Ready count. It is at least 1, which is the default.
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be a number of at least 1, or a percentage from 1%

@@ -316,8 +316,8 @@ spec:
                       is raised.
                     properties:
                       ca:
-                        description: CA replaces the cluster CA. Each node must be
-                          moved with "berth rotate-node".
+                        description: CA replaces the cluster CA. Each node that was
+                          joined by hand must be moved with "berth rotate-node".
                         format: int32
                         minimum: 0
                         type: integer
@@ -1945,6 +1945,10 @@ spec:
                 description: AwaitsNodes is true while an update waits for kubelets,
                   and so has no deadline.
                 type: boolean
+              awaitsPools:
+                description: AwaitsPools is true while the control plane has started,
+                  and the history's Created waits for the workers of its NodePools.
+                type: boolean
               backup:
                 description: Backup is the state of the backups.
                 properties:
@@ -2193,7 +2197,7 @@ spec:
                   description: HistoryEntry records one step of a tenant's life.
                   properties:
                     superseded:
-                      description: Superseded is true for an Updating step that another
+                      description: Superseded is true for an open step that another
                         target closed.
                       type: boolean
                     time:
