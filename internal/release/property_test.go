@@ -2,23 +2,16 @@ package release
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"berth.dev/berth/internal/seeded"
 )
 
-// TestMain fixes the inputs that are drawn. -rapid.seed on the command line draws others.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 // numbers is a version that needs no parsing, so that the properties do not lean on the code they test.
 type numbers struct{ minor, patch int }

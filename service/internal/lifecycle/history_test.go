@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -10,18 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-// TestMain makes each run draw the same inputs, unless the command line has another -rapid.seed.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Run(m, 500) }
 
 var start = time.Date(2026, time.January, 1, 12, 0, 0, 0, time.UTC)
 
@@ -109,7 +101,7 @@ func TestAdvanceOverAnyLife(t *testing.T) {
 				Running:  rapid.SampledFrom([]string{"a", "b", "c", ""}).Draw(t, "running"),
 				Deleting: i >= length-2 && rapid.Bool().Draw(t, "deleting"),
 			}
-			before := History{slices.Clone(h.Steps), slices.Clone(h.Versions)}
+			before := History{slices.Clone(h.Steps), slices.Clone(h.Versions), h.AwaitsPools}
 			next := Advance(h, seen, now)
 			switch {
 			case !same(before, h):

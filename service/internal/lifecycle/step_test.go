@@ -15,6 +15,7 @@ func TestNextStep(t *testing.T) {
 		"a minor between is its newest patch":  {func(*Situation) {}, "v1.35.2"},
 		"a patch waits for nothing":            {func(s *Situation) { s.Target, s.Settled, s.NodesKnown = "v1.34.0", "", false }, "v1.34.0"},
 		"unsettled pods hold a minor":          {func(s *Situation) { s.Settled = "" }, now},
+		"a pool that is behind holds a minor":  {func(s *Situation) { s.PoolsBehind = true }, now},
 		"unknown nodes hold a minor":           {func(s *Situation) { s.NodesKnown = false }, now},
 		"a kubelet at the limit holds a minor": {func(s *Situation) { s.Kubelets = []string{now, "v1.31.9"} }, now},
 		"a kubelet within the limit does not":  {func(s *Situation) { s.Kubelets = []string{"v1.32.0", ""} }, "v1.35.2"},

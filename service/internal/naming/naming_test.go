@@ -1,20 +1,16 @@
 package naming
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"pgregory.net/rapid"
+
+	"berth.dev/berth/internal/seeded"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 // Objects are named after digests, so another value would orphan them.
 func TestDigestIsStable(t *testing.T) {

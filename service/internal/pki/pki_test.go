@@ -7,20 +7,16 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"flag"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
+
+	"berth.dev/berth/internal/seeded"
 )
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 var start = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 

@@ -8,14 +8,14 @@ import (
 	"pgregory.net/rapid"
 
 	"berth.dev/berth/internal/release"
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/lifecycle"
 	"berth.dev/berth/service/internal/tenant/key"
-	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 	"berth.dev/berth/service/internal/tenantclient"
 )
 
-func TestMain(m *testing.M) { tt.RunSeededFor(m, 6) }
+func TestMain(m *testing.M) { seeded.Run(m, 6) }
 
 // audit judges each pass of a simulation by what was true when the pass began.
 type audit struct {

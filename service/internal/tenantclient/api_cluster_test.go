@@ -78,6 +78,11 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
+	return newLoneRig(t)
+}
+
+// newLoneRig is for a test that no other may run beside.
+func newLoneRig(t *testing.T) *rig {
 	r := &rig{t: t, name: "t" + strings.ToLower(rand.Text()[:8])}
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(adminConfig.Host)))
 	proxy.Transport, proxy.ErrorLog = must(rest.TransportFor(adminConfig)), stdlog.New(io.Discard, "", 0)

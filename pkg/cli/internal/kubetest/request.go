@@ -13,6 +13,7 @@ var listKinds = map[string]string{
 	"datastores":                  "DataStoreList",
 	"deployments":                 "DeploymentList",
 	"events":                      "EventList",
+	"hosts":                       "HostList",
 	"namespaces":                  "NamespaceList",
 	"nodes":                       "NodeList",
 	"storageclasses":              "StorageClassList",

@@ -2,7 +2,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -45,13 +44,17 @@ func (a Account) Ensure(ctx context.Context, rules ...rbacv1.PolicyRule) (*coord
 		err = owned.Apply(ctx, a.Objects, owner, lease)
 	}
 	rules = append(rules, Rule(coordinationv1.GroupName, "leases", a.Name, "get", "update"))
-	err = cmp.Or(err,
-		owned.Apply(ctx, a.Objects, owner, &rbacv1.Role{ObjectMeta: a.named(), Rules: rules}),
-		owned.Apply(ctx, a.Objects, owner, &rbacv1.RoleBinding{
+	if err == nil {
+		err = owned.Apply(ctx, a.Objects, owner, &rbacv1.Role{ObjectMeta: a.named(), Rules: rules})
+	}
+	// A Role that is not Berth's must not be bound.
+	if err == nil {
+		err = owned.Apply(ctx, a.Objects, owner, &rbacv1.RoleBinding{
 			ObjectMeta: a.named(),
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: a.Name},
 			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: a.Host.Namespace, Name: a.Name}},
-		}))
+		})
+	}
 	if err != nil {
 		return nil, err
 	}

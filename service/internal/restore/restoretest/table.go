@@ -2,7 +2,6 @@ package restoretest
 
 import (
 	"context"
-	"flag"
 	"strings"
 	"testing"
 
@@ -91,10 +90,3 @@ func Equal[T any](t interface {
 
 // Lines is a short way to write a list.
 func Lines(lines ...string) []string { return lines }
-
-// RunSeeded is the TestMain of a package with property tests. Each run draws the same inputs.
-func RunSeeded(m *testing.M) {
-	must(flag.Set("rapid.seed", "1"))
-	must(flag.Set("rapid.nofailfile", "true"))
-	m.Run()
-}

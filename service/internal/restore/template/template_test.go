@@ -7,11 +7,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	rt "berth.dev/berth/service/internal/restore/restoretest"
 )
 
-func TestMain(m *testing.M) { rt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 func TestAddress(t *testing.T) {
 	type endpoint = v1alpha1.Endpoint

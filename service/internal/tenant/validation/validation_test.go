@@ -5,12 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-func TestMain(m *testing.M) { tt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 type edit = func(*v1alpha1.TenantClusterSpec)
 

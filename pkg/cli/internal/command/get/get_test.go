@@ -33,7 +33,7 @@ team        demo   Ready    True      v1.34.3   <unknown>   https://api.example.
 		"-l tier=gold -o yaml": {Out: "apiVersion: v1\nitems: []\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"},
 		"other -w":             {Err: `tenant "other" not found in namespace "team"; list all tenants with: berth get -A`},
 		"demo -A":              {Err: "a name cannot be combined with --all-namespaces or --selector" + help},
-		"-o xml":               {Err: "--output must be " + "wide, json, yaml, name, jsonpath=TEMPLATE or go-template=TEMPLATE" + `, not "xml"` + help},
+		"-o xml":               {Err: `--output must be wide, json, yaml, name, jsonpath=TEMPLATE or go-template=TEMPLATE, not "xml"` + help},
 	} {
 		t.Run(args, func(t *testing.T) {
 			server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready), kubetest.Object("berth.dev/v1alpha1", "TenantCluster",

@@ -6,12 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/datastore/datastoretest"
 	"berth.dev/berth/service/internal/storekey"
 )
 
-func TestMain(m *testing.M) { dt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 2000) }
 
 var current = storekey.Stamp{Run: "run", Start: "start", Keys: "keys"}
 

@@ -8,11 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	dt "berth.dev/berth/service/internal/datastore/datastoretest"
 	"berth.dev/berth/service/internal/etcd"
 )
 
-func TestMain(m *testing.M) { dt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 2000) }
 
 // trio has a limit of 100 MiB, is at revision 7, and is led by member a.
 func trio(size, inUse int64, full bool) (reports []etcd.Report) {

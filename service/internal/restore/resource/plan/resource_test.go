@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/etcd"
@@ -187,7 +188,7 @@ func TestPlacement(t *testing.T) {
 	})
 }
 
-func TestMain(m *testing.M) { rt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 func TestFloorIsNeverBelowWhatWasSeen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

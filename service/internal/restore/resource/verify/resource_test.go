@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/restore/controllercontext"
@@ -104,7 +105,7 @@ func TestEnsureCreated(t *testing.T) {
 	})
 }
 
-func TestMain(m *testing.M) { rt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 100) }
 
 func TestLocate(t *testing.T) {
 	for given, want := range map[string]string{

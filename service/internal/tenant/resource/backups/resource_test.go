@@ -11,11 +11,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-func TestMain(m *testing.M) { tt.RunSeededFor(m, 200) }
+func TestMain(m *testing.M) { seeded.Run(m, 200) }
 
 const (
 	minute, hour = time.Minute, time.Hour

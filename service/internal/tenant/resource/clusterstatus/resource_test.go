@@ -4,12 +4,16 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"berth.dev/berth/internal/seeded"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
 	"berth.dev/berth/service/internal/tenant/key"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-func TestMain(m *testing.M) { tt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 // recheckSources is how soon a Secret or ConfigMap of the user is read again.
 const recheckSources = 10 * time.Second
@@ -43,13 +47,22 @@ func TestEnsureDeleted(t *testing.T) {
 		return state{string(w.Tenant.Status.Phase), len(pass.Workload.Pods), len(w.Tenants.Sessions)}
 	}
 	running := func(w *tt.World) { w.Running(); w.Put(w.Pod("a", nil)) }
+	withPool := func(deletedAgo time.Duration) func(*tt.World) {
+		return func(w *tt.World) {
+			running(w)
+			w.Terminating()
+			pool := &v1alpha1.NodePool{Spec: v1alpha1.NodePoolSpec{ClusterName: w.Tenant.Name}}
+			pool.Namespace, pool.Name, pool.DeletionTimestamp = w.Tenant.Namespace, "general", new(metav1.NewTime(w.Now.Add(-deletedAgo)))
+			w.Put(pool)
+		}
+	}
 
 	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureDeleted }, observe, tt.Cases[state]{
 		"just deleted": {
 			Reason: "Terminating is stored before anything is removed.",
 			Given:  func(w *tt.World) { running(w); w.Deleted() },
 			Want:   stored,
-			State:  state{Phase: "Terminating"},
+			State:  state{Phase: "Terminating", Sessions: 1},
 		},
 		"terminating": {
 			Reason: "Later resources learn which pods remain.",
@@ -60,8 +73,20 @@ func TestEnsureDeleted(t *testing.T) {
 			Reason: "Protection holds a deletion that got past the admission policy.",
 			Given:  func(w *tt.World) { running(w); w.Tenant.Spec.DeletionProtection = true; w.Terminating() },
 			Want:   tt.Result{Errors: []string{"invalid DeletionProtected"}, Stopped: true},
-			State:  state{Phase: "Terminating"},
+			State:  state{Phase: "Terminating", Sessions: 1},
 			Says:   []string{"spec.deletionProtection", "set it to false"},
+		},
+		"with a pool": {
+			Reason: "The pool releases its hosts while the tenant still serves.",
+			Given:  withPool(time.Minute),
+			Want:   tt.Result{Errors: []string{"waiting Terminating"}, Stopped: true, RequeueAfter: 20 * time.Minute},
+			State:  state{Phase: "Terminating", Sessions: 1},
+			Says:   []string{"NodePool general"},
+		},
+		"with a pool that never goes": {
+			Reason: "Deletion always ends.",
+			Given:  withPool(time.Hour),
+			State:  state{Phase: "Terminating", Pods: 1},
 		},
 		"invalid and never started": {
 			Reason: "Deletion needs no valid spec.",

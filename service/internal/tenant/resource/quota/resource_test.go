@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/keyring"
 	"berth.dev/berth/service/internal/tenant/controllercontext"
@@ -15,7 +16,7 @@ import (
 	"berth.dev/berth/service/internal/tenantclient"
 )
 
-func TestMain(m *testing.M) { tt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 type state struct {
 	Used                          string

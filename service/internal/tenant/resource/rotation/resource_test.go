@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/jobs/jobstest"
 	"berth.dev/berth/service/internal/secretbox"
@@ -18,7 +19,7 @@ import (
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-func TestMain(m *testing.M) { tt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 type state struct {
 	// Stages are those of the CA, the service account key and the encryption key. Added is what the keyring has gained.

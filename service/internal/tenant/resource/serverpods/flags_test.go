@@ -8,11 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/tenant/tenanttest"
 )
 
-func TestMain(m *testing.M) { tt.RunSeeded(m) }
+func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 // The kubelet expands $(NAME) in a command, and reads $$ as one dollar sign.
 func TestExtraArgsStayText(t *testing.T) {
