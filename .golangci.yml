@@ -26,22 +26,31 @@ linters:
         shared:
           files:
             - "**/service/internal/**"
+            - "**/service/agent/**"
             - "!**/service/internal/tenant/**"
             - "!**/service/internal/datastore/**"
             - "!**/service/internal/backup/**"
             - "!**/service/internal/restore/**"
+            - "!**/service/internal/host/**"
+            - "!**/service/internal/nodepool/**"
           deny:
             - {pkg: berth.dev/berth/service/internal/tenant$, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/datastore, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/backup, desc: shared code knows no controller}
             - {pkg: berth.dev/berth/service/internal/restore, desc: shared code knows no controller}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: shared code knows no controller}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: shared code knows no controller}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: shared code knows no controller}
         tenant:
           files: ["**/service/internal/tenant/**"]
           deny:
             - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: controllers do not import each other}
         datastore:
           files: ["**/service/internal/datastore/**"]
           deny:
@@ -49,6 +58,9 @@ linters:
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: controllers do not import each other}
         backup:
           files: ["**/service/internal/backup/**"]
           deny:
@@ -56,6 +68,9 @@ linters:
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: controllers do not import each other}
         restore:
           files: ["**/service/internal/restore/**"]
           deny:
@@ -63,6 +78,28 @@ linters:
             - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
             - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: controllers do not import each other}
+        host:
+          files: ["**/service/internal/host/**"]
+          deny:
+            - {pkg: berth.dev/berth/service/internal/tenant$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/nodepool, desc: controllers do not import each other}
+        nodepool:
+          files: ["**/service/internal/nodepool/**"]
+          deny:
+            - {pkg: berth.dev/berth/service/internal/tenant$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/tenant/, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/datastore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/backup, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/restore, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host$, desc: controllers do not import each other}
+            - {pkg: berth.dev/berth/service/internal/host/, desc: controllers do not import each other}
         resources:
           files: ["**/service/internal/*/*/*.go", "**/service/internal/*/resource/**"]
           deny:
@@ -70,6 +107,8 @@ linters:
             - {pkg: berth.dev/berth/service/internal/datastore/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/backup/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/restore/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/host/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/nodepool/resource, desc: only a chain imports resources}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -20,7 +20,7 @@ import (
 
 type state struct{ Calls, Steps, Join string }
 
-func calling(deleting bool) func(*ft.World) (state, []*chain.Error) {
+func ensuring(deleting bool) func(*ft.World) (state, []*chain.Error) {
 	return func(w *ft.World) (state, []*chain.Error) {
 		r, err := New(Config{Objects: w.Objects, Claims: w.Claims, Workers: w.Workers, Rounds: rounds.New(&jobstest.Inline[rounds.Results]{})})
 		w.Must(err)
@@ -57,7 +57,7 @@ func TestEnsureCreated(t *testing.T) {
 			secret.Labels, w.Others = hostkey.Owner(h).Labels(nil), []client.Object{secret}
 		})
 	}
-	ft.Run(t, calling(false), ft.Cases[state]{
+	ft.Run(t, ensuring(false), ft.Cases[state]{
 		"a settled Node needs nothing":           {Given: at(v1alpha1.ClaimJoined, nil), State: state{Steps: "a1 Joined"}},
 		"each try gets a token of its own":       {Given: asks(`{"request":"first"}`), State: state{"invite a1", "a1 Joining", answer}},
 		"but only one":                           {Given: asks(answer), State: state{"", "a1 Joining", answer}},
@@ -85,7 +85,7 @@ func TestEnsureCreated(t *testing.T) {
 
 func TestEnsureDeleted(t *testing.T) {
 	waits := []string{"waiting Releasing"}
-	ft.Run(t, calling(true), ft.Cases[state]{
+	ft.Run(t, ensuring(true), ft.Cases[state]{
 		"the pool waits for its hosts": {Given: at(v1alpha1.ClaimLeaving, nil), Errors: waits, State: state{Calls: "drain a1", Steps: "a1 Resetting"}, Says: "a1"},
 		"and goes with the last":       {Given: at(v1alpha1.ClaimResetting, released), State: state{Calls: "uninvite a1, remove a1"}},
 		"a tenant that is down gets no request": {
