@@ -78,20 +78,22 @@ func TestAPIRoles(t *testing.T) {
 	}
 	const tenants, stores = " tenantclusters.berth.dev", " datastores.berth.dev"
 	const backups, restores = " tenantbackups.berth.dev", " tenantrestores.berth.dev"
+	const hosts, pools, rbac = " hosts.berth.dev", " nodepools.berth.dev", ".rbac.authorization.k8s.io"
 	for user, c := range map[string]struct{ allowed, forbidden []string }{
 		"berth-view": {
-			[]string{"get" + tenants, "list" + tenants, "watch" + tenants, "get" + stores, "list" + backups, "list" + restores},
+			[]string{"get" + tenants, "list" + tenants, "watch" + tenants, "get" + stores, "list" + backups, "list" + restores, "list" + hosts, "list" + pools},
 			[]string{"create" + tenants, "patch" + tenants, "delete" + tenants, "patch" + tenants + "/status", "update" + tenants + "/scale", "get secrets",
-				"create" + backups, "create" + restores}},
+				"create" + backups, "create" + restores, "create" + hosts, "create" + pools}},
 		"berth-edit": {
-			[]string{"list" + tenants, "create" + tenants, "patch" + tenants, "delete" + tenants, "update" + tenants + "/scale", "create" + backups, "create" + restores},
+			[]string{"list" + tenants, "create" + tenants, "patch" + tenants, "delete" + tenants, "update" + tenants + "/scale", "create" + backups, "create" + restores,
+				"create" + hosts, "update" + pools + "/scale"},
 			[]string{"patch" + tenants + "/status", "update" + tenants + "/status", "create" + stores, "patch" + stores + "/status", "get secrets",
-				"patch" + backups + "/status", "patch" + restores + "/status"}},
+				"patch" + backups + "/status", "patch" + restores + "/status", "patch" + hosts + "/status", "create serviceaccounts/token"}},
 		operatorUser: {
 			[]string{"patch" + tenants + "/status", "create secrets", "create" + tenants, "create" + backups, "delete" + backups,
 				"patch" + backups + "/status", "patch" + restores + "/status"},
-			[]string{"delete" + tenants, "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps", "create rolebindings.rbac.authorization.k8s.io",
-				"create" + restores, "delete" + restores}},
+			[]string{"delete" + tenants, "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps", "create clusterrolebindings" + rbac,
+				"escalate roles" + rbac, "bind clusterroles" + rbac, "create" + hosts, "delete" + hosts, "create" + restores, "delete" + restores}},
 	} {
 		for _, request := range c.allowed {
 			eventually(t, func() error { return check(user, request, true) })
