@@ -11,6 +11,8 @@ SANDBOX := go run ./integration/cmd/sandbox
 SUITES := sandbox tenants workers upgrades recovery hosts
 # The end-to-end tests that test leaves to test-long.
 LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2|TestLong
+# The unit tests that it leaves there: each runs a whole chain hundreds of times.
+SWEEPS := TestEachCall|TestChainOverAnyLife
 
 .NOTPARALLEL:
 .PHONY: build demo demo-down test test-long suites bench lint generate unit test-api e2e e2e-down can-sandbox
@@ -29,6 +31,7 @@ test: can-sandbox lint unit test-api
 	@$(MAKE) --no-print-directory suites SKIP='$(LONG)'
 
 test-long: can-sandbox
+	CGO_ENABLED=1 go test -race -vet=off -timeout 30m -run '$(SWEEPS)' $(addprefix ./service/internal/,tenant datastore backup restore host nodepool)
 	@$(MAKE) --no-print-directory suites SUITES='sandbox tenants upgrades recovery hosts' RUN='$(LONG)'
 
 suites:
@@ -49,7 +52,7 @@ generate:
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=helm/berth/templates/crds
 
 unit:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race -vet=off -skip '$(SWEEPS)' ./...
 
 test-api:
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -count=1 -timeout 15m -p 1 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantclient/ ./service/internal/bucket/

@@ -140,6 +140,7 @@ func (w *Worker) step(ctx context.Context) (worked bool, err error) {
 		})
 		return false, nil
 	}
+	w.say(func(s *v1alpha1.AgentStatus) { s.Released = "" })
 	log.FromContext(ctx).Info("starting a task", "task", task)
 	if err = w.do(ctx, task, host); ctx.Err() != nil {
 		return true, nil

@@ -193,8 +193,9 @@ func TestFirstStart(t *testing.T) {
 				reports(w, chain.Invalid(v1alpha1.ReasonManifestFailed, "document 2 is not valid YAML"))
 			},
 			Want: tt.Result{
-				Conditions: nodeless(top("True Provisioned", "False ManifestFailed", "True ManifestFailed")),
-				Errors:     []string{"invalid ManifestFailed"},
+				Conditions:   nodeless(top("True Provisioned", "False ManifestFailed", "True ManifestFailed")),
+				Errors:       []string{"invalid ManifestFailed"},
+				RequeueAfter: time.Nanosecond,
 			},
 			State: state{"Degraded", "Warning ManifestFailed", "Created Creating"},
 			Says:  []string{"Document 2 is not valid YAML."},
@@ -202,7 +203,7 @@ func TestFirstStart(t *testing.T) {
 		"Ready": {
 			Reason: "Every step holds.",
 			Given:  func(w *tt.World) { w.Addressed(); w.Connected(); w.Hold(tt.Steps...); rolledOut(w) },
-			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "False Reconciled", "False NotStalled"))},
+			Want:   tt.Result{Conditions: nodeless(top("True Provisioned", "False Reconciled", "False NotStalled")), RequeueAfter: time.Nanosecond},
 			State:  state{"Ready", "Normal Provisioned", "Created Creating"},
 			Says:   []string{"https://api.example.com:30443"},
 		},
