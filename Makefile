@@ -9,9 +9,9 @@ LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
 SUITES := sandbox tenants workers upgrades recovery hosts
-# The end-to-end tests that test leaves to test-long.
-LONG := TestStopBetweenAnyTwoWrites|TestTwoMinorsInOneEdit/replicas=2|TestLong
-# The unit tests that it leaves there: each runs a whole chain hundreds of times.
+# The end-to-end tests that test runs. test-long runs the others.
+CORE := TestLife|TestIsolation|TestOperatorProcess|TestWorkers|TestRestore|TestPool
+# The unit tests that are left to test-long: each runs a whole chain hundreds of times.
 SWEEPS := TestEachCall|TestChainOverAnyLife
 
 .NOTPARALLEL:
@@ -28,11 +28,11 @@ demo-down:
 	@$(SANDBOX) demo-down
 
 test: can-sandbox lint unit test-api
-	@$(MAKE) --no-print-directory suites SKIP='$(LONG)'
+	@$(MAKE) --no-print-directory suites SUITES='tenants workers recovery hosts' RUN='$(CORE)'
 
 test-long: can-sandbox
 	CGO_ENABLED=1 go test -race -vet=off -timeout 30m -run '$(SWEEPS)' $(addprefix ./service/internal/,tenant datastore backup restore host nodepool)
-	@$(MAKE) --no-print-directory suites SUITES='sandbox tenants upgrades recovery hosts' RUN='$(LONG)'
+	@$(MAKE) --no-print-directory suites SUITES='sandbox tenants upgrades recovery hosts' SKIP='$(CORE)'
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \

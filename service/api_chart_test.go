@@ -148,7 +148,7 @@ func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 		"imageRegistry: example.com": parseSettings(t, "--image-registry=example.com"),
 		everyValue: {
 			Namespace: home, Listen: ":8080", LeaderElect: true, Debug: true, Workers: 1000, FailedAfter: 90 * time.Minute,
-			ImageRegistry: "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com",
+			ImageRegistry: "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com", HostMirror: "https://dl.k8s.io",
 			CoreDNSImage: "dns:2", KonnectivityServerImage: "server:3", KonnectivityAgentImage: "agent:4", Versions: []string{"v1.33.0", "v1.35.1"},
 			BlockedRanges: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("2001:db8::/32")},
 			Image:         flag.Image{PullPolicy: "Always", PullSecrets: []string{"pull"}},

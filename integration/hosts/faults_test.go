@@ -12,7 +12,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongHostFaults(t *testing.T) {
+func TestHostFaults(t *testing.T) {
 	y := newYard(t, "faults")
 	tenant := e2e.Create(t, y.namespace, "blue", e2e.ForWorkers)
 	y.enrol(t, "e1")

@@ -18,7 +18,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongPoolUpgrade(t *testing.T) {
+func TestUpgradeWithAPool(t *testing.T) {
 	y := newYard(t, "upgrade")
 	tenant := e2e.Create(t, y.namespace, "blue", e2e.ForWorkers, func(s *v1alpha1.TenantClusterSpec) { s.Version = oldest })
 	pool := y.pool(t, "general", "{clusterName: blue, replicas: 2}")

@@ -24,8 +24,8 @@ import (
 	"berth.dev/berth/pkg/project"
 )
 
-// TestLongDisaster follows docs/recovery.md from top to bottom, and runs its own commands.
-func TestLongDisaster(t *testing.T) {
+// TestDisaster follows docs/recovery.md from top to bottom, and runs its own commands.
+func TestDisaster(t *testing.T) {
 	namespace, s3 := e2e.Namespace(t, "disaster-"+rand.String(5)), e2e.StartS3(t)
 	book := openRunbook(t, "NAMESPACE="+namespace, "TENANT=blue", "ENDPOINT="+s3.Endpoint, "BUCKET="+e2e.S3Bucket)
 	tenant := e2e.Create(t, namespace, "blue", onStore("default"), e2e.ForWorkers)

@@ -34,7 +34,7 @@ type faultRun struct {
 	witnesses []*faultWitness
 }
 
-func TestLongFaults(t *testing.T) {
+func TestFaults(t *testing.T) {
 	seed, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(os.Getenv(faultSeedVariable)), "1"), 10, 64)
 	if err != nil {
 		t.Fatalf("%s must be a whole number: %v", faultSeedVariable, err)

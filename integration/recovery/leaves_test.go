@@ -74,7 +74,7 @@ func refusals(t *testing.T, tenant *e2e.Tenant) func() (servers int, lines []str
 	}
 }
 
-func TestLongShortLeaves(t *testing.T) {
+func TestShortLeaves(t *testing.T) {
 	t.Parallel()
 	tenant := e2e.Create(t, e2e.Namespace(t, "leaves-"+rand.String(5)), "blue", onStore("default"), e2e.ForWorkers, shortLeaves)
 	cluster := tenant.Enter(t)
@@ -104,7 +104,7 @@ func TestLongShortLeaves(t *testing.T) {
 	})
 }
 
-func TestLongHibernationPastTheLeaves(t *testing.T) {
+func TestHibernationPastTheLeaves(t *testing.T) {
 	t.Parallel()
 	tenant := e2e.Create(t, e2e.Namespace(t, "asleep-"+rand.String(5)), "blue", onStore("default"), shortLeaves).AwaitReady(t)
 	e2e.Must(t, e2e.Write(t, tenant.Config(t), "before", "kept"))

@@ -21,7 +21,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongInterruptedRestore(t *testing.T) {
+func TestInterruptedRestore(t *testing.T) {
 	const objects = 2000
 	namespace, s3 := e2e.Namespace(t, "interrupted-"+rand.String(5)), e2e.StartS3(t)
 	other := &v1alpha1.DataStore{ObjectMeta: e2e.Named("", namespace)}

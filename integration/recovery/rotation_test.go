@@ -32,7 +32,7 @@ func rotateNode(t *testing.T, host *sandbox.Host) {
 	e2e.Must(t, err)
 }
 
-func TestLongRotation(t *testing.T) {
+func TestRotation(t *testing.T) {
 	tenant := e2e.Create(t, e2e.Namespace(t, "rotation-"+names.String(5)), "blue", onStore("default"), e2e.ForWorkers)
 	cluster, host := tenant.Enter(t), e2e.Worker(t, "early", project.DefaultKubernetesVersion)
 	cluster.Join(t, host)
@@ -96,7 +96,7 @@ func TestLongRotation(t *testing.T) {
 	e2e.Must(t, errors.Join(err, e2e.Same(0, e2e.Restarts([]corev1.Pod{*kept}))))
 }
 
-func TestLongOwnCA(t *testing.T) {
+func TestOwnCA(t *testing.T) {
 	t.Parallel()
 	newCA := func(name string) map[string][]byte {
 		key, err := rsa.GenerateKey(rand.Reader, 2048)

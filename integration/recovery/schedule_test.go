@@ -23,7 +23,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongSchedule(t *testing.T) {
+func TestSchedule(t *testing.T) {
 	s3, namespace := e2e.StartS3(t), e2e.Namespace(t, "schedule-"+rand.String(5))
 	giveOperatorTheS3Credentials(t)
 	destination := s3.Destination(t, namespace)

@@ -20,7 +20,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongSmallStore(t *testing.T) {
+func TestSmallStore(t *testing.T) {
 	const limit, rewrites = 128 << 20, 3000
 	s := startCaredStore(t, "256Mi")
 	e2e.Must(t, e2e.Same(limit, s.Status.Limit.Value()))

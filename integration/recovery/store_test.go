@@ -28,7 +28,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestLongStore(t *testing.T) {
+func TestStore(t *testing.T) {
 	// Last of all, so that only the default store rolls back.
 	imageChanged := false
 	t.Cleanup(func() {

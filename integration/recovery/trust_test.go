@@ -20,8 +20,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-// TestLongTrust has the rules of trust that only running pods can show.
-func TestLongTrust(t *testing.T) {
+// TestTrust has the rules of trust that only running pods can show.
+func TestTrust(t *testing.T) {
 	tenant := e2e.Create(t, e2e.Namespace(t, "trust-"+rand.String(5)), "blue", onStore("default"))
 	tenant.AwaitSettled(t)
 

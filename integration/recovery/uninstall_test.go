@@ -43,7 +43,7 @@ func tenantAndStoreRuns(t *testing.T, tenant *e2e.Tenant) (runs []string) {
 	return runs
 }
 
-func TestLongUninstall(t *testing.T) {
+func TestUninstall(t *testing.T) {
 	namespace := e2e.Namespace(t, "uninstall-"+rand.String(5))
 	tenant := e2e.Create(t, namespace, "blue", onStore("default"))
 	tenant.AwaitSettled(t)

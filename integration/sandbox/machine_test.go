@@ -20,7 +20,7 @@ ExecStart=/bin/sh -c 'echo boot >>/opt/boots'
 WantedBy=multi-user.target
 `
 
-func TestLongMachine(t *testing.T) {
+func TestMachine(t *testing.T) {
 	ctx := t.Context()
 	const name = "sandbox-machine"
 	before := machineState(t)

@@ -3,6 +3,7 @@ package agent
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -51,6 +52,9 @@ func NewCommand() *cobra.Command {
 			return run(log.IntoContext(ctx, logger), self, store)
 		},
 	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%.200s; copy the whole line that berth host add prints, or see berth agent --help", err)
+	})
 	settings.Register(command.Flags())
 	return command
 }

@@ -93,6 +93,6 @@ func uninstall(ctx context.Context, self *machine.Machine, out io.Writer) error 
 	if err := self.RemoveAgent(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "The agent is removed. If its Host still exists, delete it.")
+	fmt.Fprintln(out, "No agent is installed now; its programs stay in /usr/local/bin. If its Host still exists, delete it.")
 	return nil
 }

@@ -102,7 +102,7 @@ func underWay(cc *controllercontext.Context) controlloop.Cause {
 			return m.Held() && (m.Node == nil || !m.Node.Ready)
 		}},
 		{v1alpha1.ReasonUpdating, "Host %s has yet to move to " + version + ".", func(m controllercontext.Member) bool { return m.Held() && m.Status.Claim.Version != version }},
-		{v1alpha1.ReasonUpdating, "The Node of host %s is being uncordoned.", func(m controllercontext.Member) bool { return m.Held() && !m.Serves() }},
+		{v1alpha1.ReasonUpdating, "The Node of host %s is being labelled or uncordoned.", func(m controllercontext.Member) bool { return m.Held() && cc.Unsettled(m) }},
 	} {
 		if found := cc.Members(state.match); len(found) > 0 {
 			return controlloop.Cause{Reason: state.reason, Message: fmt.Sprintf(state.format, found[0].Name)}

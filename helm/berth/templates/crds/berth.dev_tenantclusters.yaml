@@ -1741,8 +1741,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      Quota is the most that the tenant's objects may take up in the store. The default is 512Mi. Past it,
-                      the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+                      Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
+                      Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:

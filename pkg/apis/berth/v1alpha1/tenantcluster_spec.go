@@ -283,8 +283,8 @@ type DataStoreChoice struct {
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name,omitempty"`
 
-	// Quota is the most that the tenant's objects may take up in the store. The default is 512Mi. Past it,
-	// the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+	// Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
+	// Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 2Mi to 1Ti, such as 512Mi"
 	Quota *resource.Quantity `json:"quota,omitempty"`

@@ -62,7 +62,7 @@ func (m *Machine) download(ctx context.Context, address, path string) error {
 	// The official files hold the digest alone, and those of sha256sum add a name.
 	words := strings.Fields(strings.ToLower(strings.TrimPrefix(string(listed), "\ufeff")))
 	if len(words) == 0 || len(words[0]) != 2*sha256.Size {
-		return chain.Transient(v1alpha1.ReasonChecksumMismatch, "%s.sha256 holds no SHA-256 checksum; check the mirror", address)
+		return chain.Transient(v1alpha1.ReasonChecksumMismatch, "the file %s.sha256 holds no SHA-256 checksum; check the mirror", address)
 	}
 	return get(ctx, address, func(body io.Reader) error {
 		return m.write(path, &verified{body: body, hash: sha256.New(), want: words[0]}, 0o755)
@@ -80,7 +80,8 @@ func get(ctx context.Context, address string, use func(io.Reader) error) error {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answers %d %s; check that the mirror has this version", address, response.StatusCode, http.StatusText(response.StatusCode))
+		return fmt.Errorf("the mirror answers %d %s for %s; check that its URL ends before /release, and that it has this version",
+			response.StatusCode, http.StatusText(response.StatusCode), address)
 	}
 	if err := use(http.MaxBytesReader(nil, response.Body, maxProgramBytes)); err != nil {
 		return fmt.Errorf("cannot fetch %s: %w", address, err)

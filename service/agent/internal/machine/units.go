@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -110,5 +111,6 @@ func (m *Machine) RemoveAgent(ctx context.Context) error {
 	if err := m.remove(paths...); err != nil {
 		return err
 	}
+	_ = os.Remove(m.path(filepath.Dir(kubeletDropIn))) // Only if it is empty.
 	return m.run(ctx, "systemctl", "daemon-reload")
 }

@@ -64,6 +64,8 @@ func Parse(given v1alpha1.S3) (Address, error) {
 		return Address{}, fmt.Errorf("s3.region %q is not a region; write one such as eu-west-1", given.Region)
 	case !bucketName.MatchString(a.Bucket):
 		return Address{}, fmt.Errorf("s3.bucket %q is not a bucket's name; give the name alone, and any folder as prefix", given.Bucket)
+	case strings.HasSuffix(endpoint, "/"+a.Bucket) && !strings.HasSuffix(endpoint, "//"+a.Bucket):
+		return Address{}, errors.New("s3.endpoint ends with the bucket's name, which would become a folder in the bucket; give the server's URL alone")
 	case strings.Contains(prefix, "..") || strings.ContainsFunc(prefix, unicode.IsControl):
 		return Address{}, fmt.Errorf(`s3.prefix %q holds ".." or a control character; write a plain folder such as backups/prod`, given.Prefix)
 	}

@@ -29,6 +29,7 @@ func TestParse(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	for given, want := range map[v1alpha1.S3]string{
 		{Bucket: "b", Endpoint: "ftp://example.com"}:              "s3.endpoint is not a server's URL",
+		{Bucket: "b", Endpoint: "example.com/b/"}:                 "s3.endpoint ends with the bucket's name",
 		{Bucket: "b", Endpoint: "https://"}:                       "s3.endpoint is not a server's URL",
 		{Bucket: "b", Endpoint: "example.com/?token=private"}:     "s3.endpoint is not a server's URL",
 		{Bucket: "b", Endpoint: "https://me:private@example.com"}: "s3.endpoint holds credentials",

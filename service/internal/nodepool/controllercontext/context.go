@@ -3,6 +3,7 @@ package controllercontext
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -65,6 +66,18 @@ func (c *Context) nodeOf(claim *v1alpha1.HostClaim) *tenantclient.Node {
 		return node
 	}
 	return nil
+}
+
+// Settings are the labels and taints that a member's Node is to have.
+func (c *Context) Settings(m Member) tenantclient.NodeSettings {
+	settings := tenantclient.NodeSettings{Labels: poolkey.NodeLabels(c.Object, m.Host, m.Status.Claim.ID), Taints: c.Taints}
+	maps.Copy(settings.Labels, c.Labels)
+	return settings
+}
+
+// Unsettled reports whether a member's Node lacks its settings, or still has Berth's cordon.
+func (c *Context) Unsettled(m Member) bool {
+	return m.Node != nil && (m.Node.Cordoned || m.Node.Settings != c.Settings(m).Digest())
 }
 
 // Reached reports whether a time has come. If not, it asks for a pass then.

@@ -17,7 +17,7 @@ func Schedule(text string) (cron.Schedule, error) {
 	if strings.Contains(text, "tz=") {
 		return nil, errors.New("it is always in UTC")
 	}
-	schedule, err := cron.ParseStandard(text)
+	schedule, err := cron.ParseStandard(sundayAsZero(text))
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +33,23 @@ func Schedule(text string) (cron.Schedule, error) {
 		}
 	}
 	return schedule, nil
+}
+
+// sundayAsZero takes the 7 that crontab allows, and the parser does not.
+func sundayAsZero(text string) string {
+	fields := strings.Fields(text)
+	if len(fields) != 5 {
+		return text
+	}
+	days := strings.Split(fields[4], ",")
+	for i, day := range days {
+		if from, toSunday := strings.CutSuffix(day, "-7"); day == "7" || day == "7-7" {
+			days[i] = "0"
+		} else if toSunday {
+			days[i] = from + "-6,0"
+		}
+	}
+	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
 }
 
 func normalSchedule(text string) string { return strings.Join(strings.Fields(lower(text)), " ") }

@@ -2,6 +2,7 @@ package validation
 
 import (
 	"testing"
+	"time"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -38,4 +39,14 @@ func TestAcceptNormalisesSchedules(t *testing.T) {
 		"a leap day": {backupAt("0 0 29 2 *"), backupAt("0 0 29 2 *")},
 		"blank":      {backupAt(" \n"), backupAt("")},
 	}.run(t)
+}
+
+func TestSevenIsSunday(t *testing.T) {
+	saturdayNoon := time.Date(2030, time.January, 5, 12, 0, 0, 0, time.UTC)
+	for _, days := range []string{"7", "5-7", "3,7"} {
+		schedule, err := Schedule("0 3 * * " + days)
+		if err != nil || schedule.Next(saturdayNoon).Weekday() != time.Sunday {
+			t.Errorf("the days %s lack Sunday (%v)", days, err)
+		}
+	}
 }

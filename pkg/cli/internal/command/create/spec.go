@@ -37,6 +37,8 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
 	flags.Int32Var(&f.port, "port", 0, "The port that clients are given")
 	flags.StringVar(&f.dataStore, "datastore", "", "The DataStore for the tenant's data (default: the least used)")
+	flags.StringVar(&f.dataStore, "data-store", "", "")
+	flags.Lookup("data-store").Hidden = true
 	flags.StringVar(&f.deletionPolicy, "deletion-policy", "", "Delete (the default) erases data and keys with the tenant; Retain keeps them")
 	flags.BoolVar(&f.deletionProtection, "deletion-protection", false, "Refuse the deletion of the tenant and of its namespace")
 	usage.Suggest(cmd, "endpoint-type", endpointTypes...)

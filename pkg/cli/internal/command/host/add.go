@@ -82,6 +82,9 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 func (c *add) complete() (err error) {
 	spec, given := &c.host.Spec, c.host.Labels
 	spec.FailureDomain, c.host.Labels = strings.TrimSpace(spec.FailureDomain), nil
+	for i, check := range spec.IgnoreChecks {
+		spec.IgnoreChecks[i] = strings.TrimSpace(check)
+	}
 	for name, value := range given {
 		metav1.SetMetaDataLabel(&c.host.ObjectMeta, strings.TrimSpace(name), strings.TrimSpace(value))
 	}

@@ -24,8 +24,14 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:     "host",
 		Aliases: []string{"hosts"},
 		Short:   "Add and list the machines that node pools use",
-		Args:    usage.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Long:    "Add and list the machines that node pools use. To remove one: kubectl delete host NAME",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usage.Errorf(cmd, "unknown command %q; there are add, list and retry, and kubectl delete host removes one", args[0])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newAdd(streams), newList(streams), newRetry(streams))
 	return cmd

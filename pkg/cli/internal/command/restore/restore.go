@@ -107,6 +107,9 @@ func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
 		return err
 	}
 	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is restored, with %d objects.\n", name, done.Status.Objects)
+	if t.Spec.Hibernated {
+		fmt.Fprintln(c.streams.ErrOut, "It stays hibernated until:", cluster.BerthOn(t, "wake"))
+	}
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -70,9 +69,8 @@ func (r *Resource) taskOf(ctx context.Context, cc *controllercontext.Context, m 
 			return rounds.Task{Do: calling(w, workers.Remove)}, nil
 		}
 	case v1alpha1.ClaimJoined:
-		settings := tenantclient.NodeSettings{Labels: poolkey.NodeLabels(cc.Object, m.Host, w.ClaimID), Taints: cc.Taints}
-		maps.Copy(settings.Labels, cc.Labels)
-		if m.Node != nil && (m.Node.Cordoned || m.Node.Settings != settings.Digest()) {
+		if cc.Unsettled(m) {
+			settings := cc.Settings(m)
 			settle := func(ctx context.Context, w tenantclient.Worker) error { return workers.Settle(ctx, w, settings) }
 			return rounds.Task{Key: settings.Digest(), Do: calling(w, settle)}, nil
 		}
