@@ -53,7 +53,7 @@ func NewCommand() *cobra.Command {
 		},
 	}
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return fmt.Errorf("%.200s; copy the whole line that berth host add prints, or see berth agent --help", err)
+		return fmt.Errorf("%.200s; copy the whole line that berth host add prints, or see berth agent --help", err.Error())
 	})
 	settings.Register(command.Flags())
 	return command
