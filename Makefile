@@ -10,9 +10,9 @@ CONTROLLER_GEN := go tool -modfile=tools/controller-gen/go.mod controller-gen
 SANDBOX := go run ./integration/cmd/sandbox
 SUITES := sandbox tenants workers upgrades recovery hosts
 # The end-to-end tests that test runs. test-long runs the others.
-CORE := TestLife|TestIsolation|TestOperatorProcess|TestWorkers|TestRestore|TestPool
-# The unit tests that are left to test-long: each runs a whole chain hundreds of times.
-SWEEPS := TestEachCall|TestChainOverAnyLife
+CORE := TestLife|TestOperatorProcess|TestWorkers|TestRestore|TestPool
+# The unit tests that are left to test-long: each runs a whole chain over and over.
+SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
 .PHONY: build demo demo-down test test-long suites bench lint generate unit test-api e2e e2e-down can-sandbox
