@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/flag"
@@ -36,12 +35,10 @@ func NewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			logger, err := logging.New(command.OutOrStdout(), settings.Debug)
+			logger, err := logging.Install(command.OutOrStdout(), settings.Debug)
 			if err != nil {
 				return err
 			}
-			log.SetLogger(logger)
-			klog.SetLoggerWithOptions(logger, klog.ContextualLogger(true))
 
 			if err = run(log.IntoContext(command.Context(), logger), cluster, settings); err != nil {
 				logger.Error(err, "the operator failed")

@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/flag"
@@ -43,12 +42,10 @@ func NewCommand() *cobra.Command {
 			case settings.Enrols():
 				return enrol(ctx, settings, self, store, command.ErrOrStderr())
 			}
-			logger, err := logging.New(command.OutOrStdout(), false)
+			logger, err := logging.Install(command.OutOrStdout(), false)
 			if err != nil {
 				return err
 			}
-			log.SetLogger(logger)
-			klog.SetLoggerWithOptions(logger, klog.ContextualLogger(true))
 			return run(log.IntoContext(ctx, logger), self, store)
 		},
 	}
