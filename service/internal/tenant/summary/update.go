@@ -21,7 +21,7 @@ func update(cc *controllercontext.Context) (work, wait controlloop.Cause) {
 	}
 	upgradeable, last := cc.Condition(v1alpha1.ConditionUpgradeable), cc.Condition(v1alpha1.ConditionReconciling)
 	waited := last.Reason == v1alpha1.ReasonKubeletSkew || last.Reason == v1alpha1.ReasonWaitingForNodes
-	switch {
+	switch pools := poolsAtWork(cc); {
 	case !cc.Workload.AllRun(step) && step != target:
 		work = moving("Moving the control plane to %s, a step towards %s.", step, target)
 	case !cc.Workload.AllRun(step):
@@ -32,8 +32,8 @@ func update(cc *controllercontext.Context) (work, wait controlloop.Cause) {
 		work = moving("The control plane runs %s. Waiting to see the nodes' versions.", step)
 	case step != target && upgradeable.Status == metav1.ConditionFalse:
 		wait = controlloop.Cause{Reason: v1alpha1.ReasonKubeletSkew, Message: fmt.Sprintf("The way to %s waits at %s. %s", target, step, upgradeable.Message)}
-	case !poolsAtWork(cc).None():
-		work = poolsAtWork(cc)
+	case !pools.None():
+		work = pools
 	case step == target && lagging(cc, target) != "":
 		wait = controlloop.Cause{Reason: v1alpha1.ReasonWaitingForNodes, Message: fmt.Sprintf("The control plane runs %s. Still to be upgraded: %s.", target, lagging(cc, target))}
 	default:

@@ -16,9 +16,7 @@ import (
 // EnsureCreated claims before it lets go, so a pool that finds no better host keeps the one it has.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	groups := sortMembers(cc)
-	if groups.tooManyLost != nil {
-		cc.Report(groups.tooManyLost)
-	}
+	cc.Report(groups.tooManyLost)
 	if lacking := poolkey.Replicas(cc.Object) - len(groups.kept); lacking > 0 {
 		if err := r.grow(ctx, cc, groups.kept, lacking); err != nil {
 			return err
