@@ -1,4 +1,4 @@
-# docs/datastore.md says what the etcd and the Secret must provide.
+# docs/tasks/datastores.md says what the etcd and the Secret must provide.
 apiVersion: berth.dev/v1alpha1
 kind: DataStore
 metadata:

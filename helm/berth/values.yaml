@@ -87,7 +87,7 @@ operator:
   priorityClassName: ""
   podAnnotations: {}
 
-# See docs/monitoring.md. serviceMonitor and rules need the Prometheus Operator's CRDs.
+# See docs/tasks/monitoring.md. serviceMonitor and rules need the Prometheus Operator's CRDs.
 monitoring:
   serviceMonitor:
     enabled: false

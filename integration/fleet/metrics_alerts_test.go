@@ -195,7 +195,7 @@ func TestAlertsPassPromtool(t *testing.T) {
 
 func TestAlertsAreDocumented(t *testing.T) {
 	help, helpErr := os.ReadFile(inCheckout(t, "docs/troubleshooting.md"))
-	manual, manualErr := os.ReadFile(inCheckout(t, "docs/monitoring.md"))
+	manual, manualErr := os.ReadFile(inCheckout(t, "docs/reference/metrics.md"))
 	e2e.Must(t, errors.Join(helpErr, manualErr))
 	var entries []string
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.+)$`).FindAllSubmatch(help, -1) {
@@ -207,7 +207,7 @@ func TestAlertsAreDocumented(t *testing.T) {
 			t.Errorf("%s points to %s, which does not exist", rule.Alert, url)
 		}
 		if row := fmt.Sprintf("| `%s` | %s | %s |", rule.Alert, rule.Labels["severity"], rule.For); !strings.Contains(string(manual), row) {
-			t.Errorf("docs/monitoring.md has no row %s", row)
+			t.Errorf("docs/reference/metrics.md has no row %s", row)
 		}
 	}
 }

@@ -93,7 +93,7 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	e2e.Must(t, e2e.Same(process, kubelet()))
 }
 
-// replaceAgent does what docs/hosts.md says, and waits until the new process has renewed the host's Lease.
+// replaceAgent does what docs/tasks/hosts.md says, and waits until the new process has renewed the host's Lease.
 func replaceAgent(t *testing.T, y *e2e.Yard, binary []byte) {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", e2e.TestAddress+":0")
 	e2e.Must(t, err)

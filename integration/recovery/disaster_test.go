@@ -24,7 +24,7 @@ import (
 	"berth.dev/berth/pkg/project"
 )
 
-// TestDisaster follows docs/recovery.md from top to bottom, and runs its own commands.
+// TestDisaster follows docs/tasks/recovery.md from top to bottom, and runs its own commands.
 func TestDisaster(t *testing.T) {
 	namespace, s3 := e2e.Namespace(t, "disaster-"+rand.String(5)), e2e.StartS3(t)
 	book := openRunbook(t, "NAMESPACE="+namespace, "TENANT=blue", "ENDPOINT="+s3.Endpoint, "BUCKET="+e2e.S3Bucket)
@@ -86,7 +86,7 @@ func TestDisaster(t *testing.T) {
 	e2e.Must(t, e2e.Holds(t, config, "new", "whole"))
 }
 
-// runbook holds the shell blocks of docs/recovery.md that have yet to be run, by heading.
+// runbook holds the shell blocks of docs/tasks/recovery.md that have yet to be run, by heading.
 type runbook struct {
 	blocks map[string]string
 	dir    string
@@ -94,7 +94,7 @@ type runbook struct {
 }
 
 func openRunbook(t *testing.T, env ...string) *runbook {
-	page, err := os.ReadFile("../../docs/recovery.md")
+	page, err := os.ReadFile("../../docs/tasks/recovery.md")
 	e2e.Must(t, err)
 	book := &runbook{blocks: map[string]string{}, dir: t.TempDir(), env: env}
 	for section := range strings.SplitSeq(string(page), "\n## ") {

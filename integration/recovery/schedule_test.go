@@ -129,7 +129,7 @@ func giveOperatorTheS3Credentials(t *testing.T) {
 	set(t.Context(), "AWS_ACCESS_KEY_ID="+e2e.S3AccessKey, "AWS_SECRET_ACCESS_KEY="+e2e.S3SecretKey)
 }
 
-// linesOfBackup reads a file as docs/backup.md says that anyone can, with no code of Berth's.
+// linesOfBackup reads a file as docs/reference/backup-format.md says that anyone can, with no code of Berth's.
 func linesOfBackup(t *testing.T, path string) []string {
 	file, err := os.Open(path)
 	e2e.Must(t, err)

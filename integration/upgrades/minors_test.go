@@ -18,7 +18,7 @@ func TestTwoMinorsInOneEdit(t *testing.T) {
 }
 
 func twoMinors(t *testing.T, replicas int32) {
-	// The removal of a neighbour can fail a write in flight, with or without an upgrade: see docs/limits.md.
+	// The removal of a neighbour can fail a write in flight, with or without an upgrade: see docs/reference/limits.md.
 	e2e.AwaitNoTenants(t)
 	name := fmt.Sprint("minors-", replicas)
 	c := e2e.Create(t, e2e.Namespace(t, name), "blue", e2e.ForWorkers, atOldest, func(s *v1alpha1.TenantClusterSpec) {

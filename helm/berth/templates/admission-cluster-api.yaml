@@ -33,7 +33,7 @@ spec:
       {{- end }}
       messageExpression: >-
         'clusterctl move cannot carry the data, keys and hosts of Cluster ' + object.metadata.name + ', which Berth keeps in this management cluster. ' +
-        'Nothing was moved or deleted. To move it, run berth backup here and berth restore there; see docs/cluster-api.md'
+        'Nothing was moved or deleted. To move it, run berth backup here and berth restore there; see docs/tasks/cluster-api.md'
 {{- end }}
 ---
 # Cluster API would delete the Machines, and so reset their hosts, before it came to the tenant.

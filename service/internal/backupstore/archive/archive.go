@@ -1,5 +1,5 @@
 // Package archive writes and reads the file that a backup is: age, around gzip,
-// around JSON Lines. docs/backup.md describes it. Both ways stream in bounded memory.
+// around JSON Lines. docs/reference/backup-format.md describes it. Both ways stream in bounded memory.
 package archive
 
 import (

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// maxSeries is the most that one pod can have, as docs/monitoring.md gives it.
+// maxSeries is the most that one pod can have, as docs/reference/metrics.md gives it.
 const maxSeries = 48
 
 var blue = types.NamespacedName{Namespace: "team", Name: "blue"}
