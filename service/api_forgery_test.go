@@ -24,9 +24,9 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // openBucket is a simulated S3 server that lets anyone in, so that only the operator can keep namespaces apart.
@@ -101,12 +101,12 @@ func addTask[T client.Object](t *testing.T, namespace, name string, task T) T {
 
 // backUp takes a backup of a tenant that has no pods, and so first simulates that one has run.
 func (b *openBucket) backUp(t *testing.T, tenant *v1alpha1.TenantCluster) *v1alpha1.TenantBackup {
-	keyrings := keyring.Keyrings{Objects: owned.Objects{Client: admin, Live: admin}, Namespace: home}
+	records := tenantrecord.Records{Objects: owned.Objects{Client: admin, Live: admin}, Namespace: home}
 	eventually(t, func() error {
-		ring, err := keyrings.Get(t.Context(), client.ObjectKeyFromObject(tenant))
+		record, err := records.Get(t.Context(), client.ObjectKeyFromObject(tenant))
 		must(t, err)
-		ring.Version = tenant.Spec.Version
-		return keyrings.Save(t.Context(), ring)
+		record.Version = tenant.Spec.Version
+		return records.Save(t.Context(), record)
 	})
 	backup := addTask(t, tenant.Namespace, "nightly", &v1alpha1.TenantBackup{
 		Spec: v1alpha1.TenantBackupSpec{ClusterName: tenant.Name, Destination: &b.destination},

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,17 +32,12 @@ func TestAPITallyFollowsEveryKindOfChange(t *testing.T) {
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		var heard []string
 		for tries := 0; ctx.Err() == nil && tries < 3; tries++ {
-			err = store.Measure(ctx, etcd.Scope{ID: "a", Kept: []string{"/a/2"}}, &tally, func(keys ...string) {
-				heard = append(heard, keys...)
+			err = store.Measure(ctx, etcd.Scope{ID: "a", Kept: []string{"/a/2"}}, &tally, func() {
 				if tally.Revision >= all.Header.Revision {
 					cancel()
 				}
 			})
-		}
-		if !slices.Contains(heard, "/a/mark") && !slices.Contains(heard, "") {
-			t.Errorf("after %s, neither the changed key nor a whole count was reported: %q", what, heard)
 		}
 		if diff := cmp.Diff(want, tally.Bytes); diff != "" {
 			t.Errorf("after %s, ending with %v (-want +got):\n%s", what, err, diff)
@@ -72,6 +66,21 @@ func TestAPITallyFollowsEveryKindOfChange(t *testing.T) {
 	must(t, err)
 	must(t, errorOf(m.root.Compact(t.Context(), last.Header.Revision)))
 	catchUp("a compaction")
+}
+
+func TestAPIFollowTellsEachKeyButLeases(t *testing.T) {
+	m, store := startTwoTenants(t)
+	heard := make(chan string, 10)
+	go func() { _ = store.Follow(t.Context(), "/a/1", func(key string) { heard <- key }) }()
+	expect(t, "", <-heard)
+	for _, key := range []string{"/a/1/leases/kube-system/x", "/a/10/minions/x", "/ab/1/minions/x", "/a/1/daemonsets/x"} {
+		m.put(t, key)
+	}
+	expect(t, "daemonsets/x", <-heard)
+	m.put(t, "/a/1/minions/x")
+	expect(t, "minions/x", <-heard)
+	must(t, errorOf(m.root.Delete(t.Context(), "/a/1/minions/x")))
+	expect(t, "minions/x", <-heard)
 }
 
 func TestAPIReadOnlyTenantStillReads(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // crashUntil gives each write an operator of its own, until done holds and an operator finds nothing to write.
@@ -57,7 +57,7 @@ func TestAPIOperatorMayStopBetweenAnyTwoWrites(t *testing.T) {
 	slices.Sort(changes)
 	expect(t, []string{"POST deployments", "POST networkpolicies", "POST poddisruptionbudgets", "POST secrets", "POST secrets", "POST secrets", "POST services"},
 		changes)
-	name, keys := "blue-"+tenant.Status.ID, keyring.Keyrings{}.Secret(client.ObjectKeyFromObject(tenant)).Name
+	name, keys := "blue-"+tenant.Status.ID, tenantrecord.Records{}.Secret(client.ObjectKeyFromObject(tenant)).Name
 	expect(t, []string{
 		"Deployment " + name, "NetworkPolicy " + name, "PodDisruptionBudget " + name,
 		"Secret " + name + "-kubeconfig", "Secret " + name + "-pki", "Secret " + keys, "Service " + name,

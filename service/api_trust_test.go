@@ -13,7 +13,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // startWithData runs an operator until a new tenant awaits its pods, and gives that tenant simulated data.
@@ -27,7 +27,7 @@ func (p platform) startWithData(t *testing.T) (*process, *v1alpha1.TenantCluster
 }
 
 func keysOf(tenant *v1alpha1.TenantCluster) *corev1.Secret {
-	return keyring.Keyrings{Namespace: home}.Secret(client.ObjectKeyFromObject(tenant))
+	return tenantrecord.Records{Namespace: home}.Secret(client.ObjectKeyFromObject(tenant))
 }
 
 func TestAPIForgedIDReachesNothingOfAnotherTenant(t *testing.T) {

@@ -24,11 +24,12 @@ import (
 	"berth.dev/berth/service/internal/controller/rollout"
 	"berth.dev/berth/service/internal/controller/tenant"
 	"berth.dev/berth/service/internal/controller/tenantpolicy"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/clusterapi"
+	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/policies"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/claims"
 )
@@ -46,6 +47,10 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 			return microerror.Mask(err)
 		}
 	}
+	names, err := foreign.Setup(mgr)
+	if err != nil {
+		return err
+	}
 	hosts := claims.New(objects)
 	buckets := policies.Buckets{Buckets: bucket.New(objects.Live), Objects: objects}
 	return errors.Join(
@@ -61,12 +66,13 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		datastore.Setup(ctx, mgr, datastore.Config{
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
 		}),
-		restore.Setup(ctx, mgr, restore.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
+		restore.Setup(ctx, mgr, names, restore.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
 		deletedtenant.Setup(mgr, deletedtenant.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, GracePeriod: settings.DeletionGracePeriod}),
-		pausedquota.Setup(ctx, mgr, keyring.Keyrings{Objects: objects, Namespace: settings.Namespace}, stores),
+		pausedquota.Setup(ctx, mgr, tenantrecord.Records{Objects: objects, Namespace: settings.Namespace}, stores),
 		backup.Setup(ctx, mgr, backup.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:    objects,
+			Foreign:    names,
 			Stores:     stores,
 			Sessions:   sessions,
 			ClusterAPI: capi,

@@ -65,7 +65,7 @@ func expectPause(t *testing.T, s *site, plane *controlplanev1.BerthControlPlane,
 	t.Log("a paused Cluster changes nothing")
 	e2e.Patch(t, s.cluster, `{"spec": {"paused": true}}`)
 	s.machines(t, 2, "Paused=True/Paused", "Cluster blue")
-	s.tenant.AwaitCondition(t, "Paused=True/Paused", "Cluster blue")
+	s.tenant.AwaitCondition(t, "Paused=True/OwnerPaused", "Cluster blue")
 	await(t, &infrav1.BerthCluster{ObjectMeta: e2e.Named(s.Namespace, "blue-hosts")}, "Paused=True/Paused")
 	await(t, workers, "Paused=True/Paused")
 	state := func() string {

@@ -4,6 +4,7 @@ package upgrades_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"berth.dev/berth/integration/internal/e2e"
@@ -96,10 +97,15 @@ func berthAlone(t *testing.T, c *e2e.Cluster) {
 	e2e.AwaitGone(t, operator)
 	e2e.Eventually(t, "the new operator", func() error { return e2e.Mentions(e2e.OperatorPage(t, "/metrics"), `resource="cleanup"`) })
 	// A deleted object that comes back shows that the new operator has been at work inside the tenant.
+	uid := func() string {
+		return c.Kubectl(t, "get", "clusterrolebinding", "berth:coredns", "-o", "jsonpath={.metadata.uid}")
+	}
+	deleted := uid()
 	c.Kubectl(t, "delete", "clusterrolebinding", "berth:coredns", "--wait=false")
 	c.AwaitOutput(t, "berth:coredns", "get", "clusterrolebinding", "berth:coredns")
 	c.Reconcile(t, 5)
-	e2e.Must(t, e2e.Same(before, snapshot()))
+	// The inventory in the tenant records the UID of each object that Berth made.
+	e2e.Must(t, e2e.Same(strings.ReplaceAll(before, deleted, uid()), snapshot()))
 
 	t.Log("on request, the tenant takes up the new images")
 	e2e.Patch(t, c.DeepCopy(), `{"metadata": {"annotations": {%q: "1"}}}`, v1alpha1.RefreshComponentsAnnotation)

@@ -51,13 +51,13 @@ func (p *planner) followUpdate(m *member, started time.Time) {
 	t, limit := m.tenant, cmp.Or(p.rollout.Spec.ProgressDeadline, &metav1.Duration{Duration: defaultDeadline}).Duration
 	wrong := troubleOf(t)
 	m.Reason, m.Message = "", ""
-	switch stalled := condition(t, v1alpha1.ConditionStalled); {
+	switch stalled := tenantstate.Condition(t, v1alpha1.ConditionStalled); {
 	case wrong == nil && settled(t) && p.reached(t):
 		m.State, m.Reached = v1alpha1.StateSoaking, new(metav1.NewTime(p.Now))
 	case stalled.Status == metav1.ConditionTrue:
 		m.set(v1alpha1.StateFailed, stalled.Reason, "%s", stalled.Message)
 	case p.passed(started.Add(limit)):
-		wrong = cmp.Or(wrong, &trouble{message: condition(t, v1alpha1.ConditionReconciling).Message})
+		wrong = cmp.Or(wrong, &trouble{message: tenantstate.Condition(t, v1alpha1.ConditionReconciling).Message})
 		m.set(v1alpha1.StateFailed, v1alpha1.ReasonOverdue, "%s It was not at the target within %s.", wrong.message, limit)
 	case wrong != nil:
 		m.set(v1alpha1.StateUpdating, v1alpha1.ReasonUnhealthy, "%s", wrong.message)
@@ -69,7 +69,7 @@ func (p *planner) followSoak(m *member) {
 	switch {
 	case wrong != nil && (!wrong.ofNodes || p.passed(wrong.since.Add(nodeTimeout))):
 		m.set(v1alpha1.StateFailed, v1alpha1.ReasonUnhealthy, "%s It did not stay healthy in its soak.", wrong.message)
-	case condition(m.tenant, v1alpha1.ConditionReady).LastTransitionTime.After(reached):
+	case tenantstate.Condition(m.tenant, v1alpha1.ConditionReady).LastTransitionTime.After(reached):
 		m.set(v1alpha1.StateFailed, v1alpha1.ReasonUnhealthy, "It stopped serving for a while in its soak.")
 	case p.passed(reached.Add(p.waves[m.wave].soak)) && wrong == nil:
 		m.State = v1alpha1.StateDone

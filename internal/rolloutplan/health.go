@@ -1,11 +1,9 @@
 package rolloutplan
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/kubeversion"
@@ -13,12 +11,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func condition(t *v1alpha1.TenantCluster, conditionType string) *metav1.Condition {
-	return cmp.Or(meta.FindStatusCondition(t.Status.Conditions, conditionType), &metav1.Condition{})
-}
-
 func holds(t *v1alpha1.TenantCluster, conditionType string) bool {
-	return condition(t, conditionType).Status == metav1.ConditionTrue
+	return tenantstate.Condition(t, conditionType).Status == metav1.ConditionTrue
 }
 
 func latest(t *v1alpha1.TenantCluster) v1alpha1.HistoryEntry {
@@ -40,14 +34,14 @@ type trouble struct {
 // troubleOf returns nil for a healthy tenant.
 func troubleOf(t *v1alpha1.TenantCluster) *trouble {
 	of := func(conditionType string, ofNodes bool) *trouble {
-		c := condition(t, conditionType)
+		c := tenantstate.Condition(t, conditionType)
 		return &trouble{message: c.Message, since: c.LastTransitionTime.Time, ofNodes: ofNodes}
 	}
-	switch ready := condition(t, v1alpha1.ConditionReady); {
+	switch ready := tenantstate.Condition(t, v1alpha1.ConditionReady); {
 	case holds(t, v1alpha1.ConditionPaused):
 		return &trouble{message: "It is paused, so its health is not known."}
 	case holds(t, v1alpha1.ConditionStalled):
-		return &trouble{message: condition(t, v1alpha1.ConditionStalled).Message}
+		return &trouble{message: tenantstate.Condition(t, v1alpha1.ConditionStalled).Message}
 	case t.Status.Version == "":
 		return &trouble{message: "It has never been Ready."}
 	case holds(t, v1alpha1.ConditionDegraded):
@@ -56,9 +50,9 @@ func troubleOf(t *v1alpha1.TenantCluster) *trouble {
 		return of(v1alpha1.ConditionReady, false)
 	case t.Status.Phase == v1alpha1.TenantDegraded:
 		return &trouble{message: ready.Message}
-	case condition(t, v1alpha1.ConditionNodesReady).Reason == v1alpha1.ReasonNodesNotReady:
+	case tenantstate.NodesUnready(t):
 		return of(v1alpha1.ConditionNodesReady, true)
-	case condition(t, v1alpha1.ConditionAddonsRunning).Status == metav1.ConditionFalse:
+	case tenantstate.Condition(t, v1alpha1.ConditionAddonsRunning).Status == metav1.ConditionFalse:
 		return of(v1alpha1.ConditionAddonsRunning, true)
 	}
 	return nil
@@ -73,6 +67,7 @@ func settled(t *v1alpha1.TenantCluster) bool {
 // steadySince is when a tenant last changed version or came back into service.
 func steadySince(t *v1alpha1.TenantCluster) time.Time {
 	return slices.MaxFunc([]time.Time{
-		latest(t).Time.Time, condition(t, v1alpha1.ConditionReady).LastTransitionTime.Time, condition(t, v1alpha1.ConditionReconciling).LastTransitionTime.Time,
+		latest(t).Time.Time, tenantstate.Condition(t, v1alpha1.ConditionReady).LastTransitionTime.Time,
+		tenantstate.Condition(t, v1alpha1.ConditionReconciling).LastTransitionTime.Time,
 	}, time.Time.Compare)
 }

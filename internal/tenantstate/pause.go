@@ -3,7 +3,6 @@ package tenantstate
 import (
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -23,8 +22,7 @@ func PausedBy(object metav1.Object, annotation string) bool {
 
 // PausedByOwner reports whether the operator has paused a tenant along with its Cluster or its BerthControlPlane.
 func PausedByOwner(t *v1alpha1.TenantCluster) bool {
-	paused := meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionPaused)
-	return paused != nil && paused.Status == metav1.ConditionTrue && paused.Reason == v1alpha1.ReasonOwnerPaused
+	return Condition(t, v1alpha1.ConditionPaused).Reason == v1alpha1.ReasonOwnerPaused
 }
 
 // Annotated reports whether any of [PauseAnnotations] pauses an object.

@@ -33,9 +33,14 @@ func NamedStore(t *v1alpha1.TenantCluster) string {
 	return strings.ToLower(strings.TrimSpace(t.Spec.DataStore.Name))
 }
 
-// Serves returns where the data is that a Ready tenant serves. For any other, and for nil, it is the zero value.
+// Ready reports whether a tenant exists, and its control plane serves.
+func Ready(t *v1alpha1.TenantCluster) bool {
+	return t != nil && meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady)
+}
+
+// Serves returns where the data is that a [Ready] tenant serves. For any other it is the zero value.
 func Serves(t *v1alpha1.TenantCluster) v1alpha1.Placement {
-	if t == nil || !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady) {
+	if !Ready(t) {
 		return v1alpha1.Placement{}
 	}
 	return t.Status.DataStore

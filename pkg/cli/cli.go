@@ -95,8 +95,10 @@ func displayName(path string) string {
 // finish gives every command's examples the program's name, and makes its errors safe to print.
 func finish(cmd *cobra.Command, program string) {
 	cmd.Example = strings.ReplaceAll(cmd.Example, "  berth ", "  "+program+" ")
-	if run := cmd.RunE; run != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error { return terminal.Error(run(cmd, args)) }
+	for _, step := range []*func(*cobra.Command, []string) error{&cmd.PreRunE, &cmd.RunE} {
+		if run := *step; run != nil {
+			*step = func(cmd *cobra.Command, args []string) error { return terminal.Error(run(cmd, args)) }
+		}
 	}
 	for _, child := range cmd.Commands() {
 		finish(child, program)
@@ -144,7 +146,7 @@ func flagError(cmd *cobra.Command, err error) error {
 	if cmd.HasSubCommands() && cmd.Flags().NArg() > 0 {
 		return cmd.ValidateArgs(cmd.Flags().Args())
 	}
-	if !cmd.HasParent() && strings.HasSuffix(err.Error(), " --version") {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && !cmd.HasParent() && unknown.GetSpecifiedName() == "version" {
 		return usage.Errorf(cmd, "%w; did you mean %s version?", err, cmd.DisplayName())
 	}
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok && bad.GetFlag().Value.Type() == "duration" {

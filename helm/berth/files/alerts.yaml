@@ -61,7 +61,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Tenant {{ $labels.namespace }}/{{ $labels.tenant }} has Nodes that are not Ready: {{ $value }}."
-          runbook_url: "#nonodes-nodesnotready"
+          runbook_url: "#nonodes-nodesnotready-unknownversion"
       - alert: BerthTenantQuotaNearlyUsed
         expr: max by (namespace, tenant) (last_over_time(berth_tenant_store_used_bytes[2m]) / last_over_time(berth_tenant_store_quota_bytes[2m])) >= 0.8 <= 1
         for: 15m

@@ -128,10 +128,10 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets/status]
     verbs: [patch]
-  # To read the manifests and audit policies that tenants name.
+  # To read the manifests and audit policies that tenants name, and notice when they change.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [get]
+    verbs: [get, list, watch]
   # To check a policy's default.
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]

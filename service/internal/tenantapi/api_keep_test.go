@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
@@ -59,7 +60,7 @@ func TestAPIObjectsThatWereFoundAreNeverPruned(t *testing.T) {
 	expect(t, Outcome{}, r.converge(Set{Name: r.name, AllowPrune: []string{pruneName(found[0]), pruneName(found[1])}}))
 	expect(t, []bool{true, true, true, true, true}, r.exist(append(found, r.widget())...))
 	for _, object := range found {
-		expect(t, "", r.live(object).GetLabels()[setLabel]+r.live(object).GetAnnotations()[appliedAnnotation])
+		expect(t, "", r.live(object).GetLabels()[setLabel]+r.live(object).GetAnnotations()[apply.DigestAnnotation])
 	}
 }
 

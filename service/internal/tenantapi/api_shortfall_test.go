@@ -94,6 +94,6 @@ func TestAPIKubeSystemAdmitsAddonsUnlessItsLevelWasChosen(t *testing.T) {
 	expect(t, "baseline", level())
 
 	r.edit(system, `{"metadata": {"labels": {"`+enforceLabel+`": null}}}`)
-	r.sessions.Stored(blue, "/id/1/namespaces/kube-system")
+	r.sessions.session(blue).stored("namespaces/kube-system")
 	eventually(t, func() error { return differs("privileged", level()) })
 }

@@ -104,6 +104,7 @@ func (a *applier) run(ctx context.Context) {
 		if outcome.Failure == "" || outcome.Refused {
 			outcome.Shortfall = a.worstShortfall(ctx, set)
 		}
+		outcome.Rendered = slices.ContainsFunc(set.Objects, func(o Object) bool { return o.Pin.Adopted != "" && a.settled[o.Identity()].hasInputs })
 		a.plan(edition, outcome)
 		if ctx.Err() == nil && (a.failures == 0 || a.failures > quietRounds) {
 			a.publish(edition, outcome)

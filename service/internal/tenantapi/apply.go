@@ -8,20 +8,14 @@ import (
 	"maps"
 	"unique"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/naming"
-	"berth.dev/berth/service/internal/kube/owned"
 )
 
-const (
-	// setLabel names the set that an object in a tenant belongs to.
-	setLabel = "berth.dev/set"
-	// appliedAnnotation digests what was applied, which shows when a field is no longer wanted.
-	appliedAnnotation = "berth.dev/applied"
-)
+// setLabel names the set that an object in a tenant belongs to.
+const setLabel = "berth.dev/set"
 
 var (
 	errTerminating = errors.New("is being deleted in the tenant, and is made again once it is gone; if that lasts, look at its finalizers")
@@ -32,8 +26,9 @@ var (
 type settled struct {
 	// given is the object as it was handed over. It is zero for one that has left its set.
 	given unique.Handle[packed]
-	// An object with the fingerprint live is all that applying the digest desired can achieve.
-	desired, live string
+	// An object with the fingerprint live is all that applying given can achieve.
+	live      string
+	hasInputs bool
 	// state is from stateOf.
 	state string
 	// progress is nil unless the object is a workload that does not run.
@@ -65,34 +60,27 @@ func (a *applier) ensure(ctx context.Context, set Set, object Object) error {
 	desired.SetNamespace(place.GetNamespace())
 	foldStringData(desired)
 	digest := naming.Digest(26, set.Name, desired.Object)
-	if err := errors.Join(
-		mark(desired, "labels", setLabel, set.Name),
-		mark(desired, "annotations", appliedAnnotation, digest),
-	); err != nil {
-		return apierrors.NewBadRequest(err.Error())
+	if err := apply.Mark(desired, "labels", setLabel, set.Name); err != nil {
+		return err
 	}
-
-	live, err := resource.Get(ctx, desired.GetName(), metav1.GetOptions{})
-	absent := apierrors.IsNotFound(err)
-	if err == nil {
-		// Applying would erase the evidence.
-		a.inventory.note(referenceTo(object), live.GetUID(), makerOfExisting(live, set.Builtin))
+	target := &shared{applier: a, set: set, object: object, resource: resource}
+	if before.given == object.packed {
+		target.achieved = before.live
 	}
-	if absent || err == nil && (before.desired != digest || before.live != fingerprint(live)) && !owned.Contains(live.Object, desired.Object) {
-		if live, err = resource.Apply(ctx, desired.GetName(), desired, metav1.ApplyOptions{FieldManager: owned.Manager, Force: true}); err == nil {
-			a.inventory.note(referenceTo(object), live.GetUID(), makerOfNew(live))
-		}
-	}
+	applied, err := apply.Object(ctx, target, desired, digest, object.Pin)
 	if err != nil {
 		return err
 	}
+	live := applied.(*unstructured.Unstructured)
 	if !set.Builtin {
 		a.session.watch(kind.GroupVersionResource)
 	}
 	if err := unusable(live); err != nil {
 		return err
 	}
-	a.settled[object.Identity()] = settled{given: object.packed, desired: digest, live: fingerprint(live), state: stateOf(live), progress: progressOf(live)}
+	a.settled[object.Identity()] = settled{
+		given: object.packed, live: fingerprint(live), state: stateOf(live), progress: progressOf(live), hasInputs: apply.HasInputs(live),
+	}
 	return nil
 }
 
@@ -140,14 +128,6 @@ func foldStringData(object *unstructured.Unstructured) {
 	if texts != nil && len(texts) == 0 {
 		delete(object.Object, "stringData")
 	}
-}
-
-// mark adds one label or annotation. The object's own setters would drop all the others if one is not a string.
-func mark(object *unstructured.Unstructured, field, name, value string) error {
-	if existing, found, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", field); found && existing == nil {
-		unstructured.RemoveNestedField(object.Object, "metadata", field)
-	}
-	return unstructured.SetNestedField(object.Object, value, "metadata", field, name)
 }
 
 // fingerprint leaves out what changes without anyone having edited the object.

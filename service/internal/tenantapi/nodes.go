@@ -25,17 +25,8 @@ type Nodes struct {
 	Failure string
 	// Items are in order of name.
 	Items []Node
-	// Addons is the state of the addons' pods on them. It is watched from the first Node on.
-	Addons AddonPods
 	// Kubelets is the state of the nodes' own credentials.
 	Kubelets Kubelets
-}
-
-// AddonPods is the state of the pods of Berth's own addons.
-type AddonPods struct {
-	Known bool
-	// Fault names a pod that fails, and why.
-	Fault string
 }
 
 // Node is what Berth needs to know of one Node.

@@ -35,8 +35,6 @@ type Target struct {
 	Advertised string
 	// CA, Cert and Key are those in the kubeconfig, in PEM.
 	CA, Cert, Key string
-	// AwaitControllers is not read: [Probes.Controllers] checks them.
-	AwaitControllers bool
 }
 
 // route is an address to dial. One that a user chose has a guard.

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
@@ -94,7 +95,7 @@ func (p pruning) remove(ctx context.Context, leaver reference, object Object) (k
 	made := p.inventory.note(leaver, live.GetUID(), makerOfExisting(live, p.set.Builtin))
 	if made == madeByOther || object.GroupVersionKind().GroupKind() == namespaceKind && slices.Contains(builtinNamespaces, object.GetName()) {
 		unmark := fmt.Appendf(nil, `{"metadata": {"resourceVersion": %q, "labels": {%q: null}, "annotations": {%q: null}}}`,
-			live.GetResourceVersion(), setLabel, appliedAnnotation)
+			live.GetResourceVersion(), setLabel, apply.DigestAnnotation)
 		_, err := resource.Patch(ctx, object.GetName(), types.MergePatchType, unmark, metav1.PatchOptions{FieldManager: owned.Manager})
 		return notKept, client.IgnoreNotFound(err)
 	}

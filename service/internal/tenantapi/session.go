@@ -30,6 +30,8 @@ type Access struct {
 type Tenants interface {
 	// Connect starts to watch a tenant's Nodes, unless it does so already with the same access.
 	Connect(tenant types.NamespacedName, access Access)
+	// Follow has a connected tenant's store tell which objects change. That triggers the repair of built-in sets, and lets watches rest.
+	Follow(tenant types.NamespacedName, data Data)
 	// Disconnect stops all work in a tenant, and drops what is known of it.
 	Disconnect(tenant types.NamespacedName)
 	// Nodes returns a tenant's Nodes.
@@ -73,6 +75,8 @@ type session struct {
 
 	// mutex guards the rest, and is never held across a request.
 	mutex     sync.Mutex
+	data      Data
+	unfollow  context.CancelFunc
 	nodes     Nodes
 	kubelets  kubeletWork
 	appliers  map[string]*applier

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unique"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"berth.dev/berth/internal/excerpt"
+	"berth.dev/berth/service/internal/kube/apply"
 )
 
 // Set is a group of objects that are applied and pruned together.
@@ -26,7 +28,7 @@ type Set struct {
 	Objects []Object
 	// Incomplete says that some objects may be missing by mistake, so none is pruned.
 	Incomplete bool
-	// Builtin says that every kind is one of Kubernetes' own, so that [Sessions.Stored] tells of its changes.
+	// Builtin says that every kind is one of Kubernetes' own, so that [Tenants.Follow] tells of its changes.
 	// Any other set costs a watch for each kind.
 	Builtin bool
 	// Privileged says that pods of the set need the Pod Security level of that name in kube-system.
@@ -42,6 +44,8 @@ type Object struct {
 	Origin string
 	// Confidential keeps the API server's words on the object, which may quote it, out of messages.
 	Confidential bool
+	// Pin may keep the object as another release of Berth rendered it.
+	Pin apply.Pin
 
 	packed unique.Handle[packed]
 }
@@ -56,12 +60,17 @@ type Outcome struct {
 	HoldData string
 	// MakerUnknown lists those that are kept because they may have been there before Berth applied them.
 	MakerUnknown string
+	// Rendered is true if an object that was adopted has been rendered anew.
+	Rendered bool
 	// Shortfall is the worst state among the set's workloads.
 	Shortfall Shortfall
 }
 
 // Add appends typed objects to the set.
-func (s *Set) Add(objects ...runtime.Object) error {
+func (s *Set) Add(objects ...runtime.Object) error { return s.AddPinned(apply.Pin{}, objects...) }
+
+// AddPinned is like Add, and puts pin on the workloads and on what they mount.
+func (s *Set) AddPinned(pin apply.Pin, objects ...runtime.Object) error {
 	for _, object := range objects {
 		kinds, _, err := scheme.Scheme.ObjectKinds(object)
 		if err != nil {
@@ -74,7 +83,11 @@ func (s *Set) Add(objects ...runtime.Object) error {
 		delete(content, "status")
 		converted := &unstructured.Unstructured{Object: content}
 		converted.SetGroupVersionKind(kinds[0])
-		s.Objects = append(s.Objects, Object{Unstructured: converted})
+		added := Object{Unstructured: converted}
+		if slices.Contains([]string{"Deployment", "DaemonSet", "ConfigMap", "Secret"}, kinds[0].Kind) {
+			added.Pin = pin
+		}
+		s.Objects = append(s.Objects, added)
 	}
 	return nil
 }
@@ -84,6 +97,7 @@ type packed struct {
 	reference
 	origin       string
 	confidential bool
+	pin          apply.Pin
 	text         string
 }
 
@@ -97,7 +111,7 @@ func (o Object) Pack() (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	return packedObject(unique.Make(packed{referenceTo(o), o.Origin, o.Confidential, string(text)})), nil
+	return packedObject(unique.Make(packed{referenceTo(o), o.Origin, o.Confidential, o.Pin, string(text)})), nil
 }
 
 // Size is the length of a packed object's JSON.
@@ -105,7 +119,7 @@ func (o Object) Size() int { return len(o.packed.Value().text) }
 
 func packedObject(handle unique.Handle[packed]) Object {
 	p := handle.Value()
-	return Object{Unstructured: p.object().Unstructured, Origin: p.origin, Confidential: p.confidential, packed: handle}
+	return Object{Unstructured: p.object().Unstructured, Origin: p.origin, Confidential: p.confidential, Pin: p.pin, packed: handle}
 }
 
 // unpack returns a copy of all that a packed object holds.

@@ -2,6 +2,7 @@ package tenantapi
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,14 +31,33 @@ func (q quietResource) Watch(ctx context.Context, _ metav1.ListOptions) (watch.I
 	return stream, nil
 }
 
+// changes is a simulated store. It passes on each key, and fails on "outage".
+type changes chan string
+
+func (c changes) Follow(ctx context.Context, _ string, changed func(string)) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case key := <-c:
+			if key == "outage" {
+				return errors.New("simulated outage")
+			}
+			changed(key)
+		}
+	}
+}
+
 func TestWatchRestsOnlyWhileTheStoreWouldWakeIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		current, resource := &session{connection: &connection{}}, quietResource{watches: make(chan *watch.RaceFreeFakeWatcher, 1)}
+		current, resource := &session{lifetime: t.Context(), connection: &connection{}}, quietResource{watches: make(chan *watch.RaceFreeFakeWatcher, 1)}
 		sessions := &Sessions{open: map[types.NamespacedName]*session{blue: current}}
 		go watcher[string]{
 			resource: resource, digest: fingerprint, trigger: current.newTrigger("minions/"), publish: func(map[types.NamespacedName]string, error) {},
 		}.run(t.Context())
 
+		store := make(changes)
+		sessions.Follow(blue, Data{Store: store})
 		stream := <-resource.watches
 		for _, step := range []struct {
 			name     string
@@ -46,15 +66,15 @@ func TestWatchRestsOnlyWhileTheStoreWouldWakeIt(t *testing.T) {
 			watching bool
 		}{
 			{"nobody listens to the store", nil, time.Minute, true},
-			{"the store is listened to", []string{}, 2 * quietTime, false},
-			{"another key changes", []string{"/id/1/leases/kube-node-lease/minions"}, time.Second, false},
-			{"a Node changes", []string{"/id/1/minions/a"}, time.Second, true},
+			{"the store is listened to", []string{""}, 3 * quietTime, false},
+			{"another key changes", []string{"configmaps/default/minions"}, time.Second, false},
+			{"a Node changes", []string{"minions/a"}, time.Second, true},
 			{"all is quiet again", nil, 2 * quietTime, false},
-			{"the store is counted anew", []string{""}, time.Minute, true},
-			{"the count is over", []string{}, 2 * quietTime, false},
+			{"the store fails", []string{"outage"}, time.Minute, true},
+			{"it is back", []string{""}, 3 * quietTime, false},
 		} {
-			if step.keys != nil {
-				sessions.Stored(blue, step.keys...)
+			for _, key := range step.keys {
+				store <- key
 			}
 			time.Sleep(step.after)
 			if len(resource.watches) > 0 {

@@ -1,8 +1,9 @@
 package testenv
 
 import (
-	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,61 +13,92 @@ import (
 	"berth.dev/berth/pkg/chain"
 )
 
-// Case is one row of a resource's table.
-type Case[S any] struct {
-	Given func(*World)
-	// Errors are each a class and a reason, such as "waiting Pending".
-	Errors []string
-	State  S
-	// Says is a piece of an error's text.
-	Says string
+// Case is one row of a resource's table. W is the controller's world, R what a call does to its pass, and S what else the table looks at.
+type Case[W, R, S any] struct {
+	// Reason says why the result is right, unless the case's name does.
+	Reason string
+	// Given prepares the world.
+	Given func(W)
+	// Then, if set, changes the world after an earlier call whose result is not judged.
+	Then func(W)
+
+	Want  R
+	State S
+	// Says are pieces of text that the call's messages must hold.
+	Says []string
 }
 
-// Cases maps to each case the reason why its result is right.
-type Cases[S any] map[string]Case[S]
+// Call calls a resource in a world, and returns what it did, and its messages.
+type Call[R, S any] func() (result R, state S, said string)
 
-// Run runs each case in a world of its own. call makes one call of a resource, and returns the state to compare.
-func Run[S any](t *testing.T, call func(*World) (S, []*chain.Error), cases Cases[S]) {
-	for name, c := range cases {
+// Run runs each case in a world of its own, which begin makes.
+func Run[W, R, S any](t *testing.T, cases map[string]Case[W, R, S], begin func(*testing.T) (W, Call[R, S]), afterwards ...func(W)) {
+	t.Helper()
+	for _, name := range slices.Sorted(maps.Keys(cases)) {
 		t.Run(name, func(t *testing.T) {
-			w := NewWorld(t)
+			c := cases[name]
+			world, call := begin(t)
 			if c.Given != nil {
-				c.Given(w)
+				c.Given(world)
 			}
-			w.Start()
-			state, errs := call(w)
-			c.Check(t, state, errs)
+			if c.Then != nil {
+				call()
+				c.Then(world)
+			}
+			c.Check(t, call)
+			for _, check := range afterwards {
+				check(world)
+			}
 		})
 	}
 }
 
-// Check compares the result of a call with the case's.
-func (c Case[S]) Check(t *testing.T, state S, errs []*chain.Error) {
+// Check compares what a call does with the case.
+func (c Case[W, R, S]) Check(t *testing.T, call Call[R, S]) {
 	t.Helper()
-	var got []string
-	for _, err := range errs {
-		got = append(got, fmt.Sprint(err.Class, " ", err.Reason))
-	}
-	Equal(t, "errors", c.Errors, got)
-	Equal(t, "state", c.State, state)
-	if said := fmt.Sprint(errs); !strings.Contains(said, c.Says) {
-		t.Errorf("the errors lack %q: %s", c.Says, said)
-	}
+	result, state, said := call()
+	Equal(t, c.Reason+"\nresult", c.Want, result)
+	Equal(t, c.Reason+"\nstate", c.State, state)
+	Says(t, said, c.Says...)
 }
 
-// Call calls a method of a resource, and returns the errors of the pass.
-func Call[C interface {
-	Report(error)
-	Outcome() chain.Outcome
-}](w *World, cc C, method func(context.Context, C) error) []*chain.Error {
-	cc.Report(method(w.t.Context(), cc))
-	return cc.Outcome().Errors
+// Reasons returns the class and reason of each error, such as "waiting Pending".
+func Reasons(errs ...*chain.Error) (reasons []string) {
+	for _, err := range errs {
+		reasons = append(reasons, fmt.Sprint(err.Class, " ", err.Reason))
+	}
+	return reasons
+}
+
+// Reporter is a testing.TB, or the T of a property test.
+type Reporter interface {
+	Helper()
+	Errorf(format string, args ...any)
+	Fatal(args ...any)
 }
 
 // Equal fails the test if the values differ. An empty list or map equals a nil one.
-func Equal[T any](t testing.TB, what string, want, got T) {
+func Equal[T any](t Reporter, what string, want, got T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// Says fails the test unless message holds each piece.
+func Says(t Reporter, message string, pieces ...string) {
+	t.Helper()
+	for _, piece := range pieces {
+		if !strings.Contains(message, piece) {
+			t.Errorf("the message lacks %q:\n%s", piece, message)
+		}
+	}
+}
+
+// Must ends the test on an error.
+func Must(t Reporter, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

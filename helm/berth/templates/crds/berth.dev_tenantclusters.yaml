@@ -2240,6 +2240,11 @@ spec:
                 description: Components pins what the tenant runs, so that upgrading
                   Berth does not restart it.
                 properties:
+                  adoptedInputs:
+                    description: |-
+                      AdoptedInputs digest the settings and keys of a tenant whose pods Berth 0.2.0 made. While they
+                      stay the same, Berth keeps those pods. The field is removed when Berth replaces the pods.
+                    type: string
                   coreDNS:
                     description: CoreDNS is the image of the cluster DNS.
                     type: string
@@ -2257,8 +2262,8 @@ spec:
                       that was last acted on.
                     type: string
                   revision:
-                    description: Revision is the revision of Berth's rendering of
-                      the control plane pods and addons.
+                    description: Revision is set by Berth 0.2.0 and earlier. A later
+                      Berth replaces it by AdoptedInputs.
                     format: int32
                     type: integer
                 type: object

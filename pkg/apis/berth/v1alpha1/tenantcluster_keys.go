@@ -3,10 +3,6 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 const (
-	// SeparateCredentialsRevision is the first status.components.revision in which kubeconfigs have a CA
-	// of their own, each tunnel agent a token, and each kubelet a certificate that the API server checks.
-	SeparateCredentialsRevision = 3
-
 	// NodeServingCAAnnotation is on a tenant's Node. It is the SHA-256 of the CA that signed the kubelet's serving certificate.
 	NodeServingCAAnnotation = "berth.dev/serving-ca"
 

@@ -229,9 +229,13 @@ type Usage struct {
 // Components pins what a tenant runs. It moves with the next version change,
 // or when the annotation berth.dev/refresh-components changes.
 type Components struct {
-	// Revision is the revision of Berth's rendering of the control plane pods and addons.
+	// Revision is set by Berth 0.2.0 and earlier. A later Berth replaces it by AdoptedInputs.
 	// +optional
 	Revision int32 `json:"revision,omitempty"`
+	// AdoptedInputs digest the settings and keys of a tenant whose pods Berth 0.2.0 made. While they
+	// stay the same, Berth keeps those pods. The field is removed when Berth replaces the pods.
+	// +optional
+	AdoptedInputs string `json:"adoptedInputs,omitempty"`
 	// ImageRegistry is the registry of the Kubernetes images.
 	// +optional
 	ImageRegistry string `json:"imageRegistry,omitempty"`

@@ -19,7 +19,7 @@ func UntilReady(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (
 	}
 	ready := tenant.Ready(t)
 	switch {
-	case t.Status.Phase == v1alpha1.TenantPending && tenant.Condition(t, v1alpha1.ConditionWithinPolicy).Status == metav1.ConditionFalse:
+	case t.Status.Phase == v1alpha1.TenantPending && tenantstate.Condition(t, v1alpha1.ConditionWithinPolicy).Status == metav1.ConditionFalse:
 		return Step{}, fmt.Errorf("tenant %q cannot start: %s\nIt stays Pending, and starts by itself once the policy allows it",
 			name, terminal.Line(ready.Message))
 	case t.Status.Phase == v1alpha1.TenantPending:
@@ -32,7 +32,7 @@ func UntilReady(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (
 		return Step{Done: tenant.Current(t)}, nil
 	case tenantstate.Paused(t):
 		return WhilePaused(cluster, t), nil
-	case t.Spec.Hibernated:
+	case tenantstate.Hibernated(t):
 		return Step{}, fmt.Errorf("tenant %q was hibernated before it became Ready; wake it with: %s", name, cluster.BerthOn(t, "wake"))
 	}
 	return Step{Unseen: !tenant.Seen(t), Message: ready.Message}, nil

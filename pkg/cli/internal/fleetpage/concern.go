@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/tenant"
 )
@@ -101,7 +102,7 @@ func tenantConcerns(t *v1alpha1.TenantCluster, now time.Time) []concern {
 		all.addFaults(warning, status.Conditions, v1alpha1.ConditionDegraded, v1alpha1.ConditionNodesReady, v1alpha1.ConditionAddonsRunning,
 			v1alpha1.ConditionBackupCurrent, v1alpha1.ConditionWithinQuota, v1alpha1.ConditionWithinPolicy)
 	}
-	if tunnel := tenant.Condition(t, v1alpha1.ConditionTunnelReady); tunnel.Reason == v1alpha1.ReasonNoAgent {
+	if tunnel := tenantstate.Condition(t, v1alpha1.ConditionTunnelReady); tunnel.Reason == v1alpha1.ReasonNoAgent {
 		all.addFaults(warning, status.Conditions, v1alpha1.ConditionTunnelReady)
 	}
 	if status.Phase == v1alpha1.TenantDegraded && len(all) == 0 {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
@@ -13,14 +15,15 @@ const (
 	ElectionTimeout = time.Minute
 )
 
-// Await reads the object at path until done accepts it, and returns it. A failed read is tried
+// Await reads an object until done accepts it, and returns it. A failed read is tried
 // again, since the API server may be restarting. The goal completes "waiting for …".
-func Await[T any](ctx context.Context, c *Client, path, goal string, timeout time.Duration, done func(*T) bool) (*T, error) {
+func Await[T any](
+	ctx context.Context, c *Client, get func(context.Context, string, metav1.GetOptions) (*T, error), name, goal string, timeout time.Duration, done func(*T) bool,
+) (*T, error) {
 	deadline := time.Now().Add(timeout)
 	for {
-		object := new(T)
-		err := c.Get(ctx, path, object)
-		switch {
+		object, err := get(ctx, name, metav1.GetOptions{})
+		switch err = c.Explain(err); {
 		case err == nil && done(object):
 			return object, nil
 		case ctx.Err() != nil:

@@ -3,17 +3,21 @@
 package inside
 
 import (
+	"bytes"
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -29,15 +33,16 @@ const (
 	routeAdvice = "run this where that address can be reached, or set HTTPS_PROXY"
 )
 
-// Client is a tenant's API server. Its errors are already explained.
+// Client is a tenant's API server. Pass its errors through [Client.Explain].
 type Client struct {
+	*kubernetes.Clientset
 	// Access is the admin's.
 	Access Access
 	// Authorities are the tenant's CAs: more than one during a rotation.
 	Authorities []*x509.Certificate
 
-	http  *http.Client
-	limit int64
+	transport http.RoundTripper
+	limit     int64
 	// advice follows a failure to connect.
 	advice string
 }
@@ -71,23 +76,40 @@ func newClient(kubeconfig []byte, proxy func(*http.Request) (*url.URL, error)) (
 	if err != nil {
 		return nil, errors.New("its certificate authority is not a PEM certificate")
 	}
-	roots := x509.NewCertPool()
-	for _, authority := range authorities {
-		roots.AddCert(authority)
+	config := &rest.Config{
+		Host:            access.Server,
+		TLSClientConfig: rest.TLSClientConfig{CAData: access.Authority, CertData: access.Certificate, KeyData: access.Key},
+		ContentConfig:   rest.ContentConfig{ContentType: runtime.ContentTypeJSON},
+		UserAgent:       "berth",
+		Proxy:           proxy,
+		Dial:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		QPS:             -1,
+		WarningHandler:  rest.NoWarnings{},
 	}
-	admin, err := tls.X509KeyPair(access.Certificate, access.Key)
-	if err != nil {
+	c := &Client{Access: access, Authorities: authorities, limit: answerLimit, advice: routeAdvice}
+	if c.transport, err = rest.TransportFor(config); err != nil {
 		return nil, errors.New("its client certificate and key are not a pair")
 	}
-	return &Client{Access: access, Authorities: authorities, limit: answerLimit, advice: routeAdvice, http: &http.Client{
-		Timeout: requestTimeout,
+	c.Clientset, err = kubernetes.NewForConfigAndClient(config, &http.Client{
+		Transport: c,
+		Timeout:   requestTimeout,
 		// A redirect would let the tenant choose where the user's machine sends a request.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:               proxy,
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: connectTimeout,
-			TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots, Certificates: []tls.Certificate{admin}},
-		},
-	}}, nil
+	})
+	return c, err
+}
+
+// RoundTrip bounds an answer, and keeps the tenant from making the client wait and try again.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, c.limit))
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	response.Header.Del("Retry-After")
+	response.Body = io.NopCloser(bytes.NewReader(answer))
+	return response, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -50,10 +51,11 @@ func TestAnswers(t *testing.T) {
 		{name: "a refusal stays text", body: errors.New("a\x1b\nb"), want: "the tenant's API server answered 500: Internal error occurred: a b"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			server := kubetest.NewInside(t, kubetest.Routes{"GET /object": func(*http.Request) any { return tc.body }})
+			server := kubetest.NewInside(t, kubetest.Routes{"GET /api/v1/nodes/object": func(*http.Request) any { return tc.body }})
 			c := connect(t, server)
 			c.limit = 1000
-			if diff := cmp.Diff(tc.want, message(c.Get(t.Context(), "/object", &struct{}{}), server)); diff != "" {
+			_, err := c.CoreV1().Nodes().Get(t.Context(), "object", metav1.GetOptions{})
+			if diff := cmp.Diff(tc.want, message(c.Explain(err), server)); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -74,18 +76,19 @@ func TestBrokenKeysAreNotQuoted(t *testing.T) {
 }
 
 func TestAwaitEnds(t *testing.T) {
-	server := kubetest.NewInside(t, kubetest.Routes{"GET /object": func(*http.Request) any { return "{}" }})
+	server := kubetest.NewInside(t, kubetest.Routes{"GET /api/v1/nodes/object": func(*http.Request) any { return "{}" }})
 	interrupted, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	for _, tc := range []struct {
 		ctx        context.Context
 		path, want string
 	}{
-		{t.Context(), "/object", "timed out after 0s waiting for it: check that the tenant's controller manager runs"},
-		{t.Context(), "/absent", "timed out after 0s waiting for it: the tenant's API server answered 404: Not Found"},
-		{interrupted, "/object", "interrupted"},
+		{t.Context(), "object", "timed out after 0s waiting for it: check that the tenant's controller manager runs"},
+		{t.Context(), "absent", "timed out after 0s waiting for it: the tenant's API server answered 404: Not Found"},
+		{interrupted, "object", "interrupted"},
 	} {
-		_, err := Await(tc.ctx, connect(t, server), tc.path, "it", 0, func(*struct{}) bool { return false })
+		c := connect(t, server)
+		_, err := Await(tc.ctx, c, c.CoreV1().Nodes().Get, tc.path, "it", 0, func(*corev1.Node) bool { return false })
 		if diff := cmp.Diff(tc.want, message(err, server)); diff != "" {
 			t.Error(diff)
 		}
@@ -123,8 +126,8 @@ func TestTheManagementProxyCarriesTenantRequests(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = c.Text(t.Context(), "/metrics")
-		if got := message(err, server); got != "cannot reach the tenant at TENANT: Bad Gateway; "+advice || <-tunnels != server.URL {
+		_, err = c.ServerVersion()
+		if got := message(c.Explain(err), server); got != "cannot reach the tenant at TENANT: Bad Gateway; "+advice || <-tunnels != server.URL {
 			t.Errorf("got %q", got)
 		}
 	}

@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -115,4 +116,16 @@ func (f *Flags) guessed(loader clientcmd.ClientConfig, config *rest.Config) bool
 		}
 	}
 	return true
+}
+
+// RunOnTenant makes the command one that takes a tenant's name, connects, and calls run. Its PreRunE may check the flags first.
+func (f *Flags) RunOnTenant(run func(ctx context.Context, cluster *Cluster, name string) error) {
+	f.cmd.Args, f.cmd.ValidArgsFunction = usage.OneTenant, f.CompleteTenant
+	f.cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cluster, err := f.Connect()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), cluster, usage.TenantName(args[0]))
+	}
 }

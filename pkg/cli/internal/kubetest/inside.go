@@ -44,6 +44,7 @@ func NewInside(t *testing.T, routes Routes) *Inside {
 			defer mutex.Unlock()
 			switch answer := route(r).(type) {
 			case string:
+				w.Header().Set("Content-Type", "application/json")
 				_, _ = io.WriteString(w, answer)
 			case http.Handler:
 				answer.ServeHTTP(w, r)

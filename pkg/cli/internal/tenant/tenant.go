@@ -6,7 +6,6 @@ import (
 	"net"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/kubeversion"
@@ -15,20 +14,14 @@ import (
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-// Condition returns the condition of a type, or the zero condition if there is none.
-func Condition(t *v1alpha1.TenantCluster, kind string) metav1.Condition {
-	if condition := meta.FindStatusCondition(t.Status.Conditions, kind); condition != nil {
-		return *condition
-	}
-	return metav1.Condition{}
+// Ready returns the Ready condition.
+func Ready(t *v1alpha1.TenantCluster) metav1.Condition {
+	return tenantstate.Condition(t, v1alpha1.ConditionReady)
 }
-
-// Ready returns the Ready condition, or the zero condition if there is none.
-func Ready(t *v1alpha1.TenantCluster) metav1.Condition { return Condition(t, v1alpha1.ConditionReady) }
 
 // Why returns a condition's message, safe to print and never empty.
 func Why(t *v1alpha1.TenantCluster, kind string) string {
-	return cmp.Or(terminal.Line(Condition(t, kind).Message), "Berth's operator has not reported on it")
+	return cmp.Or(terminal.Line(tenantstate.Condition(t, kind).Message), "Berth's operator has not reported on it")
 }
 
 // WantedVersion returns spec.version, or the newer one that a rollout has set, in the form that the status uses.
@@ -59,7 +52,7 @@ func Current(t *v1alpha1.TenantCluster) bool {
 
 // Stall returns the reason for which the tenant is Stalled, or "".
 func Stall(t *v1alpha1.TenantCluster) string {
-	if stalled := Condition(t, v1alpha1.ConditionStalled); stalled.Status == metav1.ConditionTrue {
+	if stalled := tenantstate.Condition(t, v1alpha1.ConditionStalled); stalled.Status == metav1.ConditionTrue {
 		return stalled.Reason
 	}
 	return ""

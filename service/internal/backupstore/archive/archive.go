@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Format is the format that is written, and the newest that is read.
@@ -34,8 +34,8 @@ type Header struct {
 	Store    string `json:"store"`
 	Revision int64  `json:"revision"`
 	// Record never has a Hold.
-	Record keyring.Record `json:"record"`
-	Keys   pki.Bundle     `json:"keys"`
+	Record tenantrecord.Description `json:"record"`
+	Keys   pki.Bundle               `json:"keys"`
 	// Spec is the one that the tenant had accepted.
 	Spec     v1alpha1.TenantClusterSpec `json:"spec"`
 	Endpoint v1alpha1.EndpointStatus    `json:"endpoint,omitzero"`

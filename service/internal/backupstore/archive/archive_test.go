@@ -12,7 +12,7 @@ import (
 
 	"filippo.io/age"
 
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
 )
 
 // The file was written by the first release. It is never to be written again.
@@ -27,7 +27,7 @@ func TestFormat1OpensForEver(t *testing.T) {
 
 func TestWriteSetsTheFormatAndDropsTheHold(t *testing.T) {
 	given := sample()
-	given.Header.Format, given.Header.Record.Hold = 0, &keyring.Hold{Name: "undo"}
+	given.Header.Format, given.Header.Record.Hold = 0, &restorehold.Hold{Name: "undo"}
 	var file bytes.Buffer
 	written, err := Write(&file, testKey, given.Header, given.each)
 	must(t, err)

@@ -17,8 +17,9 @@ import (
 	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
@@ -38,9 +39,9 @@ func sample() backup {
 	return backup{
 		Header: Header{
 			Format: 1, Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Store: "cdf818194e3a8c32-2", Revision: 5_000_000,
-			Record: keyring.Record{
-				Format: 1, Namespace: "team", Name: "demo", ID: "abcdefghijkl", DataStore: "default", Prefix: "/abcdefghijkl/1", Version: "v1.34.3",
-				Network: v1alpha1.Network{DNSDomain: "cluster.local"},
+			Record: tenantrecord.Description{
+				Format: 1, Namespace: "team", Name: "demo", ID: "abcdefghijkl",
+				Data: placement.Data{DataStore: "default", Prefix: "/abcdefghijkl/1", Version: "v1.34.3", Network: v1alpha1.Network{DNSDomain: "cluster.local"}},
 			},
 			Keys:     pki.Bundle{"ca.crt": []byte("a simulated certificate")},
 			Spec:     v1alpha1.TenantClusterSpec{Version: "v1.34.3", DeletionPolicy: v1alpha1.DeletionPolicyRetain},

@@ -46,9 +46,9 @@ type buckets struct {
 }
 
 func (b buckets) Open(ctx context.Context, namespace string, d v1alpha1.Destination) (Bucket, error) {
-	at, err := address.Parse(d.S3)
-	if err != nil {
-		return nil, chain.Invalid(v1alpha1.ReasonValidationFailed, "the destination's %w", err)
+	at, refused := address.Parse(d.S3)
+	if refused != nil {
+		return nil, chain.Invalid(v1alpha1.ReasonValidationFailed, "the destination's %s %s", refused.Field, refused.Detail)
 	}
 	credentials, err := readSecret(ctx, b.live, namespace, d.S3.CredentialsSecretName, parseCredentials)
 	if err != nil {

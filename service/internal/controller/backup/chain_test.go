@@ -14,6 +14,7 @@ import (
 	bt "berth.dev/berth/service/internal/controller/backup/backuptest"
 	"berth.dev/berth/service/internal/controller/backup/resource/upload"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const complete = "Complete Complete Ready, 1 files"
@@ -31,7 +32,7 @@ func (s *simulation) checkFile() (header archive.Header, entries []archive.Entry
 		func(h archive.Header) error { header = h; return nil },
 		func(e archive.Entry) error { entries = append(entries, e); return nil })
 	s.Must(err)
-	bt.Equal(s.t, "status", []any{summary.Checksum, int64(2), int64(len(file)), int64(bt.Revision), bt.ID, bt.Version},
+	testenv.Equal(s.t, "status", []any{summary.Checksum, int64(2), int64(len(file)), int64(bt.Revision), bt.ID, bt.Version},
 		[]any{status.Checksum, status.Objects, status.Size, status.Revision, status.TenantID, status.Version})
 	return header, entries
 }
@@ -40,52 +41,52 @@ func TestLifeOfABackup(t *testing.T) {
 	s := newSimulation(t)
 	s.EditTenant(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "not accepted" })
 	s.converge()
-	bt.Equal(t, "state", complete, s.state())
-	bt.Equal(t, "writes", []string{"write finalizer", "write status", "write file", "write status"}, writes(s.calls))
+	testenv.Equal(t, "state", complete, s.state())
+	testenv.Equal(t, "writes", []string{"write finalizer", "write status", "write file", "write status"}, writes(s.calls))
 	header, entries := s.checkFile()
-	bt.Equal(t, "header", []string{"simulated", bt.Version, "api.example.com", bt.ID}, []string{
+	testenv.Equal(t, "header", []string{"simulated", bt.Version, "api.example.com", bt.ID}, []string{
 		header.Store, header.Spec.Version, header.Endpoint.Host, header.Record.ID,
 	})
-	bt.Equal(t, "the Event", archive.Entry{Key: []byte("/events/one"), Value: []byte("brief"), TTL: 60}, entries[0])
+	testenv.Equal(t, "the Event", archive.Entry{Key: []byte("/events/one"), Value: []byte("brief"), TTL: 60}, entries[0])
 
 	s.calls = nil
 	s.LoseKeyring()
 	s.restart()
 	s.converge()
-	bt.Equal(t, "calls of a converged pass", []string{"read *v1alpha1.TenantBackup"}, s.calls)
+	testenv.Equal(t, "calls of a converged pass", []string{"read *v1alpha1.TenantBackup"}, s.calls)
 
 	s.delete()
 	s.converge()
-	bt.Equal(t, "state", "gone, 1 files", s.state())
-	bt.Equal(t, "events", []string{"Normal Complete"}, s.events)
+	testenv.Equal(t, "state", "gone, 1 files", s.state())
+	testenv.Equal(t, "events", []string{"Normal Complete"}, s.events)
 }
 
 func TestPendingBackupSaysWhyAndGoesOn(t *testing.T) {
 	s := newSimulation(t)
 	s.Buckets.OpenErr, s.Store.Down = chain.Invalid(v1alpha1.ReasonSecretUnusable, "simulated"), true
 	s.pass()
-	bt.Equal(t, "without a Secret", "Pending SecretUnusable Stalled, 0 files", s.state())
+	testenv.Equal(t, "without a Secret", "Pending SecretUnusable Stalled, 0 files", s.state())
 	s.calls = nil
-	bt.Equal(t, "it polls", true, s.pass())
-	bt.Equal(t, "writes of a poll", nil, writes(s.calls))
+	testenv.Equal(t, "it polls", true, s.pass())
+	testenv.Equal(t, "writes of a poll", nil, writes(s.calls))
 
 	s.Buckets.OpenErr = nil
 	s.pass()
-	bt.Equal(t, "without a store", "Pending DataStoreUnavailable Reconciling, 0 files", s.state())
+	testenv.Equal(t, "without a store", "Pending DataStoreUnavailable Reconciling, 0 files", s.state())
 	s.Store.Down = false
 	s.converge()
-	bt.Equal(t, "at last", complete, s.state())
+	testenv.Equal(t, "at last", complete, s.state())
 }
 
 func TestRestartRunsABackupAgain(t *testing.T) {
 	s := newSimulation(t)
 	s.work.uploads.(*jobstest.Inline[upload.Result]).Pending = true
 	s.converge()
-	bt.Equal(t, "before", "Running Running Reconciling, 0 files", s.state())
+	testenv.Equal(t, "before", "Running Running Reconciling, 0 files", s.state())
 	s.Buckets.Files = map[string][]byte{s.Backup.Status.Location: []byte("what the last operator left")}
 	s.restart()
 	s.converge()
-	bt.Equal(t, "after", complete, s.state())
+	testenv.Equal(t, "after", complete, s.state())
 	s.checkFile()
 }
 
@@ -97,8 +98,8 @@ func TestFailureIsFinal(t *testing.T) {
 	s.setPolicy(v1alpha1.DeletionPolicyDelete)
 	s.restart()
 	s.converge()
-	bt.Equal(t, "state", "Failed BucketNotFound Stalled, 0 files", s.state())
-	bt.Equal(t, "events", []string{"Warning BucketNotFound"}, s.events)
+	testenv.Equal(t, "state", "Failed BucketNotFound Stalled, 0 files", s.state())
+	testenv.Equal(t, "events", []string{"Warning BucketNotFound"}, s.events)
 }
 
 func TestRetainLetsAStuckDeletionEnd(t *testing.T) {
@@ -110,14 +111,14 @@ func TestRetainLetsAStuckDeletionEnd(t *testing.T) {
 	s.pass()
 	s.calls, s.work.erasures.(*jobstest.Inline[struct{}]).Pending = nil, true
 	s.pass()
-	bt.Equal(t, "writes while the next try runs", nil, writes(s.calls))
-	bt.Equal(t, "state", "Complete Terminating Stalled, 1 files", s.state())
-	bt.Equal(t, "message", "Simulated. To leave the file and let this backup go, set spec.deletionPolicy to Retain.",
+	testenv.Equal(t, "writes while the next try runs", nil, writes(s.calls))
+	testenv.Equal(t, "state", "Complete Terminating Stalled, 1 files", s.state())
+	testenv.Equal(t, "message", "Simulated. To leave the file and let this backup go, set spec.deletionPolicy to Retain.",
 		meta.FindStatusCondition(s.Backup.Status.Conditions, v1alpha1.ConditionReady).Message)
 
 	s.setPolicy(v1alpha1.DeletionPolicyRetain)
 	s.converge()
-	bt.Equal(t, "state", "gone, 1 files", s.state())
+	testenv.Equal(t, "state", "gone, 1 files", s.state())
 }
 
 // life returns the calls of a creation and a deletion, of which the one numbered failing fails.
@@ -126,12 +127,12 @@ func life(t *testing.T, failing int, lost bool) []string {
 	s.failing, s.lost = failing, lost
 	s.setPolicy(v1alpha1.DeletionPolicyDelete)
 	s.converge()
-	bt.Equal(t, "once created", complete, s.state())
+	testenv.Equal(t, "once created", complete, s.state())
 	s.checkFile()
 	s.delete()
 	s.converge()
-	bt.Equal(t, "once deleted", "gone, 0 files", s.state())
-	bt.Equal(t, "the failing call was made", true, len(s.calls) >= failing)
+	testenv.Equal(t, "once deleted", "gone, 0 files", s.state())
+	testenv.Equal(t, "the failing call was made", true, len(s.calls) >= failing)
 	return s.calls
 }
 

@@ -7,11 +7,10 @@ import (
 
 	"github.com/giantswarm/microerror"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/backupstore/bucket"
@@ -60,36 +59,21 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 	}
 	ended, wake := controlloop.Wakeups(ctx)
 	work := background{uploads: jobs.New[upload.Result](ctx, jobs.Heavy, ended), erasures: jobs.New[struct{}](ctx, jobs.Heavy, ended), pause: firstPause}
-	recorder := mgr.GetEventRecorder(owned.Manager)
-	runner, err := newRunner(config, work, func(event controlloop.Event, backup *v1alpha1.TenantBackup) { event.Record(recorder, backup) })
+	runner, err := newRunner(config, work, mgr.GetEventRecorder(owned.Manager))
 	if err != nil {
 		return err
 	}
-	return microerror.Mask(builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(workers)).
-		For(&v1alpha1.TenantBackup{}, builder.WithPredicates(controlloop.IgnoreStatus())).WatchesRawSource(wake).Complete(runner))
+	return microerror.Mask(controlloop.For(mgr, name, workers, &v1alpha1.TenantBackup{}).WatchesRawSource(wake).Complete(runner))
 }
 
-func newRunner(config Config, work background, record func(controlloop.Event, *v1alpha1.TenantBackup)) (reconcile.Reconciler, error) {
-	steps := resources(config, work)
-	if steps.Err != nil {
-		return nil, steps.Err
-	}
-	return chain.New(chain.Config[*v1alpha1.TenantBackup, *controllercontext.Context]{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        finalizer,
-		NewObject:        func() *v1alpha1.TenantBackup { return &v1alpha1.TenantBackup{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		Summarize:        summarize,
-		Gone:             work.leave,
-		Paused:           work.leave,
-		StatusWritten: func(before, after *v1alpha1.TenantBackup) {
-			if event, ok := transition(before, after); ok {
-				record(event, after)
-			}
-		},
+func newRunner(config Config, work background, recorder events.EventRecorder) (reconcile.Reconciler, error) {
+	return controlloop.NewRunner(config.Objects, resources(config, work), chain.Config[*v1alpha1.TenantBackup, *controllercontext.Context]{
+		Name:          name,
+		Finalizer:     finalizer,
+		NewContext:    controllercontext.New,
+		Summarize:     summarize,
+		Gone:          work.leave,
+		Paused:        work.leave,
+		StatusWritten: controlloop.Record(recorder, transitions),
 	})
 }

@@ -19,9 +19,9 @@ import (
 	bt "berth.dev/berth/service/internal/controller/backup/backuptest"
 	"berth.dev/berth/service/internal/controller/backup/resource/upload"
 	"berth.dev/berth/service/internal/kube/owned"
-	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // maxPasses is far more than a backup takes, so reaching it means that passes never settle.
@@ -44,7 +44,7 @@ type simulation struct {
 
 func newSimulation(t *testing.T) *simulation {
 	s := &simulation{World: bt.NewWorld(t), t: t}
-	s.Must(s.Cluster.Create(t.Context(), s.Backup))
+	s.Must(s.Direct.Create(t.Context(), s.Backup))
 	s.restart()
 	return s
 }
@@ -60,7 +60,7 @@ func (s *simulation) call(what string, do func() error) error {
 
 // restart replaces the operator with one that remembers nothing.
 func (s *simulation) restart() {
-	cluster := interceptor.NewClient(s.Cluster, interceptor.Funcs{
+	cluster := interceptor.NewClient(s.Direct, interceptor.Funcs{
 		Get: func(ctx context.Context, c client.WithWatch, key client.ObjectKey, o client.Object, options ...client.GetOption) error {
 			return s.call(fmt.Sprintf("read %T", o), func() error { return c.Get(ctx, key, o, options...) })
 		},
@@ -75,9 +75,7 @@ func (s *simulation) restart() {
 	config := Config{
 		Objects: owned.Objects{Client: cluster, Live: cluster}, Stores: stores{s.Store, s}, Buckets: buckets{s.Buckets, s}, Namespace: bt.BerthNamespace,
 	}
-	runner, err := newRunner(config, s.work, func(event controlloop.Event, _ *v1alpha1.TenantBackup) {
-		s.events = append(s.events, event.Type+" "+event.Reason)
-	})
+	runner, err := newRunner(config, s.work, (*testenv.Events)(&s.events))
 	s.Must(err)
 	s.runner = runner
 }
@@ -86,7 +84,7 @@ func (s *simulation) restart() {
 func (s *simulation) pass() bool {
 	name := client.ObjectKeyFromObject(s.Backup)
 	result, err := s.runner.Reconcile(s.t.Context(), reconcile.Request{NamespacedName: name})
-	if latest := new(v1alpha1.TenantBackup); s.Cluster.Get(s.t.Context(), name, latest) == nil {
+	if latest := new(v1alpha1.TenantBackup); s.Direct.Get(s.t.Context(), name, latest) == nil {
 		s.Backup = latest
 	}
 	return err != nil || result.RequeueAfter > 0
@@ -105,20 +103,20 @@ func (s *simulation) converge() {
 func (s *simulation) setPolicy(policy v1alpha1.DeletionPolicy) {
 	s.Backup.Spec.DeletionPolicy = policy
 	s.Backup.Generation++
-	s.Must(s.Cluster.Update(s.t.Context(), s.Backup))
+	s.Must(s.Direct.Update(s.t.Context(), s.Backup))
 }
 
-func (s *simulation) delete() { s.Must(s.Cluster.Delete(s.t.Context(), s.Backup)) }
+func (s *simulation) delete() { s.Must(s.Direct.Delete(s.t.Context(), s.Backup)) }
 
 // state sums up the backup as a user sees it.
 func (s *simulation) state() string {
 	backup := &v1alpha1.TenantBackup{}
-	if s.Cluster.Get(s.t.Context(), client.ObjectKeyFromObject(s.Backup), backup) != nil {
+	if s.Direct.Get(s.t.Context(), client.ObjectKeyFromObject(s.Backup), backup) != nil {
 		return fmt.Sprintf("gone, %d files", len(s.Buckets.Files))
 	}
 	words := []string{string(backup.Status.Phase), meta.FindStatusCondition(backup.Status.Conditions, v1alpha1.ConditionReady).Reason}
 	for _, c := range backup.Status.Conditions {
-		bt.Equal(s.t, "the generation of "+c.Type, backup.Generation, c.ObservedGeneration)
+		testenv.Equal(s.t, "the generation of "+c.Type, backup.Generation, c.ObservedGeneration)
 		if meta.IsStatusConditionTrue(backup.Status.Conditions, c.Type) {
 			words = append(words, c.Type)
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -48,15 +46,10 @@ func summarize(cc *controllercontext.Context) {
 	}
 }
 
-// transition returns the event for a backup that has just ended.
-func transition(before, after *v1alpha1.TenantBackup) (controlloop.Event, bool) {
-	ready := meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ConditionReady)
-	if before.Status.Finished() || !after.Status.Finished() || ready == nil {
-		return controlloop.Event{}, false
+// transitions returns the event for a backup that has just ended.
+func transitions(before, after *v1alpha1.TenantBackup) []controlloop.Event {
+	if before.Status.Finished() || !after.Status.Finished() {
+		return nil
 	}
-	event := controlloop.Event{Type: corev1.EventTypeNormal, Reason: ready.Reason, Action: "Backup", Message: ready.Message}
-	if after.Status.Phase == v1alpha1.TaskFailed {
-		event.Type = corev1.EventTypeWarning
-	}
-	return event, true
+	return []controlloop.Event{controlloop.ReadyEvent(after, "Backup", after.Status.Phase == v1alpha1.TaskFailed)}
 }

@@ -24,11 +24,12 @@ import (
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/optional"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 type reconciler struct {
-	objects  owned.Objects
-	keyrings keyring.Keyrings
+	objects owned.Objects
+	records tenantrecord.Records
 }
 
 // Setup has the profiles kept while their CRD exists. namespace is Berth's own.
@@ -37,7 +38,7 @@ func Setup(mgr manager.Manager, objects owned.Objects, namespace string) error {
 		CRD: "clusterprofiles.multicluster.x-k8s.io", Objects: []client.Object{&inventoryv1.ClusterProfile{}},
 		Selector: labels.SelectorFromSet(labels.Set{owned.ManagedByLabel: owned.Manager}),
 	}
-	r := reconciler{objects: kinds.Route(objects), keyrings: keyring.Keyrings{Objects: objects, Namespace: namespace}}
+	r := reconciler{objects: kinds.Route(objects), records: tenantrecord.Records{Objects: objects, Namespace: namespace}}
 	kinds.Control(mgr, "clusterprofile", controlloop.Options(2), r,
 		optional.Watch{Kind: &v1alpha1.TenantCluster{}, Requests: optional.Self}, optional.Watch{Kind: &inventoryv1.ClusterProfile{}, Requests: optional.Self})
 	return kinds.Setup(mgr)
@@ -76,10 +77,10 @@ func (r reconciler) keep(ctx context.Context, name types.NamespacedName) error {
 	}
 	// Without keys, the profile only lacks the CA.
 	var authority []byte
-	if ring, err := r.keyrings.Get(ctx, name); err != nil && chain.Classify(err).Class == chain.ClassTransient {
+	if record, err := r.records.Get(ctx, name); err != nil && chain.Classify(err).Class == chain.ClassTransient {
 		return err
-	} else if ring != nil {
-		authority = keyring.TrustedCAs(ring.Keys)
+	} else if record != nil {
+		authority = keyring.TrustedCAs(record.Keys)
 	}
 	next := live.DeepCopy()
 	if describe(&next.Status, tenant, authority); equality.Semantic.DeepEqual(live, next) {

@@ -9,8 +9,8 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/keyring"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestAProfileRepeatsItsTenant(t *testing.T) {
@@ -21,7 +21,7 @@ func TestAProfileRepeatsItsTenant(t *testing.T) {
 	}
 	made := []string{"create ClusterProfile", "status ClusterProfile"}
 	ft.Run(t, func(w *ft.World) (s state, _ []*chain.Error) {
-		r := reconciler{objects: w.Objects, keyrings: keyring.Keyrings{Objects: w.Objects, Namespace: "berth"}}
+		r := reconciler{objects: w.Objects, records: tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}}
 		for range 2 {
 			_, err := r.Reconcile(t.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(w.Tenant)})
 			w.Must(err)

@@ -10,9 +10,9 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/resource/membership"
 	"berth.dev/berth/service/internal/controller/datastore/resource/space"
 	"berth.dev/berth/service/internal/controller/datastore/resource/usage"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Seeder is the image that sets the first revision of a new member.
@@ -20,7 +20,7 @@ type Seeder = members.Seeder
 
 // resources is the chain. Creation and deletion both run in this order.
 func resources(c Config, maintenance jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
-	chain.Add(usage.New(usage.Config{Keyrings: keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}}))
+	chain.Add(usage.New(usage.Config{Records: tenantrecord.Records{Objects: c.Objects, Namespace: c.Namespace}}))
 	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Seeder}))
 	chain.Add(inspection.New(inspection.Config{Stores: c.Stores, Namespace: c.Namespace}))

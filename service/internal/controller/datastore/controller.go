@@ -9,11 +9,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
@@ -51,27 +51,14 @@ func newRunner(config Config, maintenance jobs.Jobs[struct{}], recorder events.E
 	if err := requirement.Check(config); err != nil {
 		return nil, err
 	}
-	steps := resources(config, maintenance)
-	if steps.Err != nil {
-		return nil, steps.Err
-	}
-	return chain.New(chain.Config[*v1alpha1.DataStore, *controllercontext.Context]{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        finalizer,
-		NewObject:        func() *v1alpha1.DataStore { return &v1alpha1.DataStore{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		SummarizePaused:  func(store *v1alpha1.DataStore) { chain.MarkUnobserved(store) },
-		Summarize:        summarize,
-		Gone:             func(store types.NamespacedName) { config.Stores.Close(store.Name) },
-		Paused:           func(store types.NamespacedName) { maintenance.Stop(store) },
-		StatusWritten: func(before, after *v1alpha1.DataStore) {
-			for _, event := range transitions(before, after) {
-				event.Record(recorder, after)
-			}
-		},
+	return controlloop.NewRunner(config.Objects, resources(config, maintenance), chain.Config[*v1alpha1.DataStore, *controllercontext.Context]{
+		Name:            name,
+		Finalizer:       finalizer,
+		NewContext:      controllercontext.New,
+		SummarizePaused: func(store *v1alpha1.DataStore) { chain.MarkUnobserved(store) },
+		Summarize:       summarize,
+		Gone:            func(store types.NamespacedName) { config.Stores.Close(store.Name) },
+		Paused:          func(store types.NamespacedName) { maintenance.Stop(store) },
+		StatusWritten:   controlloop.Record(recorder, transitions),
 	})
 }

@@ -12,24 +12,25 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMakeDefaultTriesAgainAndNeverChangesAStore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cluster := dt.NewCluster(t)
-		cluster.Refuse = "create"
+		cluster.RefuseAll("create", dt.ErrRefused)
 		objects := cluster.Objects
-		objects.Client = interceptor.NewClient(cluster.Client.(client.WithWatch), interceptor.Funcs{
+		objects.Client = interceptor.NewClient(cluster.Objects.Client.(client.WithWatch), interceptor.Funcs{
 			Create: func(ctx context.Context, next client.WithWatch, object client.Object, _ ...client.CreateOption) error {
-				defer func() { cluster.Refuse = "" }()
+				defer func() { cluster.RefuseAll("", dt.ErrRefused) }()
 				return next.Create(ctx, object)
 			},
 		})
 		for _, replicas := range []int32{1, 3} {
-			dt.Must(t, MakeDefault(objects, v1alpha1.ManagedEtcd{Replicas: replicas})(log.IntoContext(t.Context(), logr.Discard())))
+			testenv.Must(t, MakeDefault(objects, v1alpha1.ManagedEtcd{Replicas: replicas})(log.IntoContext(t.Context(), logr.Discard())))
 			var store v1alpha1.DataStore
-			dt.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: "default"}, &store))
-			dt.Expect(t, &v1alpha1.ManagedEtcd{Replicas: 1}, store.Spec.Etcd.Managed)
+			testenv.Must(t, cluster.Objects.Client.Get(t.Context(), client.ObjectKey{Name: "default"}, &store))
+			testenv.Equal(t, "result", &v1alpha1.ManagedEtcd{Replicas: 1}, store.Spec.Etcd.Managed)
 		}
 	})
 }

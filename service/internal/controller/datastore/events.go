@@ -2,9 +2,9 @@ package datastore
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
@@ -13,7 +13,7 @@ import (
 // transitions returns the events for changes in why the store is or is not Ready, in its room, and in its members.
 func transitions(before, after *v1alpha1.DataStore) (events []controlloop.Event) {
 	changed := func(conditionType string) (metav1.Condition, bool) {
-		was, is := conditionOf(before, conditionType), conditionOf(after, conditionType)
+		was, is := tenantstate.Condition(before, conditionType), tenantstate.Condition(after, conditionType)
 		return is, is.Reason != "" && is.Reason != was.Reason
 	}
 	add := func(action string, condition metav1.Condition, normal bool) {
@@ -33,11 +33,4 @@ func transitions(before, after *v1alpha1.DataStore) (events []controlloop.Event)
 		add("ChangeMembers", is, is.Reason == v1alpha1.ReasonGrowing)
 	}
 	return events
-}
-
-func conditionOf(store *v1alpha1.DataStore, conditionType string) metav1.Condition {
-	if found := meta.FindStatusCondition(store.Status.Conditions, conditionType); found != nil {
-		return *found
-	}
-	return metav1.Condition{}
 }

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestTransitions(t *testing.T) {
@@ -36,7 +36,7 @@ func TestTransitions(t *testing.T) {
 			for _, event := range transitions(store(c.before), store(c.after)) {
 				got += event.Type + " " + event.Reason + " " + event.Message
 			}
-			dt.Expect(t, c.want, got)
+			testenv.Equal(t, "result", c.want, got)
 		})
 	}
 }

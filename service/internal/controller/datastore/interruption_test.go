@@ -31,6 +31,7 @@ import (
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // simulation runs the whole chain on a simulated cluster and etcd, and fails one of its API calls.
@@ -60,7 +61,7 @@ func newSimulation(t *testing.T, scheme *runtime.Scheme) *simulation {
 	}
 	var err error
 	s.runner, err = newRunner(config, &jobstest.Inline[struct{}]{}, &events.FakeRecorder{})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	return s
 }
 
@@ -121,7 +122,7 @@ func (s *simulation) converge() {
 func (s *simulation) runPods() {
 	ctx, set := s.t.Context(), &appsv1.StatefulSet{ObjectMeta: dt.Owned("STORE")}
 	if s.admin.Get(ctx, client.ObjectKeyFromObject(set), set) != nil {
-		dt.Must(s.t, s.admin.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(dt.Namespace)))
+		testenv.Must(s.t, s.admin.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(dt.Namespace)))
 		return
 	}
 	for i := range int(*set.Spec.Replicas) {
@@ -131,7 +132,7 @@ func (s *simulation) runPods() {
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		claim.UID, claim.Status.Phase = types.UID(claim.Name), corev1.ClaimBound
 		if s.admin.Get(ctx, client.ObjectKeyFromObject(pod), &corev1.Pod{}) != nil {
-			dt.Must(s.t, errors.Join(client.IgnoreAlreadyExists(s.admin.Create(ctx, claim)), s.admin.Create(ctx, pod)))
+			testenv.Must(s.t, errors.Join(client.IgnoreAlreadyExists(s.admin.Create(ctx, claim)), s.admin.Create(ctx, pod)))
 		}
 	}
 }
@@ -142,8 +143,8 @@ func (s *simulation) state() (state []string) {
 		&v1alpha1.DataStoreList{}, &appsv1.StatefulSetList{}, &corev1.PodList{}, &corev1.PersistentVolumeClaimList{},
 		&corev1.ServiceList{}, &corev1.SecretList{}, &policyv1.PodDisruptionBudgetList{},
 	} {
-		dt.Must(s.t, s.admin.List(s.t.Context(), list))
-		dt.Must(s.t, meta.EachListItem(list, func(item runtime.Object) error {
+		testenv.Must(s.t, s.admin.List(s.t.Context(), list))
+		testenv.Must(s.t, meta.EachListItem(list, func(item runtime.Object) error {
 			state = append(state, dt.Short(reflect.TypeOf(item).Elem().Name()+" "+item.(client.Object).GetName()))
 			if store, ok := item.(*v1alpha1.DataStore); ok {
 				state = append(state, dt.Short(fmt.Sprint(store.Status.InitialRevision, store.Status.Members)))
@@ -160,7 +161,7 @@ func (s *simulation) state() (state []string) {
 
 func TestEachCallOfACreateAndADeleteFailsInTurn(t *testing.T) {
 	scheme, err := owned.Scheme()
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	created := []string{
 		"500 [{STORE-0 Voting true 1 data-STORE-0} {STORE-1 Voting true 2 data-STORE-1} {STORE-2 Voting true 3 data-STORE-2}]",
 		"DataStore main", "Degraded Functional", "Paused NotPaused",
@@ -171,12 +172,12 @@ func TestEachCallOfACreateAndADeleteFailsInTurn(t *testing.T) {
 	life := func(failAt int, landed bool) (calls int) {
 		s, store := newSimulation(t, scheme), dt.Pass(3).Object
 		s.failAt, s.landed = failAt, landed
-		dt.Must(t, s.admin.Create(t.Context(), store))
+		testenv.Must(t, s.admin.Create(t.Context(), store))
 		s.converge()
-		dt.Expect(t, created, s.state())
-		dt.Must(t, s.admin.Delete(t.Context(), store))
+		testenv.Equal(t, "result", created, s.state())
+		testenv.Must(t, s.admin.Delete(t.Context(), store))
 		s.converge()
-		dt.Expect(t, nil, s.state())
+		testenv.Equal(t, "result", nil, s.state())
 		if t.Failed() {
 			t.Fatalf("call %d failed, and took effect: %t", failAt, landed)
 		}

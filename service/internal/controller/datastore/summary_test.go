@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // ready parses "Status Reason". An empty text gives no condition.
@@ -75,8 +76,8 @@ func TestSummarize(t *testing.T) {
 				}
 				return string(condition.Status) + " " + condition.Reason
 			}
-			dt.Expect(t, c.want, conditions{of("Ready"), of("Degraded"), of("Reconciling"), of("Stalled")})
-			dt.Expect(t, 1, cc.Object.Status.ObservedGeneration)
+			testenv.Equal(t, "result", c.want, conditions{of("Ready"), of("Degraded"), of("Reconciling"), of("Stalled")})
+			testenv.Equal(t, "result", 1, cc.Object.Status.ObservedGeneration)
 		})
 	}
 }

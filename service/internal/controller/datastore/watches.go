@@ -24,8 +24,7 @@ import (
 
 // watch says what starts a pass.
 func watch(mgr manager.Manager, runner reconcile.Reconciler) error {
-	b := builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(workers)).
-		For(&v1alpha1.DataStore{}, builder.WithPredicates(controlloop.IgnoreStatus()))
+	b := controlloop.For(mgr, name, workers, &v1alpha1.DataStore{})
 
 	b.Watches(&v1alpha1.TenantCluster{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, tenant client.Object) []reconcile.Request {
 		if storeOf(tenant) == "" {

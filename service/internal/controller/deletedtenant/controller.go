@@ -22,11 +22,11 @@ import (
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 const workers = 4
@@ -48,7 +48,7 @@ func Setup(mgr manager.Manager, config Config) error {
 	}
 	return microerror.Mask(builder.ControllerManagedBy(mgr).Named("deletedtenant").WithOptions(controlloop.Options(workers)).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, secret client.Object) []reconcile.Request {
-			if tenant, ok := keyring.TenantOf(secret.(*corev1.Secret)); ok && secret.GetNamespace() == config.Namespace {
+			if tenant, ok := tenantrecord.TenantOf(secret.(*corev1.Secret)); ok && secret.GetNamespace() == config.Namespace {
 				return []reconcile.Request{{NamespacedName: tenant}}
 			}
 			return nil

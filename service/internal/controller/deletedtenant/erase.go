@@ -8,37 +8,37 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // erase removes the keys last, so that data is never left without them. It waits for a store that is down, unless that is being deleted.
-func (r *reconciler) erase(ctx context.Context, s *state, ring *keyring.Keyring) error {
-	if ring.Aside() && s.hasName(ring) && s.named.Hold != nil {
+func (r *reconciler) erase(ctx context.Context, s *state, record *tenantrecord.Record) error {
+	if record.Aside() && s.hasName(record) && s.named.Hold != nil {
 		return waiting("waiting for TenantRestore %s, which may read this data", s.named.Hold.Name)
-	} else if ring.Kept.Cause == v1alpha1.KeptReplaced && s.damaged != nil {
+	} else if record.Kept.Cause == v1alpha1.KeptReplaced && s.damaged != nil {
 		return s.damaged
 	}
-	store, err := r.open(ctx, ring)
-	if err != nil && !r.givenUp(ctx, ring.DataStore) {
+	store, err := r.open(ctx, record)
+	if err != nil && !r.givenUp(ctx, record.DataStore) {
 		return err
 	}
 	switch {
-	case ring.Kept.Cause == v1alpha1.KeptReplaced:
-		err = dropReplaced(ctx, s, store, ring)
-	case ring.Aside() && s.hasName(ring):
+	case record.Kept.Cause == v1alpha1.KeptReplaced:
+		err = dropReplaced(ctx, s, store, record)
+	case record.Aside() && s.hasName(record):
 		// It is a leftover copy of the keyring that the name has.
 		err = nil
 	default:
-		if err = r.keyrings.PurgeAll(ctx, s.others(ring), ring.ID); err == nil {
-			err = eraseID(ctx, store, ring)
+		if err = r.records.PurgeAll(ctx, s.others(record), record.ID); err == nil {
+			err = eraseID(ctx, store, record)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	log.FromContext(ctx).Info("erased kept data", "id", ring.ID, "cause", ring.Kept.Cause, "store", ring.DataStore)
-	return r.keyrings.Remove(ctx, ring)
+	log.FromContext(ctx).Info("erased kept data", "id", record.ID, "cause", record.Kept.Cause, "store", record.DataStore)
+	return r.records.Remove(ctx, record)
 }
 
 // givenUp reports whether the admin has marked a store as lost for good.
@@ -50,42 +50,42 @@ func (r *reconciler) givenUp(ctx context.Context, name string) bool {
 }
 
 // dropReplaced erases one generation, and the ID's record in a store that the tenant has left.
-func dropReplaced(ctx context.Context, s *state, store etcd.Store, ring *keyring.Keyring) error {
+func dropReplaced(ctx context.Context, s *state, store etcd.Store, record *tenantrecord.Record) error {
 	if store == nil {
 		return nil
 	}
-	generations, err := store.Generations(ctx, ring.ID)
+	generations, err := store.Generations(ctx, record.ID)
 	if err != nil {
 		return err
 	}
 	// A restore keeps the old data before it switches, so one that was cut short leaves it in use.
-	others := s.others(ring)
-	if slices.ContainsFunc(others, func(other *keyring.Keyring) bool {
-		return other.Prefix == ring.Prefix && other.DataStore == ring.DataStore
+	others := s.others(record)
+	if slices.ContainsFunc(others, func(other *tenantrecord.Record) bool {
+		return other.Prefix == record.Prefix && other.DataStore == record.DataStore
 	}) {
 		return nil
 	}
-	if at := slices.Index(generations, ring.Prefix); at >= 0 {
-		if err := store.Drop(ctx, ring.Prefix); err != nil {
+	if at := slices.Index(generations, record.Prefix); at >= 0 {
+		if err := store.Drop(ctx, record.Prefix); err != nil {
 			return err
 		}
 		generations = slices.Delete(generations, at, at+1)
 	}
-	if len(generations) > 0 || slices.ContainsFunc(others, func(other *keyring.Keyring) bool { return other.DataStore == ring.DataStore }) {
+	if len(generations) > 0 || slices.ContainsFunc(others, func(other *tenantrecord.Record) bool { return other.DataStore == record.DataStore }) {
 		return nil
 	}
-	return eraseID(ctx, store, ring)
+	return eraseID(ctx, store, record)
 }
 
 // eraseID erases all of an ID, under whichever of its two names the store records it.
-func eraseID(ctx context.Context, store etcd.Store, ring *keyring.Keyring) error {
+func eraseID(ctx context.Context, store etcd.Store, record *tenantrecord.Record) error {
 	if store == nil {
 		return nil
 	}
-	for _, name := range []types.NamespacedName{ring.AsideName(), ring.Tenant()} {
+	for _, name := range []types.NamespacedName{record.AsideName(), record.Tenant()} {
 		if recorded, err := store.Find(ctx, name); err != nil {
 			return err
-		} else if recorded == ring.ID {
+		} else if recorded == record.ID {
 			return store.Erase(ctx, name)
 		}
 	}

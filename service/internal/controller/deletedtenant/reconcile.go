@@ -14,8 +14,9 @@ import (
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 const (
@@ -27,13 +28,13 @@ const (
 
 type reconciler struct {
 	Config
-	cached, keyrings keyring.Keyrings
-	now              func() time.Time
+	cached, records tenantrecord.Records
+	now             func() time.Time
 }
 
 func newReconciler(config Config, now func() time.Time) *reconciler {
-	cached := keyring.Keyrings{Objects: config.Objects, Namespace: config.Namespace}
-	return &reconciler{Config: config, cached: cached, keyrings: cached.Live(), now: now}
+	cached := tenantrecord.Records{Objects: config.Objects, Namespace: config.Namespace}
+	return &reconciler{Config: config, cached: cached, records: cached.Live(), now: now}
 }
 
 // Reconcile decides on what the API server says, and asks the cache only whether there is anything to decide.
@@ -41,7 +42,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if s, err := observe(ctx, r.cached, request.NamespacedName); err != nil || s.idle() {
 		return reconcile.Result{}, err
 	}
-	s, err := observe(ctx, r.keyrings, request.NamespacedName)
+	s, err := observe(ctx, r.records, request.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -59,35 +60,35 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 func (r *reconciler) pass(ctx context.Context, s *state) (again time.Duration, err error) {
 	if s.unused() && s.named.Kept == nil {
 		// Its tenant was retained by an earlier release, or went without its finalizer.
-		_, err := r.keyrings.Keep(ctx, s.named, keyring.Kept{Cause: v1alpha1.KeptRetained, Since: metav1.NewTime(r.now())})
+		_, err := r.records.Keep(ctx, s.named, placement.Kept{Cause: v1alpha1.KeptRetained, Since: metav1.NewTime(r.now())})
 		return soon, err
 	}
 	within := func(d time.Duration) { again = min(cmp.Or(again, d), d) }
-	faults := map[*keyring.Keyring]error{}
-	for _, ring := range s.kept() {
-		faults[ring] = r.register(ctx, s, ring)
+	faults := map[*tenantrecord.Record]error{}
+	for _, record := range s.kept() {
+		faults[record] = r.register(ctx, s, record)
 	}
 	var failed error
-	for _, ring := range s.kept() {
-		if err := errors.Join(r.answer(ctx, s, ring), r.expire(ctx, s, ring)); err != nil {
+	for _, record := range s.kept() {
+		if err := errors.Join(r.answer(ctx, s, record), r.expire(ctx, s, record)); err != nil {
 			return 0, err
 		}
 		switch {
-		case ring.Kept.Undeleting():
-			faults[ring] = r.undelete(ctx, s, ring)
-		case ring.Kept.Action == v1alpha1.ActionPurge:
-			faults[ring] = r.erase(ctx, s, ring)
+		case record.Kept.Undeleting():
+			faults[record] = r.undelete(ctx, s, record)
+		case record.Kept.Action == v1alpha1.ActionPurge:
+			faults[record] = r.erase(ctx, s, record)
 		default:
-			if until := ring.Kept.Until; until != nil {
+			if until := record.Kept.Until; until != nil {
 				within(max(until.Sub(r.now()), soon))
 			}
-			failed = cmp.Or(failed, r.publish(ctx, s, ring, faults[ring]))
+			failed = cmp.Or(failed, r.publish(ctx, s, record, faults[record]))
 			continue
 		}
-		if faults[ring] == nil || apierrors.IsConflict(faults[ring]) {
-			return soon, faults[ring]
+		if faults[record] == nil || apierrors.IsConflict(faults[record]) {
+			return soon, faults[record]
 		}
-		failed = cmp.Or(failed, r.publish(ctx, s, ring, faults[ring]))
+		failed = cmp.Or(failed, r.publish(ctx, s, record, faults[record]))
 	}
 	for _, fault := range faults {
 		if fault != nil {
@@ -98,42 +99,42 @@ func (r *reconciler) pass(ctx context.Context, s *state) (again time.Duration, e
 }
 
 // expire starts the time of replaced data once its successor serves, and begins the erasure of what has had its time.
-func (r *reconciler) expire(ctx context.Context, s *state, ring *keyring.Keyring) error {
-	kept, now := ring.Kept, r.now()
-	succeeded := s.hasName(ring) && s.named.Hold == nil && tenantstate.Serves(s.tenant) == s.named.Placement() && s.named.Placement() != ring.Placement()
+func (r *reconciler) expire(ctx context.Context, s *state, record *tenantrecord.Record) error {
+	kept, now := record.Kept, r.now()
+	succeeded := s.hasName(record) && s.named.Hold == nil && tenantstate.Serves(s.tenant) == s.named.Placement() && s.named.Placement() != record.Placement()
 	if kept.Cause == v1alpha1.KeptReplaced && kept.Until == nil && succeeded {
 		kept.Until = new(metav1.NewTime(now.Add(r.GracePeriod)))
 	}
 	if kept.Action == "" && kept.Until != nil && !now.Before(kept.Until.Time) {
 		kept.Action = v1alpha1.ActionPurge
 	}
-	return r.keyrings.Save(ctx, ring)
+	return r.records.Save(ctx, record)
 }
 
 // register frees the name of a deleted tenant in each store that has data of it, and takes away its user. It gives the name back with the tenant.
-func (r *reconciler) register(ctx context.Context, s *state, ring *keyring.Keyring) error {
-	isDeleted := func(k *keyring.Keyring) bool {
+func (r *reconciler) register(ctx context.Context, s *state, record *tenantrecord.Record) error {
+	isDeleted := func(k *tenantrecord.Record) bool {
 		return k.Kept != nil && k.Kept.Cause == v1alpha1.KeptDeleted && !k.Kept.Undeleting()
 	}
-	named := s.hasName(ring)
-	if !ring.Aside() || !named && !isDeleted(ring) && !slices.ContainsFunc(s.others(ring), isDeleted) {
+	named := s.hasName(record)
+	if !record.Aside() || !named && !isDeleted(record) && !slices.ContainsFunc(s.others(record), isDeleted) {
 		return nil
 	}
-	store, err := r.open(ctx, ring)
+	store, err := r.open(ctx, record)
 	switch {
 	case store == nil:
 		return err
 	case named:
-		return store.Rename(ctx, ring.ID, ring.AsideName(), s.name)
+		return store.Rename(ctx, record.ID, record.AsideName(), s.name)
 	}
-	if err := store.Rename(ctx, ring.ID, s.name, ring.AsideName()); err != nil {
+	if err := store.Rename(ctx, record.ID, s.name, record.AsideName()); err != nil {
 		return err
 	}
-	return store.Revoke(ctx, ring.AsideName())
+	return store.Revoke(ctx, record.AsideName())
 }
 
-func (r *reconciler) open(ctx context.Context, ring *keyring.Keyring) (etcd.Store, error) {
-	return etcd.OpenNamed(ctx, r.Objects, r.Stores, ring.DataStore)
+func (r *reconciler) open(ctx context.Context, record *tenantrecord.Record) (etcd.Store, error) {
+	return etcd.OpenNamed(ctx, r.Objects, r.Stores, record.DataStore)
 }
 
 func waiting(format string, args ...any) error {

@@ -13,14 +13,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 var demo = types.NamespacedName{Namespace: "team", Name: "demo"}
@@ -35,48 +35,39 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, clock: time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC), store: &etcdtest.Store{}}
-	scheme, err := owned.Scheme()
-	w.must(err)
 	dataStore := &v1alpha1.DataStore{ObjectMeta: metav1.ObjectMeta{Name: "main"}}
 	dataStore.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
-	cluster := fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(&v1alpha1.DeletedTenant{}).
-		WithObjects(dataStore, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team", UID: "first"}}).Build()
-	config := Config{Objects: owned.Objects{Client: cluster, Live: cluster}, Stores: w.store, Namespace: "berth", GracePeriod: time.Hour}
+	cluster := testenv.NewCluster(t, dataStore, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team", UID: "first"}})
+	config := Config{Objects: cluster.Objects, Stores: w.store, Namespace: "berth", GracePeriod: time.Hour}
 	w.reconciler = newReconciler(config, func() time.Time { return w.clock })
 	w.store.Tenants = map[string]etcdtest.Tenant{"team/demo": {ID: "id", User: true, Data: true}}
 	w.store.Snapshots.Values = map[string][]byte{"/id/1/key": nil, "/id/2/key": nil}
 	return w
 }
 
-func (w *world) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
-}
-
-// ring stores a keyring of a generation. An empty cause gives a living tenant's.
-func (w *world) ring(generation int, cause v1alpha1.KeptCause, edits ...func(*keyring.Keyring)) {
-	ring := &keyring.Keyring{Keys: pki.Bundle{}, Record: keyring.Record{
-		Namespace: "team", Name: "demo", ID: "id", NamespaceUID: "first", DataStore: "main", Prefix: fmt.Sprint("/id/", generation), Version: "v1.34.3",
+// record stores a keyring of a generation. An empty cause gives a living tenant's.
+func (w *world) record(generation int, cause v1alpha1.KeptCause, edits ...func(*tenantrecord.Record)) {
+	record := &tenantrecord.Record{Keys: pki.Bundle{}, Description: tenantrecord.Description{
+		Namespace: "team", Name: "demo", ID: "id", NamespaceUID: "first",
+		Data: placement.Data{DataStore: "main", Prefix: fmt.Sprint("/id/", generation), Version: "v1.34.3"},
 	}}
 	if cause != "" {
-		ring.Kept = &keyring.Kept{Cause: cause, Since: metav1.NewTime(w.clock)}
+		record.Kept = &placement.Kept{Cause: cause, Since: metav1.NewTime(w.clock)}
 	}
 	if cause == v1alpha1.KeptDeleted {
-		ring.Kept.Until = new(metav1.NewTime(w.clock.Add(time.Hour)))
+		record.Kept.Until = new(metav1.NewTime(w.clock.Add(time.Hour)))
 	}
 	for _, edit := range edits {
-		edit(ring)
+		edit(record)
 	}
-	w.must(w.keyrings.Save(w.t.Context(), ring))
+	testenv.Must(w.t, w.records.Save(w.t.Context(), record))
 }
 
 // restored leaves what a restore does, with a tenant whose Ready has a status.
 func (w *world) restored(ready metav1.ConditionStatus) {
-	w.ring(1, v1alpha1.KeptReplaced)
-	w.ring(2, "")
-	w.must(w.Objects.Client.Create(w.t.Context(), &v1alpha1.TenantCluster{
+	w.record(1, v1alpha1.KeptReplaced)
+	w.record(2, "")
+	testenv.Must(w.t, w.Objects.Client.Create(w.t.Context(), &v1alpha1.TenantCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "demo"},
 		Status: v1alpha1.TenantClusterStatus{
 			DataStore: v1alpha1.Placement{Name: "main", Prefix: "/id/2"}, Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: ready}},
@@ -90,7 +81,7 @@ func (w *world) after(d time.Duration) {
 		w.clock = w.clock.Add(step)
 		for range 10 {
 			_, err := w.Reconcile(w.t.Context(), reconcile.Request{NamespacedName: demo})
-			w.must(err)
+			testenv.Must(w.t, err)
 		}
 	}
 }
@@ -99,28 +90,28 @@ func (w *world) ask(action v1alpha1.DeletedTenantAction) {
 	w.after(0)
 	entry := &w.entries()[0]
 	entry.Spec.Action = action
-	w.must(w.Objects.Client.Update(w.t.Context(), entry))
+	testenv.Must(w.t, w.Objects.Client.Update(w.t.Context(), entry))
 	w.after(0)
 }
 
 func (w *world) entries() []v1alpha1.DeletedTenant {
 	var list v1alpha1.DeletedTenantList
-	w.must(w.Objects.Client.List(w.t.Context(), &list))
+	testenv.Must(w.t, w.Objects.Client.List(w.t.Context(), &list))
 	return list.Items
 }
 
 // outcome is what is left. Entries have their conditions' reasons, and Records are the store's names.
 type outcome struct {
 	Entries, Records []string
-	Keyrings         int
+	Secrets          int
 	Tenant           bool
 }
 
 func (w *world) outcome() outcome {
 	var secrets corev1.SecretList
-	w.must(w.Objects.Client.List(w.t.Context(), &secrets, client.InNamespace("berth")))
+	testenv.Must(w.t, w.Objects.Client.List(w.t.Context(), &secrets, client.InNamespace("berth")))
 	got := outcome{
-		Records: slices.Sorted(maps.Keys(w.store.Tenants)), Keyrings: len(secrets.Items),
+		Records: slices.Sorted(maps.Keys(w.store.Tenants)), Secrets: len(secrets.Items),
 		Tenant: w.Objects.Client.Get(w.t.Context(), demo, &v1alpha1.TenantCluster{}) == nil,
 	}
 	for _, entry := range w.entries() {
@@ -141,63 +132,67 @@ func TestReconcile(t *testing.T) {
 		dropped bool
 	}{
 		"a deleted tenant gives up its name, and stays to its last second": {
-			run:  func(w *world) { w.ring(2, v1alpha1.KeptDeleted); w.after(time.Hour - time.Second) },
-			want: outcome{Entries: []string{"team/demo-id Kept"}, Records: aside, Keyrings: 1},
+			run:  func(w *world) { w.record(2, v1alpha1.KeptDeleted); w.after(time.Hour - time.Second) },
+			want: outcome{Entries: []string{"team/demo-id Kept"}, Records: aside, Secrets: 1},
 		},
 		"when its time is up, what its restores replaced goes with it": {
-			run:     func(w *world) { w.ring(1, v1alpha1.KeptReplaced); w.ring(2, v1alpha1.KeptDeleted); w.after(time.Hour) },
+			run: func(w *world) {
+				w.record(1, v1alpha1.KeptReplaced)
+				w.record(2, v1alpha1.KeptDeleted)
+				w.after(time.Hour)
+			},
 			dropped: true,
 		},
 		"the keys outlast data whose store is down": {
-			run:  func(w *world) { w.ring(2, v1alpha1.KeptDeleted); w.store.Down = true; w.after(time.Hour) },
-			want: outcome{Entries: []string{"team/demo-id Erasing"}, Records: named, Keyrings: 1},
+			run:  func(w *world) { w.record(2, v1alpha1.KeptDeleted); w.store.Down = true; w.after(time.Hour) },
+			want: outcome{Entries: []string{"team/demo-id Erasing"}, Records: named, Secrets: 1},
 		},
 		"what 0.2.0 retained is listed, and has no end": {
-			run:  func(w *world) { w.ring(2, ""); w.after(1000 * time.Hour) },
-			want: outcome{Entries: []string{"team/demo-id Kept"}, Records: named, Keyrings: 1},
+			run:  func(w *world) { w.record(2, ""); w.after(1000 * time.Hour) },
+			want: outcome{Entries: []string{"team/demo-id Kept"}, Records: named, Secrets: 1},
 		},
 		"what an earlier namespace left is listed for the admin": {
 			run: func(w *world) {
-				w.ring(2, v1alpha1.KeptRetained, func(k *keyring.Keyring) { k.NamespaceUID = "earlier" })
+				w.record(2, v1alpha1.KeptRetained, func(k *tenantrecord.Record) { k.NamespaceUID = "earlier" })
 				w.after(0)
 			},
-			want: outcome{Entries: []string{"berth/demo-id Kept"}, Records: named, Keyrings: 1},
+			want: outcome{Entries: []string{"berth/demo-id Kept"}, Records: named, Secrets: 1},
 		},
 		"undelete": {
 			run: func(w *world) {
-				w.ring(2, v1alpha1.KeptDeleted)
+				w.record(2, v1alpha1.KeptDeleted)
 				w.ask(v1alpha1.ActionUndelete)
 				w.after(2 * time.Hour)
 			},
-			want: outcome{Records: named, Keyrings: 1, Tenant: true},
+			want: outcome{Records: named, Secrets: 1, Tenant: true},
 		},
 		"an undeletion that is refused does not happen later": {
 			run: func(w *world) {
-				w.ring(2, v1alpha1.KeptDeleted)
+				w.record(2, v1alpha1.KeptDeleted)
 				w.after(0)
 				w.store.Down = true
 				w.ask(v1alpha1.ActionUndelete)
 				w.store.Down = false
 				w.after(time.Minute)
 			},
-			want: outcome{Entries: []string{"team/demo-id Kept DataStoreUnavailable"}, Records: aside, Keyrings: 1},
+			want: outcome{Entries: []string{"team/demo-id Kept DataStoreUnavailable"}, Records: aside, Secrets: 1},
 		},
 		"replaced data stays until the restored tenant serves": {
 			run:  func(w *world) { w.restored(metav1.ConditionFalse); w.after(1000 * time.Hour) },
-			want: outcome{Entries: []string{"team/demo-id-1 Kept"}, Records: named, Keyrings: 2, Tenant: true},
+			want: outcome{Entries: []string{"team/demo-id-1 Kept"}, Records: named, Secrets: 2, Tenant: true},
 		},
 		"and then for the grace period": {
 			run:     func(w *world) { w.restored(metav1.ConditionTrue); w.after(time.Hour) },
-			want:    outcome{Records: named, Keyrings: 1, Tenant: true},
+			want:    outcome{Records: named, Secrets: 1, Tenant: true},
 			dropped: true,
 		},
 		"a leftover copy of a living tenant's keyring erases no data": {
 			run: func(w *world) {
 				w.restored(metav1.ConditionFalse)
-				w.ring(2, v1alpha1.KeptDeleted)
+				w.record(2, v1alpha1.KeptDeleted)
 				w.after(time.Hour)
 			},
-			want: outcome{Entries: []string{"team/demo-id-1 Kept"}, Records: named, Keyrings: 2, Tenant: true},
+			want: outcome{Entries: []string{"team/demo-id-1 Kept"}, Records: named, Secrets: 2, Tenant: true},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // state is all that there is of one namespace and name. Each pointer is nil for what does not exist.
@@ -20,18 +20,18 @@ type state struct {
 	namespace *corev1.Namespace
 	tenant    *v1alpha1.TenantCluster
 	// named is the keyring in the Secret of the name, and damaged is set if that does not open.
-	named   *keyring.Keyring
+	named   *tenantrecord.Record
 	damaged error
-	aside   []*keyring.Keyring
+	aside   []*tenantrecord.Record
 	entries []v1alpha1.DeletedTenant
 }
 
-func observe(ctx context.Context, keyrings keyring.Keyrings, name types.NamespacedName) (s *state, err error) {
+func observe(ctx context.Context, records tenantrecord.Records, name types.NamespacedName) (s *state, err error) {
 	s = &state{name: name, tenant: &v1alpha1.TenantCluster{}}
-	reader := keyrings.Objects.Client
+	reader := records.Objects.Client
 	// Requests come first, so that each is judged by a state that is no older than itself.
 	var entries v1alpha1.DeletedTenantList
-	if err := reader.List(ctx, &entries, client.MatchingLabels(keyring.OfNameSelector(name))); err != nil {
+	if err := reader.List(ctx, &entries, client.MatchingLabels(tenantrecord.OfNameSelector(name))); err != nil {
 		return nil, microerror.Mask(err)
 	}
 	s.entries = entries.Items
@@ -40,14 +40,14 @@ func observe(ctx context.Context, keyrings keyring.Keyrings, name types.Namespac
 	} else if err != nil {
 		s.tenant = nil
 	}
-	if s.named, err = keyrings.OfName(ctx, name); err != nil && chain.Classify(err).Class != chain.ClassInvalid {
+	if s.named, err = records.OfName(ctx, name); err != nil && chain.Classify(err).Class != chain.ClassInvalid {
 		return nil, err
 	}
 	s.damaged = err
-	if s.aside, err = keyrings.Aside(ctx, name); err != nil {
+	if s.aside, err = records.Aside(ctx, name); err != nil {
 		return nil, err
 	}
-	s.namespace, err = keyrings.NamespaceOf(ctx, name)
+	s.namespace, err = records.NamespaceOf(ctx, name)
 	return s, err
 }
 
@@ -57,8 +57,8 @@ func (s *state) idle() bool {
 }
 
 // atHome reports whether the namespace that a keyring belongs to still exists.
-func (s *state) atHome(ring *keyring.Keyring) bool {
-	return s.namespace != nil && ring.BelongsTo(s.namespace)
+func (s *state) atHome(record *tenantrecord.Record) bool {
+	return s.namespace != nil && record.BelongsTo(s.namespace)
 }
 
 // unused reports whether the keyring of the name is neither a tenant's nor a restore's.
@@ -67,19 +67,21 @@ func (s *state) unused() bool {
 }
 
 // kept returns the keyrings of all data that no tenant uses.
-func (s *state) kept() []*keyring.Keyring {
+func (s *state) kept() []*tenantrecord.Record {
 	if s.named != nil && s.named.Kept != nil && (s.unused() || s.named.Kept.Action != "") {
-		return slices.Concat(s.aside, []*keyring.Keyring{s.named})
+		return slices.Concat(s.aside, []*tenantrecord.Record{s.named})
 	}
 	return s.aside
 }
 
-// others returns the keyrings that have the ID of ring.
-func (s *state) others(ring *keyring.Keyring) []*keyring.Keyring {
-	return slices.DeleteFunc(slices.Concat(s.aside, []*keyring.Keyring{s.named}), func(other *keyring.Keyring) bool {
-		return other == nil || other == ring || other.ID != ring.ID
+// others returns the keyrings that have the ID of record.
+func (s *state) others(record *tenantrecord.Record) []*tenantrecord.Record {
+	return slices.DeleteFunc(slices.Concat(s.aside, []*tenantrecord.Record{s.named}), func(other *tenantrecord.Record) bool {
+		return other == nil || other == record || other.ID != record.ID
 	})
 }
 
-// hasName reports whether the keyring of the name has the ID of ring.
-func (s *state) hasName(ring *keyring.Keyring) bool { return s.named != nil && s.named.ID == ring.ID }
+// hasName reports whether the keyring of the name has the ID of record.
+func (s *state) hasName(record *tenantrecord.Record) bool {
+	return s.named != nil && s.named.ID == record.ID
+}

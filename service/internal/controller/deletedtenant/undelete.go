@@ -13,66 +13,65 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // undelete puts the keyring back as a retained one, and makes the TenantCluster that takes it up. Each step can be done
 // again. No tenant of the name starts until the last, so one that Git applies meanwhile gets the old data too.
-func (r *reconciler) undelete(ctx context.Context, s *state, ring *keyring.Keyring) error {
+func (r *reconciler) undelete(ctx context.Context, s *state, record *tenantrecord.Record) error {
 	switch tenant := s.tenant; {
 	case s.namespace == nil || s.namespace.DeletionTimestamp != nil:
-		return r.abandon(ctx, ring)
+		return r.abandon(ctx, record)
 	case tenant != nil && tenant.DeletionTimestamp != nil:
 		return waiting("waiting for the newer tenant %s to be deleted", tenant.Name)
-	case tenant != nil && tenant.UID == ring.Kept.Replaces:
-		return r.deleteNewer(ctx, ring, tenant)
-	case s.damaged != nil, s.occupied(ring) && (s.named.Kept == nil || s.named.Hold != nil):
+	case tenant != nil && tenant.UID == record.Kept.Replaces:
+		return r.deleteNewer(ctx, record, tenant)
+	case s.damaged != nil, s.occupied(record) && (s.named.Kept == nil || s.named.Hold != nil):
 		// Another tenant took the name in the instant before this began.
-		return r.abandon(ctx, ring)
-	case s.occupied(ring):
+		return r.abandon(ctx, record)
+	case s.occupied(record):
 		return r.setAside(ctx, s.named)
 	}
-	if err := r.takeName(ctx, s, ring); err != nil {
+	if err := r.takeName(ctx, s, record); err != nil {
 		return err
 	}
-	if err := r.restoreBackupKey(ctx, ring); err != nil {
+	if err := r.restoreBackupKey(ctx, record); err != nil {
 		return err
 	}
-	back := *ring.Kept
+	back := *record.Kept
 	back.Cause, back.Until, back.Action, back.Replaces = v1alpha1.KeptRetained, nil, "", ""
-	ring.NamespaceUID = s.namespace.UID
-	err := r.keyrings.Save(ctx, ring)
+	record.NamespaceUID = s.namespace.UID
+	err := r.records.Save(ctx, record)
 	if err == nil && s.named == nil {
-		_, err = r.keyrings.Keep(ctx, ring, back)
+		_, err = r.records.Keep(ctx, record, back)
 	}
 	if err != nil {
 		return err
 	}
 	if s.tenant == nil {
-		if err := r.Objects.Client.Create(ctx, tenantOf(ring)); client.IgnoreAlreadyExists(err) != nil {
+		if err := r.Objects.Client.Create(ctx, tenantOf(record)); client.IgnoreAlreadyExists(err) != nil {
 			return microerror.Mask(fmt.Errorf("cannot create TenantCluster %s: %w", s.name, err))
 		}
 	}
-	if ring.Aside() {
-		return r.keyrings.Remove(ctx, ring)
+	if record.Aside() {
+		return r.records.Remove(ctx, record)
 	}
-	ring.Kept = &back
-	return r.keyrings.Save(ctx, ring)
+	record.Kept = &back
+	return r.records.Save(ctx, record)
 }
 
 // abandon ends an undeletion that cannot go on. The data stays kept.
-func (r *reconciler) abandon(ctx context.Context, ring *keyring.Keyring) error {
-	ring.Kept.Action, ring.Kept.Replaces = "", ""
-	return r.keyrings.Save(ctx, ring)
+func (r *reconciler) abandon(ctx context.Context, record *tenantrecord.Record) error {
+	record.Kept.Action, record.Kept.Replaces = "", ""
+	return r.records.Save(ctx, record)
 }
 
 // deleteNewer makes sure that the tenant is kept, since its erasure was not what was asked for.
-func (r *reconciler) deleteNewer(ctx context.Context, ring *keyring.Keyring, tenant *v1alpha1.TenantCluster) error {
+func (r *reconciler) deleteNewer(ctx context.Context, record *tenantrecord.Record, tenant *v1alpha1.TenantCluster) error {
 	if tenant.Spec.DeletionProtection {
-		return r.abandon(ctx, ring)
+		return r.abandon(ctx, record)
 	}
 	if tenant.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge {
 		before := tenant.DeepCopy()
@@ -85,18 +84,18 @@ func (r *reconciler) deleteNewer(ctx context.Context, ring *keyring.Keyring, ten
 }
 
 // setAside moves a retained keyring out of its name's Secret. It still has no end.
-func (r *reconciler) setAside(ctx context.Context, retained *keyring.Keyring) error {
+func (r *reconciler) setAside(ctx context.Context, retained *tenantrecord.Record) error {
 	kept := *retained.Kept
 	kept.Cause = v1alpha1.KeptDeleted
-	if _, err := r.keyrings.Keep(ctx, retained, kept); err != nil {
+	if _, err := r.records.Keep(ctx, retained, kept); err != nil {
 		return err
 	}
-	return r.keyrings.Remove(ctx, retained)
+	return r.records.Remove(ctx, retained)
 }
 
 // takeName has the store record the ID under the tenant's name again.
-func (r *reconciler) takeName(ctx context.Context, s *state, ring *keyring.Keyring) error {
-	store, err := r.openExisting(ctx, ring)
+func (r *reconciler) takeName(ctx context.Context, s *state, record *tenantrecord.Record) error {
+	store, err := etcd.OpenHolder(ctx, r.Objects, r.Stores, record.DataStore)
 	if err != nil {
 		return err
 	}
@@ -105,7 +104,7 @@ func (r *reconciler) takeName(ctx context.Context, s *state, ring *keyring.Keyri
 		return err
 	}
 	// A tenant that is waiting for this one may have got as far as a record of its own.
-	if s.tenant != nil && recorded == s.tenant.Status.ID && recorded != "" && recorded != ring.ID {
+	if s.tenant != nil && recorded == s.tenant.Status.ID && recorded != "" && recorded != record.ID {
 		if hasData, err := store.HasData(ctx, recorded); err != nil {
 			return err
 		} else if !hasData {
@@ -114,25 +113,17 @@ func (r *reconciler) takeName(ctx context.Context, s *state, ring *keyring.Keyri
 			}
 		}
 	}
-	return store.Rename(ctx, ring.ID, ring.AsideName(), s.name)
-}
-
-func (r *reconciler) openExisting(ctx context.Context, ring *keyring.Keyring) (etcd.Store, error) {
-	store, err := r.open(ctx, ring)
-	if store == nil && err == nil {
-		err = chain.Waiting(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s, which holds the data, does not exist; apply it again", ring.DataStore)
-	}
-	return store, err
+	return store.Rename(ctx, record.ID, record.AsideName(), s.name)
 }
 
 // restoreBackupKey overwrites nothing. Beside a Secret of the old name with another key, the old key gets the tenant's ID in its name.
-func (r *reconciler) restoreBackupKey(ctx context.Context, ring *keyring.Keyring) error {
-	key := ring.BackupKey
+func (r *reconciler) restoreBackupKey(ctx context.Context, record *tenantrecord.Record) error {
+	key := record.BackupKey
 	if key == nil {
 		return nil
 	}
-	for _, name := range []string{key.SecretName, naming.Label(key.SecretName, 50) + "-" + ring.ID} {
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ring.Namespace, Name: name}}
+	for _, name := range []string{key.SecretName, naming.Label(key.SecretName, 50) + "-" + record.ID} {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: name}}
 		err := r.Objects.Live.Get(ctx, client.ObjectKeyFromObject(secret), secret)
 		if apierrors.IsNotFound(err) {
 			secret.Data = key.Data
@@ -147,11 +138,11 @@ func (r *reconciler) restoreBackupKey(ctx context.Context, ring *keyring.Keyring
 }
 
 // tenantOf returns the TenantCluster that was deleted, or the least one that takes up data whose spec was not kept.
-func tenantOf(ring *keyring.Keyring) *v1alpha1.TenantCluster {
-	kept := ring.Kept
+func tenantOf(record *tenantrecord.Record) *v1alpha1.TenantCluster {
+	kept := record.Kept
 	tenant := &v1alpha1.TenantCluster{
-		ObjectMeta: metav1.ObjectMeta{Namespace: ring.Namespace, Name: ring.Name, Labels: maps.Clone(kept.Labels), Annotations: maps.Clone(kept.Annotations)},
-		Spec:       v1alpha1.TenantClusterSpec{Version: ring.Version, Network: ring.Network, DeletionPolicy: v1alpha1.DeletionPolicyRetain},
+		ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: record.Name, Labels: maps.Clone(kept.Labels), Annotations: maps.Clone(kept.Annotations)},
+		Spec:       v1alpha1.TenantClusterSpec{Version: record.Version, Network: record.Network, DeletionPolicy: v1alpha1.DeletionPolicyRetain},
 	}
 	if kept.Spec != nil {
 		kept.Spec.DeepCopyInto(&tenant.Spec)

@@ -16,8 +16,9 @@ import (
 
 	"berth.dev/berth/internal/agentprotocol"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // life returns the calls of an enrolment, a new credential and a deletion, of which the one numbered failing fails. The agent is simulated.
@@ -37,7 +38,7 @@ func life(t *testing.T, failing int, lost bool) []string {
 	}
 	lease := func(name string) *coordinationv1.Lease {
 		lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: ft.Namespace, Name: name}}
-		ft.Equal(t, "Lease "+name+" exists", true, w.Find(lease))
+		testenv.Equal(t, "Lease "+name+" exists", true, w.Find(lease))
 		return lease
 	}
 	say := func(name, annotation, text string) {
@@ -59,9 +60,9 @@ func life(t *testing.T, failing int, lost bool) []string {
 	w.Must(err)
 	id := hostkey.ID(host)
 	say(agentprotocol.Enrolment(id), agentprotocol.KeyAnnotation, key.Recipient().String())
-	ft.Equal(t, "answered", true, lease(agentprotocol.Enrolment(id)).Annotations[agentprotocol.CredentialAnnotation] != "")
+	testenv.Equal(t, "answered", true, lease(agentprotocol.Enrolment(id)).Annotations[agentprotocol.CredentialAnnotation] != "")
 	say(agentprotocol.Name(id), agentprotocol.ReportAnnotation, "{}")
-	ft.Equal(t, "once enrolled", []any{v1alpha1.HostAvailable, 4}, []any{w.Stored()[0].Status.Phase, made()})
+	testenv.Equal(t, "once enrolled", []any{v1alpha1.HostAvailable, 4}, []any{w.Stored()[0].Status.Phase, made()})
 
 	w.Find(host)
 	host.Status.Credential.Exposed = true
@@ -72,14 +73,14 @@ func life(t *testing.T, failing int, lost bool) []string {
 	next.Annotations[agentprotocol.KeyAnnotation] = key.Recipient().String()
 	w.Must(w.Direct.Update(t.Context(), next))
 	converge()
-	ft.Equal(t, "answered again", true, lease(next.Name).Annotations[agentprotocol.CredentialAnnotation] != "")
+	testenv.Equal(t, "answered again", true, lease(next.Name).Annotations[agentprotocol.CredentialAnnotation] != "")
 	say(next.Name, agentprotocol.ReportAnnotation, capable)
-	ft.Equal(t, "once replaced", []any{v1alpha1.HostCredential{Generation: 1}, 4}, []any{w.Stored()[0].Status.Credential, made()})
+	testenv.Equal(t, "once replaced", []any{v1alpha1.HostCredential{Generation: 1}, 4}, []any{w.Stored()[0].Status.Credential, made()})
 
 	w.Must(w.Direct.Delete(t.Context(), host))
 	converge()
-	ft.Equal(t, "Hosts and objects left", []int{0, 0}, []int{len(w.Stored()), made()})
-	ft.Equal(t, "the failing call was made", true, len(w.Calls) >= failing)
+	testenv.Equal(t, "Hosts and objects left", []int{0, 0}, []int{len(w.Stored()), made()})
+	testenv.Equal(t, "the failing call was made", true, len(w.Calls) >= failing)
 	return w.Calls
 }
 

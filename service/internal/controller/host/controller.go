@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
@@ -55,27 +54,14 @@ func Setup(mgr manager.Manager, config Config) error {
 
 func newRunner(config Config, recorder events.EventRecorder, now func() time.Time) (reconcile.Reconciler, error) {
 	pulses := &heartbeat.Pulses{}
-	steps := resources(config, pulses)
-	if steps.Err != nil {
-		return nil, steps.Err
-	}
-	return chain.New(chain.Config[*v1alpha1.Host, *controllercontext.Context]{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        finalizer,
-		NewObject:        func() *v1alpha1.Host { return &v1alpha1.Host{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		Summarize:        summarize,
-		SummarizePaused:  func(host *v1alpha1.Host) { chain.MarkUnobserved(host) },
-		Gone:             pulses.Forget,
-		Now:              now,
-		StatusWritten: func(before, after *v1alpha1.Host) {
-			if transition, ok := controlloop.ReadyEvent(before, after, "Observe"); ok {
-				transition.Record(recorder, after)
-			}
-		},
+	return controlloop.NewRunner(config.Objects, resources(config, pulses), chain.Config[*v1alpha1.Host, *controllercontext.Context]{
+		Name:            name,
+		Finalizer:       finalizer,
+		NewContext:      controllercontext.New,
+		Summarize:       summarize,
+		SummarizePaused: func(host *v1alpha1.Host) { chain.MarkUnobserved(host) },
+		Gone:            pulses.Forget,
+		Now:             now,
+		StatusWritten:   controlloop.Record(recorder, controlloop.ReadyEvents[*v1alpha1.Host]("Observe")),
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestPhaseAndReady(t *testing.T) {

@@ -16,8 +16,9 @@ import (
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenantapi"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // simulation runs the whole chain against simulated agents and a simulated tenant.
@@ -84,19 +85,19 @@ func life(t *testing.T, failing int, lost bool) []string {
 	s := newSimulation(t)
 	s.Failing, s.Lost = failing, lost
 	s.converge()
-	ft.Equal(t, "once created", "a1 Joined, b1 Joined", s.Steps())
+	testenv.Equal(t, "once created", "a1 Joined, b1 Joined", s.Steps())
 
 	s.Tenant.Status.Version = ft.Version
-	s.Must(s.Direct.Update(t.Context(), s.Tenant))
-	ft.Equal(t, "nodes that served throughout", 1, s.converge())
-	ft.Equal(t, "once upgraded", []int32{2, 2, 2}, []int32{s.Pool.Status.Replicas, *s.Pool.Status.ReadyReplicas, *s.Pool.Status.UpdatedReplicas})
+	s.Put(s.Tenant)
+	testenv.Equal(t, "nodes that served throughout", 1, s.converge())
+	testenv.Equal(t, "once upgraded", []int32{2, 2, 2}, []int32{s.Pool.Status.Replicas, *s.Pool.Status.ReadyReplicas, *s.Pool.Status.UpdatedReplicas})
 
 	// The simulated cluster takes the time of a deletion from the machine's clock.
 	s.Now = time.Now()
 	s.Must(s.Direct.Delete(t.Context(), s.Pool))
 	s.converge()
-	ft.Equal(t, "claims, Nodes and tokens left", []any{"", 0, 0}, []any{s.Steps(), len(s.nodes()), len(s.Workers.Tokens)})
-	ft.Equal(t, "the failing call was made", true, len(s.Calls) >= failing)
+	testenv.Equal(t, "claims, Nodes and tokens left", []any{"", 0, 0}, []any{s.Steps(), len(s.nodes()), len(s.Workers.Tokens)})
+	testenv.Equal(t, "the failing call was made", true, len(s.Calls) >= failing)
 	return s.Calls
 }
 
@@ -113,5 +114,5 @@ func TestAConvergedPoolWritesNothing(t *testing.T) {
 	s.converge()
 	s.Calls, s.Workers.Calls = nil, nil
 	s.converge()
-	ft.Equal(t, "calls", nil, append(s.Calls, s.Workers.Calls...))
+	testenv.Equal(t, "calls", nil, append(s.Calls, s.Workers.Calls...))
 }

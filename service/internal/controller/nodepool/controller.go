@@ -17,15 +17,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/claims"
 	"berth.dev/berth/service/internal/workers/poolkey"
@@ -65,8 +64,7 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 			changed(request.NamespacedName)
 		}
 	})
-	return microerror.Mask(builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(workers)).
-		For(&v1alpha1.NodePool{}, builder.WithPredicates(controlloop.IgnoreStatus())).
+	return microerror.Mask(controlloop.For(mgr, name, workers, &v1alpha1.NodePool{}).
 		Watches(&v1alpha1.Host{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, host client.Object) []reconcile.Request {
 			return poolsOf(ctx, host.GetNamespace(), func(*v1alpha1.NodePool) bool { return true })
 		})).
@@ -75,7 +73,7 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		})).
 		// A keyring goes when its tenant is erased.
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, secret client.Object) []reconcile.Request {
-			if tenant, ok := keyring.TenantOf(secret.(*corev1.Secret)); ok {
+			if tenant, ok := tenantrecord.TenantOf(secret.(*corev1.Secret)); ok {
 				return ofTenant(ctx, tenant)
 			}
 			return nil
@@ -91,28 +89,15 @@ func newJobs(ctx context.Context, ended func(types.NamespacedName)) jobs.Jobs[ro
 
 func newRunner(config Config, background jobs.Jobs[rounds.Results], recorder events.EventRecorder, now func() time.Time) (reconcile.Reconciler, error) {
 	requests := rounds.New(background)
-	steps := resources(config, requests)
-	if steps.Err != nil {
-		return nil, steps.Err
-	}
-	return chain.New(chain.Config[*v1alpha1.NodePool, *controllercontext.Context]{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        finalizer,
-		NewObject:        func() *v1alpha1.NodePool { return &v1alpha1.NodePool{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		Summarize:        summarize,
-		SummarizePaused:  func(pool *v1alpha1.NodePool) { chain.MarkUnobserved(pool) },
-		Gone:             requests.Forget,
-		Paused:           requests.Forget,
-		Now:              now,
-		StatusWritten: func(before, after *v1alpha1.NodePool) {
-			if transition, ok := controlloop.ReadyEvent(before, after, "Reconcile"); ok {
-				transition.Record(recorder, after)
-			}
-		},
+	return controlloop.NewRunner(config.Objects, resources(config, requests), chain.Config[*v1alpha1.NodePool, *controllercontext.Context]{
+		Name:            name,
+		Finalizer:       finalizer,
+		NewContext:      controllercontext.New,
+		Summarize:       summarize,
+		SummarizePaused: func(pool *v1alpha1.NodePool) { chain.MarkUnobserved(pool) },
+		Gone:            requests.Forget,
+		Paused:          requests.Forget,
+		Now:             now,
+		StatusWritten:   controlloop.Record(recorder, controlloop.ReadyEvents[*v1alpha1.NodePool]("Reconcile")),
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestSlowTenantsHoldUpNoOtherPool(t *testing.T) {
@@ -29,6 +29,6 @@ func TestSlowTenantsHoldUpNoOtherPool(t *testing.T) {
 		}
 		ended()
 		synctest.Wait()
-		ft.Equal(t, "the quick pool's round has ended", true, ended())
+		testenv.Equal(t, "the quick pool's round has ended", true, ended())
 	})
 }

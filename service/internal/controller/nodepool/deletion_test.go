@@ -13,20 +13,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/poolkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // serving returns a pool whose two hosts have joined the tenant "first".
-func serving(t *testing.T) (*simulation, keyring.Keyrings) {
+func serving(t *testing.T) (*simulation, tenantrecord.Records) {
 	s := newSimulation(t)
 	s.Tenant.Status.ID = "first"
-	s.Must(s.Direct.Update(t.Context(), s.Tenant))
-	keyrings := keyring.Keyrings{Objects: s.Objects, Namespace: "berth"}
-	s.Must(keyrings.Save(t.Context(), &keyring.Keyring{Record: keyring.Record{Namespace: ft.Namespace, Name: "blue", ID: "first"}}))
+	s.Put(s.Tenant)
+	records := tenantrecord.Records{Objects: s.Objects, Namespace: "berth"}
+	s.Must(records.Save(t.Context(), &tenantrecord.Record{Description: tenantrecord.Description{Namespace: ft.Namespace, Name: "blue", ID: "first"}}))
 	s.converge()
-	return s, keyrings
+	return s, records
 }
 
 // passes runs the pool for some minutes without its agents, and returns its Ready, Reconciling and Stalled.
@@ -52,41 +53,41 @@ func (s *simulation) become(id string) {
 }
 
 func TestADeletedTenantKeepsItsHosts(t *testing.T) {
-	s, keyrings := serving(t)
+	s, records := serving(t)
 	before := s.Stored()
 	s.Must(s.Direct.Delete(t.Context(), s.Tenant))
 	s.Workers.Drop("a1")
 	s.Workers.Drop("b1")
 	s.Workers.Calls = nil
-	ft.Equal(t, "while it is kept", "False/HostsKept False False", s.passes())
+	testenv.Equal(t, "while it is kept", "False/HostsKept False False", s.passes())
 	s.become("second")
-	ft.Equal(t, "beside a new tenant", "False/HostsKept False True", s.passes())
-	ft.Equal(t, "the Hosts", before, s.Stored())
-	ft.Equal(t, "requests to the new tenant", nil, s.Workers.Calls)
+	testenv.Equal(t, "beside a new tenant", "False/HostsKept False True", s.passes())
+	testenv.Equal(t, "the Hosts", before, s.Stored())
+	testenv.Equal(t, "requests to the new tenant", nil, s.Workers.Calls)
 	pools, err := poolkey.Serving(t.Context(), s.Direct, s.Tenant)
 	s.Must(err)
-	ft.Equal(t, "the new tenant's pools", nil, pools)
+	testenv.Equal(t, "the new tenant's pools", nil, pools)
 
 	s.become("first")
 	s.Workers.Register(&before[0])
 	s.Workers.Register(&before[2])
-	ft.Equal(t, "once it is back", "True/Available False False", s.passes())
-	ft.Equal(t, "the Hosts", before, s.Stored())
+	testenv.Equal(t, "once it is back", "True/Available False False", s.passes())
+	testenv.Equal(t, "the Hosts", before, s.Stored())
 
 	s.become("second")
 	s.Workers.Drop("a1")
 	s.Workers.Drop("b1")
-	s.Must(keyrings.Delete(t.Context(), client.ObjectKeyFromObject(s.Tenant)))
-	ft.Equal(t, "once it is erased", "False/InsufficientHosts False True", s.passes())
-	ft.Equal(t, "the claims", "a1 Abandoned, a2 Joining, b1 Abandoned", s.Steps())
+	s.Must(records.Delete(t.Context(), client.ObjectKeyFromObject(s.Tenant)))
+	testenv.Equal(t, "once it is erased", "False/InsufficientHosts False True", s.passes())
+	testenv.Equal(t, "the claims", "a1 Abandoned, a2 Joining, b1 Abandoned", s.Steps())
 }
 
 func TestATenantRebuiltFromABackupKeepsItsNodes(t *testing.T) {
-	s, keyrings := serving(t)
+	s, records := serving(t)
 	s.become("rebuilt")
-	s.Must(keyrings.Delete(t.Context(), client.ObjectKeyFromObject(s.Tenant)))
-	ft.Equal(t, "the pool", "True/Available False False", s.passes())
-	ft.Equal(t, "whose host it is", "rebuilt", s.Stored()[0].Status.LastTenant.ID)
+	s.Must(records.Delete(t.Context(), client.ObjectKeyFromObject(s.Tenant)))
+	testenv.Equal(t, "the pool", "True/Available False False", s.passes())
+	testenv.Equal(t, "whose host it is", "rebuilt", s.Stored()[0].Status.LastTenant.ID)
 }
 
 func TestANamespaceDeletionResetsNothing(t *testing.T) {
@@ -106,7 +107,7 @@ func TestANamespaceDeletionResetsNothing(t *testing.T) {
 			s.Now, s.Workers.Calls = time.Now(), nil
 			s.passes()
 			s.Must(client.IgnoreNotFound(s.Direct.Delete(t.Context(), s.Pool)))
-			ft.Equal(t, "the pool, its claims and its requests", []any{"gone", "a1 Joined, b1 Joined", 0}, []any{s.passes(), s.Steps(), len(s.Workers.Calls)})
+			testenv.Equal(t, "the pool, its claims and its requests", []any{"gone", "a1 Joined, b1 Joined", 0}, []any{s.passes(), s.Steps(), len(s.Workers.Calls)})
 		})
 	}
 }
@@ -114,14 +115,14 @@ func TestANamespaceDeletionResetsNothing(t *testing.T) {
 func TestReadyNeedsEachNodeAtTheVersion(t *testing.T) {
 	s, _ := serving(t)
 	s.Workers.Node("a1").Version = "v1.32.0"
-	ft.Equal(t, "with a kubelet that was replaced by hand", "False/Updating True False", s.passes())
+	testenv.Equal(t, "with a kubelet that was replaced by hand", "False/Updating True False", s.passes())
 	s.Workers.Drop("a1")
-	ft.Equal(t, "without a Node", []string{"False/NodeMissing True False", "a1 Joined, b1 Joined"}, []string{s.passes(), s.Steps()})
+	testenv.Equal(t, "without a Node", []string{"False/NodeMissing True False", "a1 Joined, b1 Joined"}, []string{s.passes(), s.Steps()})
 }
 
 func TestAPausedPoolIsNotReady(t *testing.T) {
 	s, _ := serving(t)
 	s.Pool.Annotations = map[string]string{v1alpha1.PausedAnnotation: "true"}
 	s.Must(s.Direct.Update(t.Context(), s.Pool))
-	ft.Equal(t, "the pool", "Unknown/Paused False False", s.passes())
+	testenv.Equal(t, "the pool", "Unknown/Paused False False", s.passes())
 }

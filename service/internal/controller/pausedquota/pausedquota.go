@@ -17,12 +17,12 @@ import (
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/meter"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 const (
@@ -32,14 +32,14 @@ const (
 )
 
 // Setup adds the controller to a manager. Its watches of stores end with ctx.
-func Setup(ctx context.Context, mgr manager.Manager, keyrings keyring.Keyrings, stores etcd.Stores) error {
+func Setup(ctx context.Context, mgr manager.Manager, records tenantrecord.Records, stores etcd.Stores) error {
 	changed, wake := controlloop.Wakeups(ctx)
 	recorder := mgr.GetEventRecorder(owned.Manager)
 	enforcer := &enforcer{
-		keyrings: keyrings,
-		stores:   stores,
-		meters:   meter.New(ctx, changed, func(types.NamespacedName, ...string) {}),
-		warn:     func(tenant *v1alpha1.TenantCluster, event controlloop.Event) { event.Record(recorder, tenant) },
+		records: records,
+		stores:  stores,
+		meters:  meter.New(ctx, changed),
+		warn:    func(tenant *v1alpha1.TenantCluster, event controlloop.Event) { event.Record(recorder, tenant) },
 	}
 	// A pause that comes from Cluster API shows as a write of the tenant's status, so no change is filtered out.
 	return microerror.Mask(builder.ControllerManagedBy(mgr).Named("pausedquota").WithOptions(controlloop.Options(workers)).
@@ -47,29 +47,29 @@ func Setup(ctx context.Context, mgr manager.Manager, keyrings keyring.Keyrings, 
 }
 
 type enforcer struct {
-	keyrings keyring.Keyrings
-	stores   etcd.Stores
-	meters   meter.Meters
-	warn     func(*v1alpha1.TenantCluster, controlloop.Event)
+	records tenantrecord.Records
+	stores  etcd.Stores
+	meters  meter.Meters
+	warn    func(*v1alpha1.TenantCluster, controlloop.Event)
 }
 
 // Reconcile sets only the store's role. It writes nothing to the tenant, or inside it.
 func (e *enforcer) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	tenant, ring, err := e.find(ctx, request.NamespacedName)
+	tenant, record, err := e.find(ctx, request.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	// During a restore the store holds the data twice.
-	if ring == nil || ring.Hold != nil {
+	if record == nil || record.Hold != nil {
 		e.meters.Forget(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
-	return reconcile.Result{RequeueAfter: recheck}, e.enforce(ctx, tenant, ring)
+	return reconcile.Result{RequeueAfter: recheck}, e.enforce(ctx, tenant, record)
 }
 
 // find returns no keyring unless the tenant is paused.
-func (e *enforcer) find(ctx context.Context, name types.NamespacedName) (*v1alpha1.TenantCluster, *keyring.Keyring, error) {
-	tenant, reader := &v1alpha1.TenantCluster{}, e.keyrings.Objects.Client
+func (e *enforcer) find(ctx context.Context, name types.NamespacedName) (*v1alpha1.TenantCluster, *tenantrecord.Record, error) {
+	tenant, reader := &v1alpha1.TenantCluster{}, e.records.Objects.Client
 	if err := reader.Get(ctx, name, tenant); err != nil {
 		return nil, nil, microerror.Mask(client.IgnoreNotFound(err))
 	}
@@ -79,16 +79,16 @@ func (e *enforcer) find(ctx context.Context, name types.NamespacedName) (*v1alph
 		}
 	}
 	// A tenant that was made paused has not taken up the data that its name may have.
-	ring, err := e.keyrings.OfName(ctx, name)
-	if ring == nil || ring.Kept != nil || ring.ID != tenant.Status.ID {
+	record, err := e.records.OfName(ctx, name)
+	if record == nil || record.Kept != nil || record.ID != tenant.Status.ID {
 		return nil, nil, err
 	}
-	return tenant, ring, nil
+	return tenant, record, nil
 }
 
-func (e *enforcer) enforce(ctx context.Context, tenant *v1alpha1.TenantCluster, ring *keyring.Keyring) error {
+func (e *enforcer) enforce(ctx context.Context, tenant *v1alpha1.TenantCluster, record *tenantrecord.Record) error {
 	object := &v1alpha1.DataStore{}
-	if err := e.keyrings.Objects.Client.Get(ctx, client.ObjectKey{Name: ring.DataStore}, object); apierrors.IsNotFound(err) {
+	if err := e.records.Objects.Client.Get(ctx, client.ObjectKey{Name: record.DataStore}, object); apierrors.IsNotFound(err) {
 		return nil
 	} else if err != nil {
 		return microerror.Mask(err)
@@ -97,16 +97,16 @@ func (e *enforcer) enforce(ctx context.Context, tenant *v1alpha1.TenantCluster, 
 	if err != nil {
 		return err
 	}
-	scope, err := meter.ScopeOf(ctx, e.keyrings, ring.Tenant(), ring.ID, ring.Placement())
+	scope, err := meter.ScopeOf(ctx, e.records, record.Tenant(), record.ID, record.Placement())
 	if err != nil {
 		return err
 	}
-	used, known := e.meters.Observe(ring.Tenant(), store, scope)
+	used, known := e.meters.Observe(record.Tenant(), store, scope)
 	if !known {
 		return nil
 	}
 	readOnly := meter.ReadOnly(used, tenant.Spec.DataStore.QuotaBytes())
-	if err := store.SetWritable(ctx, ring.ID, !readOnly); err != nil || !readOnly {
+	if err := store.SetWritable(ctx, record.ID, !readOnly); err != nil || !readOnly {
 		return err
 	}
 	e.warn(tenant, controlloop.Event{

@@ -12,7 +12,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const (
@@ -53,18 +54,18 @@ func TestRestoreRunsOnce(t *testing.T) {
 			before := s.State()
 			// Each pass is a new operator's.
 			s.runUntil(func() bool { s.restart(); return false })
-			rt.Equal(t, "changes", scenario.want, s.Changes(before))
-			rt.Equal(t, "outcome", completed, s.outcome())
-			rt.Equal(t, "events", rt.Lines("Normal Complete"), s.events)
+			testenv.Equal(t, "changes", scenario.want, s.Changes(before))
+			testenv.Equal(t, "outcome", completed, s.outcome())
+			testenv.Equal(t, "events", rt.Lines("Normal Complete"), s.events)
 
 			s.Fill(rt.Blue, s.Restore.Status.DataStore, "since")
 			before = s.State()
 			s.restart()
 			s.pass()
-			rt.Equal(t, "writes of a later pass", 0, s.writes)
+			testenv.Equal(t, "writes of a later pass", 0, s.writes)
 			s.delete()
 			s.run()
-			rt.Equal(t, "changes after the end", nil, s.Changes(before))
+			testenv.Equal(t, "changes after the end", nil, s.Changes(before))
 		})
 	}
 }
@@ -93,8 +94,8 @@ func TestEachCallOfARestoreFails(t *testing.T) {
 				before, what := s.State(), fmt.Sprintf("call %d, lost %t", failAt, lost)
 				s.failAt, s.lost = failAt, lost
 				s.run()
-				rt.Equal(t, what, scenario.want, s.Changes(before))
-				rt.Equal(t, what, completed, s.outcome())
+				testenv.Equal(t, what, scenario.want, s.Changes(before))
+				testenv.Equal(t, what, completed, s.outcome())
 				return s
 			})
 		})
@@ -114,7 +115,7 @@ func TestEachCallOfADeletionFails(t *testing.T) {
 				s.delete()
 				s.failAt, s.lost, s.calls = failAt, lost, 0
 				s.run()
-				rt.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), nil, s.Changes(before))
+				testenv.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), nil, s.Changes(before))
 				return s
 			})
 		})
@@ -129,7 +130,7 @@ func TestEachCallOfADeletionFails(t *testing.T) {
 				s.delete()
 				s.failAt, s.lost, s.calls = failAt, lost, 0
 				s.run()
-				rt.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), want, s.Changes(before))
+				testenv.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), want, s.Changes(before))
 				return s
 			})
 		})
@@ -145,13 +146,13 @@ func TestBucketThatStaysDownLeavesTheOldData(t *testing.T) {
 			began := s.Now
 			s.Bucket.Err = chain.Transient(v1alpha1.ReasonBucketUnreachable, "the simulated bucket is down")
 			s.pass()
-			rt.Equal(t, "at first", "Running BucketUnreachable True False", s.outcome())
+			testenv.Equal(t, "at first", "Running BucketUnreachable True False", s.outcome())
 			s.run()
-			rt.Equal(t, "in the end", "Failed BucketUnreachable False True", s.outcome())
-			rt.Equal(t, "minutes", 5, int(s.Restore.Status.FinishedAt.Sub(began).Minutes()))
-			rt.Equal(t, "events", rt.Lines("Warning BucketUnreachable"), s.events)
+			testenv.Equal(t, "in the end", "Failed BucketUnreachable False True", s.outcome())
+			testenv.Equal(t, "minutes", 5, int(s.Restore.Status.FinishedAt.Sub(began).Minutes()))
+			testenv.Equal(t, "events", rt.Lines("Warning BucketUnreachable"), s.events)
 			// Data that has no tenant needs no user.
-			rt.Equal(t, "changes", nil, slices.DeleteFunc(s.Changes(before), func(line string) bool { return s.Tenant() == nil && line == "- home admits b" }))
+			testenv.Equal(t, "changes", nil, slices.DeleteFunc(s.Changes(before), func(line string) bool { return s.Tenant() == nil && line == "- home admits b" }))
 		})
 	}
 }
@@ -161,29 +162,29 @@ func TestMissingSecretIsWaitedFor(t *testing.T) {
 		w.Bucket.OpenErr = chain.Invalid(v1alpha1.ReasonSecretUnusable, "there is no Secret")
 	})
 	s.runUntil(func() bool { return s.Now.Sub(rt.Now) > 20*time.Minute })
-	rt.Equal(t, "without the Secret", "Pending SecretUnusable False True", s.outcome())
-	rt.Equal(t, "writes while it waits", 0, s.writes)
+	testenv.Equal(t, "without the Secret", "Pending SecretUnusable False True", s.outcome())
+	testenv.Equal(t, "writes while it waits", 0, s.writes)
 	s.Bucket.OpenErr = nil
 	s.run()
-	rt.Equal(t, "with it", completed, s.outcome())
+	testenv.Equal(t, "with it", completed, s.outcome())
 }
 
 func TestNoFailureAfterTheSwitch(t *testing.T) {
 	s := newSimulation(t, scenarios["of a deleted tenant"].given)
 	s.runUntil(func() bool { return s.Restore.Status.Step == v1alpha1.RestoreStarting })
-	s.RefuseTenant = errCallFailed
+	s.RefuseAll("create TenantCluster", errCallFailed)
 	s.runUntil(func() bool { return s.Restore.Status.Failures > maxFailures })
-	s.RefuseTenant, s.Bucket.Files = nil, nil
+	s.Refuse, s.Bucket.Files = nil, nil
 	s.restart()
 	s.run()
-	rt.Equal(t, "outcome", completed, s.outcome())
+	testenv.Equal(t, "outcome", completed, s.outcome())
 }
 
 func TestMoveOffADeadStoreSaysWhatIsLeft(t *testing.T) {
 	s := newSimulation(t, scenarios["to another store"].given)
 	s.Pool["home"].Down = true
 	s.run()
-	rt.Equal(t, "message", "TenantCluster blue got the 3 objects of team/blue/good, in DataStore other. "+
+	testenv.Equal(t, "message", "TenantCluster blue got the 3 objects of team/blue/good, in DataStore other. "+
 		"Its earlier data is kept under /b/1 for the grace period, and berth restore --undo brings it back. DataStore home, which it has left, did not answer.",
 		meta.FindStatusCondition(s.Restore.Status.Conditions, v1alpha1.ConditionReady).Message)
 }
@@ -194,8 +195,8 @@ func TestTenantPurgedBeforeTheSwitchLeavesNothing(t *testing.T) {
 		s.runUntil(func() bool { return s.Restore.Status.Step == step })
 		s.Erase()
 		s.run()
-		rt.Equal(t, string(step), "Failed TenantNotFound False True", s.outcome())
-		rt.Equal(t, string(step), rt.Lines("home /g/1/a=now", "home admits g", "home records team/green as g"), sets.List(s.State()))
+		testenv.Equal(t, string(step), "Failed TenantNotFound False True", s.outcome())
+		testenv.Equal(t, string(step), rt.Lines("home /g/1/a=now", "home admits g", "home records team/green as g"), sets.List(s.State()))
 	}
 }
 
@@ -207,9 +208,11 @@ func TestTenantDeletedInAnyStepKeepsItsData(t *testing.T) {
 			s.Delete()
 			before := s.State()
 			s.run()
-			rt.Equal(t, name+" "+string(step), "Failed TenantNotFound False True", s.outcome())
-			rt.Equal(t, name+" "+string(step), nil, s.Changes(before))
-			rt.Equal(t, "the old data is listed", true, slices.ContainsFunc(s.Aside(), func(ring *keyring.Keyring) bool { return ring.Placement() == rt.Home }))
+			testenv.Equal(t, name+" "+string(step), "Failed TenantNotFound False True", s.outcome())
+			testenv.Equal(t, name+" "+string(step), nil, s.Changes(before))
+			testenv.Equal(t, "the old data is listed", true, slices.ContainsFunc(s.Aside(), func(record *tenantrecord.Record) bool {
+				return record.Placement() == rt.Home
+			}))
 		}
 	}
 }

@@ -8,15 +8,18 @@ package restore
 
 import (
 	"context"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/backupstore/bucket"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
+	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
@@ -40,47 +43,34 @@ type Config struct {
 }
 
 // Setup adds the controller to a manager. Its jobs end with ctx.
-func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
+func Setup(ctx context.Context, mgr manager.Manager, names *foreign.Names, config Config) error {
 	wake, wakeups := controlloop.Wakeups(ctx)
-	settings, err := describe(config, jobs.New[controllercontext.Backup](ctx, jobs.Heavy, wake), jobs.New[struct{}](ctx, jobs.Heavy, wake))
+	readings, copies := jobs.New[controllercontext.Backup](ctx, jobs.Heavy, wake), jobs.New[struct{}](ctx, jobs.Heavy, wake)
+	runner, err := newRunner(config, readings, copies, mgr.GetEventRecorder(owned.Manager), time.Now)
 	if err != nil {
 		return err
 	}
-	recorder := mgr.GetEventRecorder(owned.Manager)
-	settings.StatusWritten = func(before, after *v1alpha1.TenantRestore) {
-		if event, ok := transition(before, after); ok {
-			event.Record(recorder, after)
-		}
-	}
-	runner, err := chain.New(settings)
-	if err != nil {
-		return err
-	}
-	return watch(mgr, runner, wakeups)
+	return watch(mgr, names, runner, wakeups)
 }
 
-type runnerConfig = chain.Config[*v1alpha1.TenantRestore, *controllercontext.Context]
-
-func describe(config Config, readings jobs.Jobs[controllercontext.Backup], copies jobs.Jobs[struct{}]) (runnerConfig, error) {
+func newRunner(
+	config Config, readings jobs.Jobs[controllercontext.Backup], copies jobs.Jobs[struct{}], recorder events.EventRecorder, now func() time.Time,
+) (reconcile.Reconciler, error) {
 	if err := requirement.Check(config); err != nil {
-		return runnerConfig{}, err
+		return nil, err
 	}
-	steps := resources(config, readings, copies)
 	stop := func(restore types.NamespacedName) {
 		readings.Stop(restore)
 		copies.Stop(restore)
 	}
-	return runnerConfig{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        finalizer,
-		NewObject:        func() *v1alpha1.TenantRestore { return &v1alpha1.TenantRestore{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		Summarize:        summarize,
-		Gone:             stop,
-		Paused:           stop,
-	}, steps.Err
+	return controlloop.NewRunner(config.Objects, resources(config, readings, copies), chain.Config[*v1alpha1.TenantRestore, *controllercontext.Context]{
+		Name:          name,
+		Finalizer:     finalizer,
+		NewContext:    controllercontext.New,
+		Summarize:     summarize,
+		Gone:          stop,
+		Paused:        stop,
+		Now:           now,
+		StatusWritten: controlloop.Record(recorder, transitions),
+	})
 }

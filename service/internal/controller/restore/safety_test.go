@@ -12,8 +12,9 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // next runs another restore of Blue to its end, and returns what it changed.
@@ -36,32 +37,32 @@ func TestUndo(t *testing.T) {
 		w.Pool["home"].Snapshots.Values["/b/1/secrets/s"] = rt.EncryptionKey(2).Seal([]byte("now"))
 	})
 	s.run()
-	s.EditKeyring(func(ring *keyring.Keyring) {
+	s.EditKeyring(func(record *tenantrecord.Record) {
 		rotated := rt.EncryptionKey(3)
-		ring.Keys[rotated.Entry()] = rotated.Secret[:]
-		delete(ring.Keys, rt.EncryptionKey(2).Entry())
+		record.Keys[rotated.Entry()] = rotated.Secret[:]
+		delete(record.Keys, rt.EncryptionKey(2).Entry())
 	})
 	s.Bucket.Files = nil
 
-	rt.Equal(t, "the undo, after a rotation", rt.Lines(
+	testenv.Equal(t, "the undo, after a rotation", rt.Lines(
 		"- keyring home/b/2 v1.34.3 of b",
 		"+ home /b/3/a=now", "+ home /b/3/secrets/s=key-3(now)", "+ kept home/b/2 v1.34.3 Replaced", "+ keyring home/b/3 v1.35.0 of b",
 	), s.next("back", undo("")))
-	rt.Equal(t, "outcome", completed, s.outcome())
-	rt.Equal(t, "the undo of the undo", true, slices.Contains(s.next("forth", undo("")), "+ home /b/4/a=then"))
-	rt.Equal(t, "an earlier one", true, slices.Contains(s.next("first", undo("/b/1")), "+ home /b/5/a=now"))
+	testenv.Equal(t, "outcome", completed, s.outcome())
+	testenv.Equal(t, "the undo of the undo", true, slices.Contains(s.next("forth", undo("")), "+ home /b/4/a=then"))
+	testenv.Equal(t, "an earlier one", true, slices.Contains(s.next("first", undo("/b/1")), "+ home /b/5/a=now"))
 
-	rt.Equal(t, "a neighbour's prefix", nil, s.next("theirs", undo("/g/1")))
-	rt.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
+	testenv.Equal(t, "a neighbour's prefix", nil, s.next("theirs", undo("/g/1")))
+	testenv.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
 	s.Must(s.Pool["home"].Drop(t.Context(), "/b/1"))
-	rt.Equal(t, "data that the store has lost", nil, s.next("lost", undo("/b/1")))
-	rt.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
+	testenv.Equal(t, "data that the store has lost", nil, s.next("lost", undo("/b/1")))
+	testenv.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
 }
 
 func TestUndoOfAMoveStaysInTheNewStore(t *testing.T) {
 	s := newSimulation(t, scenarios["to another store"].given)
 	s.run()
-	rt.Equal(t, "changes", rt.Lines(
+	testenv.Equal(t, "changes", rt.Lines(
 		"- keyring other/b/2 v1.34.3 of b", "+ kept other/b/2 v1.34.3 Replaced", "+ keyring other/b/3 v1.35.0 of b", "+ other /b/3/a=now",
 	), s.next("back", undo("")))
 }
@@ -71,10 +72,10 @@ func TestEachCallOfAnUndoFails(t *testing.T) {
 		s := newSimulation(t, func(w *rt.World) {
 			w.Replaced(rt.Home, "earlier")
 			w.Fill(rt.Blue, rt.Beside, "then")
-			w.EditKeyring(func(ring *keyring.Keyring) { ring.Prefix = rt.Beside.Prefix })
+			w.EditKeyring(func(record *tenantrecord.Record) { record.Prefix = rt.Beside.Prefix })
 		})
 		s.failAt, s.lost = failAt, lost
-		rt.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), rt.Lines(
+		testenv.Equal(t, fmt.Sprintf("call %d, lost %t", failAt, lost), rt.Lines(
 			"- keyring home/b/2 v1.35.0 of b", "+ home /b/3/a=now", "+ kept home/b/2 v1.35.0 Replaced", "+ keyring home/b/3 v1.35.0 of b",
 		), s.next("back", undo("")))
 		return s
@@ -85,11 +86,11 @@ func TestTwoTenantsOfOneName(t *testing.T) {
 	s := newSimulation(t, func(*rt.World) {})
 	s.run()
 	s.Recreate()
-	rt.Equal(t, "an undo of the old one's restore", nil, s.next("back", undo("/b/1")))
-	rt.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
-	rt.Equal(t, "the old one's backup", nil, s.next("mixed", v1alpha1.TenantRestoreSpec{BackupName: "good"}))
-	rt.Equal(t, "outcome", "Failed ForeignBackup False True", s.outcome())
-	rt.Equal(t, "the same, knowingly", slices.Concat(
+	testenv.Equal(t, "an undo of the old one's restore", nil, s.next("back", undo("/b/1")))
+	testenv.Equal(t, "outcome", "Failed NothingToUndo False True", s.outcome())
+	testenv.Equal(t, "the old one's backup", nil, s.next("mixed", v1alpha1.TenantRestoreSpec{BackupName: "good"}))
+	testenv.Equal(t, "outcome", "Failed ForeignBackup False True", s.outcome())
+	testenv.Equal(t, "the same, knowingly", slices.Concat(
 		rt.Lines("- keyring home/n/1 v1.35.0 of n"), restored("home", "/n/2", "key-2"),
 		rt.Lines("+ kept home/n/1 v1.35.0 Replaced", "+ keyring home/n/2 v1.34.3 of n"),
 	), s.next("meant", v1alpha1.TenantRestoreSpec{BackupName: "good", BackupTenantID: "b"}))
@@ -101,11 +102,11 @@ func TestStalledRestoreDoesNotFireDaysLater(t *testing.T) {
 	})
 	before := s.State()
 	s.pass()
-	rt.Equal(t, "at first", "Pending SecretUnusable False True", s.outcome())
+	testenv.Equal(t, "at first", "Pending SecretUnusable False True", s.outcome())
 	s.Now, s.Bucket.OpenErr = s.Now.Add(72*time.Hour), nil
 	s.run()
-	rt.Equal(t, "outcome", "Failed Expired False True", s.outcome())
-	rt.Equal(t, "changes", nil, s.Changes(before))
+	testenv.Equal(t, "outcome", "Failed Expired False True", s.outcome())
+	testenv.Equal(t, "changes", nil, s.Changes(before))
 }
 
 func TestRestoreThatMayNotGoOnReleasesTheTenant(t *testing.T) {
@@ -124,24 +125,24 @@ func TestRestoreThatMayNotGoOnReleasesTheTenant(t *testing.T) {
 		s.runUntil(func() bool { return s.Restore.Status.Step == c.step && s.Keyring().Hold != nil })
 		c.change(s)
 		s.run()
-		rt.Equal(t, "outcome", want, s.outcome())
-		rt.Equal(t, "changes", nil, s.Changes(before))
+		testenv.Equal(t, "outcome", want, s.outcome())
+		testenv.Equal(t, "changes", nil, s.Changes(before))
 	}
 }
 
 func TestCloneSharesNoKey(t *testing.T) {
 	s := newSimulation(t, func(w *rt.World) { w.Restore.Spec.ClusterName = "copy" })
 	s.run()
-	rt.Equal(t, "outcome", completed, s.outcome())
-	ring := s.Keyring()
+	testenv.Equal(t, "outcome", completed, s.outcome())
+	record := s.Keyring()
 	for name, original := range rt.Header().Keys {
-		if len(ring.Keys[name]) == 0 || bytes.Equal(original, ring.Keys[name]) {
+		if len(record.Keys[name]) == 0 || bytes.Equal(original, record.Keys[name]) {
 			t.Errorf("%s of the clone is missing, or is the original's", name)
 		}
 	}
-	keys, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+	keys, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	s.Must(err)
-	plain, _, err := keys.Open(s.Pool[ring.DataStore].Snapshots.Values[ring.Prefix+"/secrets/s"])
+	plain, _, err := keys.Open(s.Pool[record.DataStore].Snapshots.Values[record.Prefix+"/secrets/s"])
 	s.Must(err)
-	rt.Equal(t, "its Secret", "then", string(plain))
+	testenv.Equal(t, "its Secret", "then", string(plain))
 }

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 var errCallFailed = errors.New("the simulated call failed")
@@ -101,15 +101,9 @@ func (s *simulation) restart() {
 		},
 	})
 	config := Config{Objects: owned.Objects{Client: failing, Live: failing}, Stores: s.Pool, Buckets: s.Bucket, Namespace: rt.BerthNamespace}
-	settings, err := describe(config, &jobstest.Inline[controllercontext.Backup]{}, &jobstest.Inline[struct{}]{})
-	s.Must(err)
-	settings.Now = func() time.Time { return s.Now }
-	settings.StatusWritten = func(before, after *v1alpha1.TenantRestore) {
-		if event, ok := transition(before, after); ok {
-			s.events = append(s.events, event.Type+" "+event.Reason)
-		}
-	}
-	s.runner, err = chain.New(settings)
+	var err error
+	s.runner, err = newRunner(config, &jobstest.Inline[controllercontext.Backup]{}, &jobstest.Inline[struct{}]{},
+		(*testenv.Events)(&s.events), func() time.Time { return s.Now })
 	s.Must(err)
 }
 

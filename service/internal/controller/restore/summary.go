@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -126,15 +124,10 @@ func complete(cc *controllercontext.Context) {
 	controlloop.SetProgress(cc.Pass, controlloop.Cause{}, controlloop.Cause{})
 }
 
-// transition returns the event for a restore that has just finished.
-func transition(before, after *v1alpha1.TenantRestore) (controlloop.Event, bool) {
-	ready := meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || !after.Status.Finished() || before.Status.Phase == after.Status.Phase {
-		return controlloop.Event{}, false
+// transitions returns the event for a restore that has just finished.
+func transitions(before, after *v1alpha1.TenantRestore) []controlloop.Event {
+	if !after.Status.Finished() || before.Status.Phase == after.Status.Phase {
+		return nil
 	}
-	event := controlloop.Event{Type: corev1.EventTypeNormal, Reason: ready.Reason, Action: "Restore", Message: ready.Message}
-	if after.Status.Phase == v1alpha1.TaskFailed {
-		event.Type = corev1.EventTypeWarning
-	}
-	return event, true
+	return []controlloop.Event{controlloop.ReadyEvent(after, "Restore", after.Status.Phase == v1alpha1.TaskFailed)}
 }

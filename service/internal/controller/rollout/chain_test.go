@@ -14,7 +14,8 @@ import (
 	pt "berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // life returns the phases and calls of a rollout over two simulated tenants. The call numbered failing fails, and each pass has a new operator.
@@ -33,21 +34,21 @@ func life(t *testing.T, failing int, lost bool) (phases []v1alpha1.RolloutPhase,
 		for _, tenant := range tenants {
 			if w.Find(tenant); tenant.Status.Version != tenantstate.Target(tenant) {
 				pt.Arrive(tenant, w.Now)
-				w.Must(w.Direct.Update(t.Context(), tenant))
+				w.Put(tenant)
 			}
 		}
 	}
 	for _, tenant := range tenants {
-		ft.Equal(t, "annotations", map[string]string{v1alpha1.MinimumVersionAnnotation: pt.New}, tenant.Annotations)
+		testenv.Equal(t, "annotations", map[string]string{v1alpha1.MinimumVersionAnnotation: pt.New}, tenant.Annotations)
 	}
-	ft.Equal(t, "states", "a1 Done, b1 Done", pt.States(rollout.Status.Tenants))
-	ft.Equal(t, "the canary soaked first", true, tenants[1].Status.History[0].Time.Sub(tenants[0].Status.History[0].Time.Time) >= 10*time.Second)
+	testenv.Equal(t, "states", "a1 Done, b1 Done", pt.States(rollout.Status.Tenants))
+	testenv.Equal(t, "the canary soaked first", true, tenants[1].Status.History[0].Time.Sub(tenants[0].Status.History[0].Time.Time) >= 10*time.Second)
 	return slices.Compact(phases), w.Calls
 }
 
 func TestPhases(t *testing.T) {
 	phases, _ := life(t, 0, false)
-	ft.Equal(t, "phases", []v1alpha1.RolloutPhase{"Progressing", "Soaking", "Progressing", "Complete"}, phases)
+	testenv.Equal(t, "phases", []v1alpha1.RolloutPhase{"Progressing", "Soaking", "Progressing", "Complete"}, phases)
 }
 
 func TestEachCallOfALifeFails(t *testing.T) {
@@ -75,12 +76,13 @@ func TestHibernatedTenantsKeepARolloutOpen(t *testing.T) {
 		ready := meta.FindStatusCondition(rollout.Status.Conditions, v1alpha1.ConditionReady)
 		return []string{string(rollout.Status.Phase), string(ready.Status), ready.Message}
 	}
-	ft.Equal(t, "asleep", []string{"Waiting", "False", "Not yet at the target: team/a1 (Hibernated). 0 of 1 tenants are done, 1 skipped and 0 failed."}, settle())
+	testenv.Equal(t, "asleep",
+		[]string{"Waiting", "False", "Not yet at the target: team/a1 (Hibernated). 0 of 1 tenants are done, 1 skipped and 0 failed."}, settle())
 
 	tenant.Spec.Hibernated = false
-	w.Must(w.Direct.Update(t.Context(), tenant))
-	ft.Equal(t, "awake", "Progressing", settle()[0])
+	w.Put(tenant)
+	testenv.Equal(t, "awake", "Progressing", settle()[0])
 	pt.Arrive(tenant, w.Now)
-	w.Must(w.Direct.Update(t.Context(), tenant))
-	ft.Equal(t, "upgraded", []string{"Complete", "True", "1 of 1 tenants are done, 0 skipped and 0 failed."}, settle())
+	w.Put(tenant)
+	testenv.Equal(t, "upgraded", []string{"Complete", "True", "1 of 1 tenants are done, 0 skipped and 0 failed."}, settle())
 }

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/rollout/controllercontext"
@@ -36,8 +35,7 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 			return r.Status.Phase != v1alpha1.RolloutComplete || r.Name == changed.GetAnnotations()[v1alpha1.RolloutAnnotation]
 		})
 	})
-	return microerror.Mask(builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(1)).
-		For(&v1alpha1.FleetRollout{}, builder.WithPredicates(controlloop.IgnoreStatus())).
+	return microerror.Mask(controlloop.For(mgr, name, 1, &v1alpha1.FleetRollout{}).
 		Watches(&v1alpha1.TenantCluster{}, concerned).
 		Watches(&v1alpha1.TenantPolicy{}, concerned, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		// One that goes without letting go of its tenants leaves them free.
@@ -46,20 +44,11 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 }
 
 func newRunner(objects owned.Objects, recorder events.EventRecorder, now func() time.Time) (reconcile.Reconciler, error) {
-	steps := resources(objects)
-	if steps.Err != nil {
-		return nil, steps.Err
-	}
-	return chain.New(chain.Config[*v1alpha1.FleetRollout, *controllercontext.Context]{
-		Name:             name,
-		Client:           objects.Client,
-		LiveReader:       objects.Live,
-		Finalizer:        "berth.dev/rollout",
-		NewObject:        func() *v1alpha1.FleetRollout { return &v1alpha1.FleetRollout{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		Summarize:        summarize,
+	return controlloop.NewRunner(objects, resources(objects), chain.Config[*v1alpha1.FleetRollout, *controllercontext.Context]{
+		Name:       name,
+		Finalizer:  "berth.dev/rollout",
+		NewContext: controllercontext.New,
+		Summarize:  summarize,
 		SummarizePaused: func(r *v1alpha1.FleetRollout) {
 			if r.Status.Phase != v1alpha1.RolloutComplete && r.Status.Phase != v1alpha1.RolloutHalted {
 				r.Status.Phase = v1alpha1.RolloutPaused
@@ -67,11 +56,7 @@ func newRunner(objects owned.Objects, recorder events.EventRecorder, now func() 
 			// Completion and a halt have happened, whatever the tenants do now.
 			chain.MarkUnobserved(r, v1alpha1.ConditionReady, v1alpha1.ConditionStalled)
 		},
-		Now: now,
-		StatusWritten: func(before, after *v1alpha1.FleetRollout) {
-			for _, transition := range transitions(before, after) {
-				transition.Record(recorder, after)
-			}
-		},
+		Now:           now,
+		StatusWritten: controlloop.Record(recorder, transitions),
 	})
 }

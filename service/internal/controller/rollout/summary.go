@@ -114,9 +114,10 @@ func transitions(before, after *v1alpha1.FleetRollout) (events []controlloop.Eve
 	moving := func(r *v1alpha1.FleetRollout) bool {
 		return r.Status.Phase == v1alpha1.RolloutProgressing || r.Status.Phase == v1alpha1.RolloutSoaking
 	}
-	if event, changed := controlloop.ReadyEvent(before, after, "Rollout"); changed && (!moving(before) || !moving(after)) {
-		events = append(events, event)
-	} else if moving(after) && before.Status.Wave != after.Status.Wave {
+	if !moving(before) || !moving(after) {
+		events = controlloop.ReadyEvents[*v1alpha1.FleetRollout]("Rollout")(before, after)
+	}
+	if len(events) == 0 && moving(after) && before.Status.Wave != after.Status.Wave {
 		events = append(events, controlloop.Event{
 			Type: corev1.EventTypeNormal, Reason: v1alpha1.ReasonProgressing, Action: "Wave " + after.Status.Wave, Message: "Wave " + after.Status.Wave + " begins.",
 		})

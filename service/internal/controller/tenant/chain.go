@@ -5,6 +5,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/acceptspec"
 	"berth.dev/berth/service/internal/controller/tenant/resource/addons"
 	"berth.dev/berth/service/internal/controller/tenant/resource/address"
+	"berth.dev/berth/service/internal/controller/tenant/resource/adoptpods"
 	"berth.dev/berth/service/internal/controller/tenant/resource/backupkey"
 	"berth.dev/berth/service/internal/controller/tenant/resource/backups"
 	"berth.dev/berth/service/internal/controller/tenant/resource/bootstrap"
@@ -28,20 +29,20 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/versionstep"
 	"berth.dev/berth/service/internal/controller/tenant/resource/workers"
 	"berth.dev/berth/service/internal/controller/tenant/resource/workload"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // resources is the chain. Creation and deletion both run in this order.
 func resources(c Config, b background) (chain controlloop.Resources[*controllercontext.Context]) {
 	probes, tenants := b.probes, b.tenants
-	objects, keyrings := c.Objects, keyring.Keyrings{Objects: c.Objects, Namespace: c.Namespace}
+	objects, records := c.Objects, tenantrecord.Records{Objects: c.Objects, Namespace: c.Namespace}
 
 	// These observe and decide, and clusterstatus stores what they have decided.
-	chain.Add(readkeys.New(readkeys.Config{Keyrings: keyrings}))
+	chain.Add(readkeys.New(readkeys.Config{Records: records}))
 	chain.Add(workers.New(workers.Config{Objects: objects, Tenants: tenants}))
 	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases}))
-	chain.Add(identity.New(identity.Config{Objects: objects, Keyrings: keyrings, Stores: c.Stores}))
+	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores}))
 	chain.Add(workload.New(workload.Config{Objects: objects}))
 	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost}))
 	chain.Add(versionstep.New(versionstep.Config{Releases: c.Releases}))
@@ -49,10 +50,11 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 
 	// These act.
 	chain.Add(drain.New(drain.Config{Objects: objects, Tenants: tenants}))
-	chain.Add(takeup.New(takeup.Config{Keyrings: keyrings}))
-	chain.Add(predecessor.New(predecessor.Config{Keyrings: keyrings}))
-	chain.Add(datastore.New(datastore.Config{Keyrings: keyrings, Stores: c.Stores}))
-	chain.Add(certificates.New(certificates.Config{Objects: objects, Keyrings: keyrings}))
+	chain.Add(takeup.New(takeup.Config{Records: records}))
+	chain.Add(predecessor.New(predecessor.Config{Records: records}))
+	chain.Add(datastore.New(datastore.Config{Records: records, Stores: c.Stores}))
+	chain.Add(adoptpods.New())
+	chain.Add(certificates.New(certificates.Config{Objects: objects, Records: records}))
 	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges}))
 	chain.Add(endpoint.New(endpoint.Config{Objects: objects}))
 	chain.Add(tunnel.New(tunnel.Config{Objects: objects}))
@@ -61,10 +63,10 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(controllers.New(controllers.Config{Probes: probes}))
 	chain.Add(bootstrap.New(bootstrap.Config{Tenants: tenants}))
 	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live, Parses: b.parses}))
-	chain.Add(quota.New(quota.Config{Meters: b.meters, Tenants: tenants, Keyrings: keyrings}))
-	chain.Add(rotation.New(rotation.Config{Keyrings: keyrings, Rewrites: b.rewrites}))
-	chain.Add(backupkey.New(backupkey.Config{Keyrings: keyrings}))
+	chain.Add(quota.New(quota.Config{Meters: b.meters, Tenants: tenants, Records: records}))
+	chain.Add(rotation.New(rotation.Config{Records: records, Rewrites: b.rewrites}))
+	chain.Add(backupkey.New(backupkey.Config{Records: records}))
 	chain.Add(backups.New(backups.Config{Objects: objects}))
-	chain.Add(cleanup.New(cleanup.Config{Objects: objects, Keyrings: keyrings, Stores: c.Stores, GracePeriod: c.GracePeriod}))
+	chain.Add(cleanup.New(cleanup.Config{Objects: objects, Records: records, Stores: c.Stores, GracePeriod: c.GracePeriod}))
 	return chain
 }

@@ -14,6 +14,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // made is what a minimal tenant consists of, in the order of its making. A new resource adds its objects here.
@@ -38,7 +39,7 @@ func (s *simulation) secret(name metav1.ObjectMeta) map[string][]byte {
 }
 
 func (s *simulation) keys() map[string][]byte {
-	return s.secret(s.Keyrings.Secret(client.ObjectKeyFromObject(s.Tenant)).ObjectMeta)
+	return s.secret(s.Records.Secret(client.ObjectKeyFromObject(s.Tenant)).ObjectMeta)
 }
 
 func TestLifeOfATenant(t *testing.T) {
@@ -46,14 +47,14 @@ func TestLifeOfATenant(t *testing.T) {
 		t.Run(string(endpointType), func(t *testing.T) {
 			s := newSimulation(t)
 			s.Tenant.Spec.Endpoint.Type = endpointType
-			tt.Equal(t, "objects made", made, objects("create", s.converge()))
-			tt.Equal(t, "pods started", 1, len(s.pods))
+			testenv.Equal(t, "objects made", made, objects("create", s.converge()))
+			testenv.Equal(t, "pods started", 1, len(s.pods))
 
 			s.Deleted()
-			tt.Equal(t, "objects removed", sorted(made), sorted(objects("delete", s.converge())))
-			tt.Equal(t, "events", []string{"Normal Provisioned", "Normal Terminating"}, s.events)
-			tt.Equal(t, "tenants in the store", nil, s.Store.Tenants)
-			tt.Equal(t, "the tenant exists", false, s.Find(s.Tenant))
+			testenv.Equal(t, "objects removed", sorted(made), sorted(objects("delete", s.converge())))
+			testenv.Equal(t, "events", []string{"Normal Provisioned", "Normal Terminating"}, s.events)
+			testenv.Equal(t, "tenants in the store", nil, s.Store.Tenants)
+			testenv.Equal(t, "the tenant exists", false, s.Find(s.Tenant))
 		})
 	}
 }
@@ -63,12 +64,12 @@ func TestFirstNodeStartsTheTunnelAndRestartsNoPod(t *testing.T) {
 	s := newSimulation(t)
 	s.converge()
 	s.Tenants.Run(tt.Version)
-	tt.Equal(t, "objects made", tunnel, objects("create", s.converge()))
-	tt.Equal(t, "pods started", 1, len(s.pods))
+	testenv.Equal(t, "objects made", tunnel, objects("create", s.converge()))
+	testenv.Equal(t, "pods started", 1, len(s.pods))
 
 	s.Deleted()
-	tt.Equal(t, "objects removed", sorted(slices.Concat(made, tunnel)), sorted(objects("delete", s.converge())))
-	tt.Equal(t, "sessions", 0, len(s.Tenants.Sessions))
+	testenv.Equal(t, "objects removed", sorted(slices.Concat(made, tunnel)), sorted(objects("delete", s.converge())))
+	testenv.Equal(t, "sessions", 0, len(s.Tenants.Sessions))
 }
 
 func TestConvergedTenantCostsNoWrite(t *testing.T) {
@@ -78,7 +79,7 @@ func TestConvergedTenantCostsNoWrite(t *testing.T) {
 		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
 	s.Tenants.Run(tt.Version)
 	s.converge()
-	tt.Equal(t, "phase", v1alpha1.TenantReady, s.Tenant.Status.Phase)
+	testenv.Equal(t, "phase", v1alpha1.TenantReady, s.Tenant.Status.Phase)
 
 	for pass := range 50 {
 		s.Now = s.Now.AddDate(0, 0, 1)
@@ -88,7 +89,7 @@ func TestConvergedTenantCostsNoWrite(t *testing.T) {
 		_, err := s.pass()
 		s.Must(err)
 	}
-	tt.Equal(t, "writes", nil, s.Writes())
+	testenv.Equal(t, "writes", nil, s.Writes())
 }
 
 func TestOperatorStopsBeforeAnyWrite(t *testing.T) {
@@ -102,9 +103,9 @@ func TestOperatorStopsBeforeAnyWrite(t *testing.T) {
 			}
 			return nil
 		}
-		tt.Equal(t, "objects made", made, objects("create", s.converge()))
-		tt.Equal(t, "pods started", 1, len(s.pods))
-		tt.Equal(t, "events", []string{"Normal Provisioned"}, s.events)
+		testenv.Equal(t, "objects made", made, objects("create", s.converge()))
+		testenv.Equal(t, "pods started", 1, len(s.pods))
+		testenv.Equal(t, "events", []string{"Normal Provisioned"}, s.events)
 		if t.Failed() {
 			t.Fatalf("the operator stopped after %d writes", stopAfter)
 		}
@@ -131,10 +132,10 @@ func TestSimilarNamesShareNothing(t *testing.T) {
 
 	s.Deleted()
 	s.converge()
-	tt.Equal(t, "tenants in the store", []string{"a-b/c"}, slices.Collect(maps.Keys(s.Store.Tenants)))
+	testenv.Equal(t, "tenants in the store", []string{"a-b/c"}, slices.Collect(maps.Keys(s.Store.Tenants)))
 	s.Tenant = first
-	tt.Equal(t, "writes for the first tenant", nil, s.converge())
-	tt.Equal(t, "its keys", firstKeys, s.keys())
+	testenv.Equal(t, "writes for the first tenant", nil, s.converge())
+	testenv.Equal(t, "its keys", firstKeys, s.keys())
 }
 
 func TestRetainedTenantIsTakenUpAgain(t *testing.T) {
@@ -148,10 +149,10 @@ func TestRetainedTenantIsTakenUpAgain(t *testing.T) {
 	s.Tenant = tt.Tenant("team", "demo")
 	s.Tenant.UID = "another"
 	s.converge()
-	tt.Equal(t, "phase", v1alpha1.TenantReady, s.Tenant.Status.Phase)
-	tt.Equal(t, "ID", tt.ID, s.Tenant.Status.ID)
-	tt.Equal(t, "keys", keys, s.keys())
-	tt.Equal(t, "address", address, s.Tenant.Status.Endpoint)
+	testenv.Equal(t, "phase", v1alpha1.TenantReady, s.Tenant.Status.Phase)
+	testenv.Equal(t, "ID", tt.ID, s.Tenant.Status.ID)
+	testenv.Equal(t, "keys", keys, s.keys())
+	testenv.Equal(t, "address", address, s.Tenant.Status.Endpoint)
 }
 
 func TestNewHostRestartsThePodsOnce(t *testing.T) {
@@ -161,10 +162,10 @@ func TestNewHostRestartsThePodsOnce(t *testing.T) {
 	s.Tenant.Generation++
 	s.converge()
 
-	tt.Says(t, string(s.secret(key.KubeconfigSecret(s.Tenant))["value"]), "server: https://[2001:db8::1]:30443")
-	tt.Equal(t, "previous hosts", []string{tt.Host}, s.Tenant.Status.Endpoint.PreviousHosts)
-	tt.Equal(t, "pods started", 2, len(s.pods))
-	tt.Equal(t, "events", []string{"Normal Provisioned"}, s.events)
+	testenv.Says(t, string(s.secret(key.KubeconfigSecret(s.Tenant))["value"]), "server: https://[2001:db8::1]:30443")
+	testenv.Equal(t, "previous hosts", []string{tt.Host}, s.Tenant.Status.Endpoint.PreviousHosts)
+	testenv.Equal(t, "pods started", 2, len(s.pods))
+	testenv.Equal(t, "events", []string{"Normal Provisioned"}, s.events)
 }
 
 func TestBadEditChangesOnlyTheStatus(t *testing.T) {
@@ -172,10 +173,10 @@ func TestBadEditChangesOnlyTheStatus(t *testing.T) {
 	s.converge()
 	s.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "etcd-prefix", Value: "/"}}
 	s.Tenant.Generation++
-	tt.Equal(t, "writes", []string{tt.StatusWrite}, s.converge())
-	tt.Equal(t, "events", []string{"Normal Provisioned", "Warning ValidationFailed"}, s.events)
+	testenv.Equal(t, "writes", []string{tt.StatusWrite}, s.converge())
+	testenv.Equal(t, "events", []string{"Normal Provisioned", "Warning ValidationFailed"}, s.events)
 
 	s.Remove(s.Deployment())
-	tt.Equal(t, "objects put back meanwhile", []string{"Deployment demo-ID"}, objects("create", s.converge()))
-	tt.Equal(t, "pods started", 1, len(s.pods))
+	testenv.Equal(t, "objects put back meanwhile", []string{"Deployment demo-ID"}, objects("create", s.converge()))
+	testenv.Equal(t, "pods started", 1, len(s.pods))
 }

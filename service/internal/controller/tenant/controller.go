@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/controller/tenant/summary"
 	"berth.dev/berth/service/internal/kube/clusterapi"
+	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
@@ -30,6 +30,7 @@ import (
 // Config is what the controller needs. The operator's flags explain the settings.
 type Config struct {
 	Objects owned.Objects
+	Foreign *foreign.Names
 	Stores  etcd.Stores
 	// Sessions are opened and closed here, and shared with the pools.
 	Sessions *tenantapi.Sessions
@@ -73,35 +74,22 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 	work := background{
 		probes:   tenantapi.NewProber(ctx, changed),
 		tenants:  config.Sessions,
-		meters:   meter.New(ctx, changed, config.Sessions.Stored),
+		meters:   meter.New(ctx, changed),
 		rewrites: jobs.New[struct{}](ctx, jobs.Heavy, changed),
 		parses:   jobs.New[tenantapi.Set](ctx, jobs.Heavy, changed),
 	}
-	steps := resources(config, work)
-	if steps.Err != nil {
-		return steps.Err
-	}
 
 	recorder := mgr.GetEventRecorder(owned.Manager)
-	runner, err := chain.New(chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
-		Name:             name,
-		Client:           config.Objects.Client,
-		LiveReader:       config.Objects.Live,
-		Finalizer:        key.Finalizer,
-		NewObject:        func() *v1alpha1.TenantCluster { return &v1alpha1.TenantCluster{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		PausedBy:         clusterapi.PausedByOwners(config.Objects.Client),
-		Summarize:        func(cc *controllercontext.Context) { summary.Write(cc, config.FailedAfter) },
-		SummarizePaused:  summary.Paused,
-		Gone:             work.leave,
-		Paused:           work.leave,
-		StatusWritten: func(before, after *v1alpha1.TenantCluster) {
-			for _, transition := range summary.Events(before, after) {
-				transition.Record(recorder, after)
-			}
-		},
+	runner, err := controlloop.NewRunner(config.Objects, resources(config, work), chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
+		Name:            name,
+		Finalizer:       key.Finalizer,
+		NewContext:      controllercontext.New,
+		PausedBy:        clusterapi.PausedByOwners(config.Objects.Client),
+		Summarize:       func(cc *controllercontext.Context) { summary.Write(cc, config.FailedAfter) },
+		SummarizePaused: summary.Paused,
+		Gone:            work.leave,
+		Paused:          work.leave,
+		StatusWritten:   controlloop.Record(recorder, summary.Events),
 	})
 	if err != nil {
 		return err

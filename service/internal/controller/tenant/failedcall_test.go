@@ -22,6 +22,7 @@ import (
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 var errCallFailed = errors.New("the simulated call failed")
@@ -200,10 +201,10 @@ func (f *flaky) failEachCall() remains {
 			again := starts[pass].fork()
 			again.failing = failing
 			again.run(func() {})
-			tt.Equal(f.t, fmt.Sprintf("with %+v failing, the end", failing), want, again.remains())
+			testenv.Equal(f.t, fmt.Sprintf("with %+v failing, the end", failing), want, again.remains())
 			failed = again.failed
 		}
-		tt.Equal(f.t, fmt.Sprintf("%+v has failed", failing), true, failed)
+		testenv.Equal(f.t, fmt.Sprintf("%+v has failed", failing), true, failed)
 	}
 	f.t.Logf("%d failures were tried", len(f.calls))
 	return want
@@ -212,9 +213,9 @@ func (f *flaky) failEachCall() remains {
 func TestEachCallOfACreationAndADeletionFails(t *testing.T) {
 	f := newFlaky(t)
 	created := f.failEachCall()
-	tt.Equal(t, "phase", v1alpha1.TenantReady, created.Phase)
-	tt.Equal(t, "pods started", 2, created.PodsStarted)
+	testenv.Equal(t, "phase", v1alpha1.TenantReady, created.Phase)
+	testenv.Equal(t, "pods started", 2, created.PodsStarted)
 
 	f.Deleted()
-	tt.Equal(t, "what is left", remains{PodsStarted: 2}, f.failEachCall())
+	testenv.Equal(t, "what is left", remains{PodsStarted: 2}, f.failEachCall())
 }

@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestNewMinorSupersedesAPatchThatCannotStart(t *testing.T) {
@@ -17,7 +18,7 @@ func TestNewMinorSupersedesAPatchThatCannotStart(t *testing.T) {
 		s.ask(version)
 		s.converge()
 	}
-	tt.Equal(t, "progress", "Ready v1.35.0 Reconciled NotStalled", s.progress())
+	testenv.Equal(t, "progress", "Ready v1.35.0 Reconciled NotStalled", s.progress())
 }
 
 func TestMinorTakenBackAsItStartsIsNotDowngraded(t *testing.T) {
@@ -27,11 +28,11 @@ func TestMinorTakenBackAsItStartsIsNotDowngraded(t *testing.T) {
 		_, err := s.pass()
 		s.Must(err)
 	}
-	tt.Equal(t, "pods started before the operator looks again", 2, len(s.pods))
+	testenv.Equal(t, "pods started before the operator looks again", 2, len(s.pods))
 	s.ask(tt.Version)
 	s.converge()
-	tt.Equal(t, "progress", "Degraded v1.35.0 ValidationFailed ValidationFailed", s.progress())
-	tt.Equal(t, "pods started", 2, len(s.pods))
+	testenv.Equal(t, "progress", "Degraded v1.35.0 ValidationFailed ValidationFailed", s.progress())
+	testenv.Equal(t, "pods started", 2, len(s.pods))
 }
 
 func TestPodFailureAfterALongWaitIsNotOverdue(t *testing.T) {
@@ -40,7 +41,7 @@ func TestPodFailureAfterALongWaitIsNotOverdue(t *testing.T) {
 	s.converge()
 	s.Now, s.crashing = s.Now.AddDate(0, 0, 7), true
 	s.converge()
-	tt.Equal(t, "progress", "Degraded v1.35.0 Updating NotStalled", s.progress())
+	testenv.Equal(t, "progress", "Degraded v1.35.0 Updating NotStalled", s.progress())
 }
 
 func TestRestartKeepsTheStallOfABadManifest(t *testing.T) {
@@ -48,11 +49,11 @@ func TestRestartKeepsTheStallOfABadManifest(t *testing.T) {
 	s.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "cni"}, Data: map[string]string{"cni.yaml": "{"}})
 	s.Tenant.Spec.Addons.Manifests = []v1alpha1.ManifestSource{{ConfigMapName: "cni"}}
 	s.converge()
-	tt.Equal(t, "progress", "Degraded v1.34.3 ManifestFailed ManifestFailed", s.progress())
+	testenv.Equal(t, "progress", "Degraded v1.34.3 ManifestFailed ManifestFailed", s.progress())
 
 	s.restart()
 	s.Probes.Pending = true
-	tt.Equal(t, "writes while the first probe is under way", nil, s.converge())
+	testenv.Equal(t, "writes while the first probe is under way", nil, s.converge())
 }
 
 func TestRestartTakesBackNoStepOfAFirstStart(t *testing.T) {
@@ -60,11 +61,11 @@ func TestRestartTakesBackNoStepOfAFirstStart(t *testing.T) {
 		s := newSimulation(t)
 		s.Tenants.Pending, s.Probes.Result.Advertised = true, advertised
 		s.converge()
-		tt.Equal(t, "standing", "Provisioning Provisioning NotStalled", s.standing())
+		testenv.Equal(t, "standing", "Provisioning Provisioning NotStalled", s.standing())
 
 		s.restart()
 		s.Probes.Pending = true
-		tt.Equal(t, "writes while the first probe is under way", nil, s.converge())
+		testenv.Equal(t, "writes while the first probe is under way", nil, s.converge())
 	}
 }
 
@@ -74,10 +75,10 @@ func TestFirstStartNeedsAnAnswerToTheLatestProbe(t *testing.T) {
 	s.converge()
 	s.Tenants.Failure, s.Probes.Pending = "", true
 	s.converge()
-	tt.Equal(t, "without the answer", "Provisioning Provisioning NotStalled", s.standing())
+	testenv.Equal(t, "without the answer", "Provisioning Provisioning NotStalled", s.standing())
 	s.Probes.Pending = false
 	s.converge()
-	tt.Equal(t, "with it", "Ready Provisioned NotStalled", s.standing())
+	testenv.Equal(t, "with it", "Ready Provisioned NotStalled", s.standing())
 }
 
 func TestStepAfterALongWaitHasItsOwnDeadline(t *testing.T) {
@@ -87,9 +88,9 @@ func TestStepAfterALongWaitHasItsOwnDeadline(t *testing.T) {
 	s.Now = s.Now.AddDate(0, 0, 7)
 	s.Tenants.Run()
 	s.converge()
-	tt.Equal(t, "progress at first", "Updating v1.35.99 Updating NotStalled", s.progress())
+	testenv.Equal(t, "progress at first", "Updating v1.35.99 Updating NotStalled", s.progress())
 
 	s.Now = s.Now.Add(lifecycle.UpdateDeadline)
 	s.converge()
-	tt.Equal(t, "progress at the deadline", "Updating v1.35.99 Overdue Overdue", s.progress())
+	testenv.Equal(t, "progress at the deadline", "Updating v1.35.99 Overdue Overdue", s.progress())
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/clientcmd"
@@ -22,6 +21,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func (s *simulation) accepts(roots []byte, pair pki.Pair) bool {
@@ -69,18 +69,18 @@ func TestNoStageOfACARotationLocksAnyoneOut(t *testing.T) {
 				}
 			}
 			if passes == maxPasses {
-				tt.Equal(t, "the stage before the node has moved", v1alpha1.StageMoving, stage)
-				ring, err := s.Keyrings.Get(t.Context(), client.ObjectKeyFromObject(s.Tenant))
+				testenv.Equal(t, "the stage before the node has moved", v1alpha1.StageMoving, stage)
+				record, err := s.Records.Get(t.Context(), client.ObjectKeyFromObject(s.Tenant))
 				s.Must(err)
-				nodeTrusts, s.Tenants.Items[0].CA = ring.NodeCAs(), ring.Keys.Pair(key.CA).Fingerprint()
-				tt.Equal(t, "a node that has moved accepts a client of the old CA", false, s.accepts(nodeTrusts, oldClient))
+				nodeTrusts, s.Tenants.Items[0].CA = record.Keyring().NodeCAs(), record.Keys.Pair(key.CA).Fingerprint()
+				testenv.Equal(t, "a node that has moved accepts a client of the old CA", false, s.accepts(nodeTrusts, oldClient))
 			}
 		}
 		_, more := pem.Decode(files["ca.crt"])
-		tt.Equal(t, "CAs beyond the first", 0, len(more))
-		tt.Equal(t, "a client of the old CA is accepted", false, s.accepts(files["ca.crt"], oldClient))
+		testenv.Equal(t, "CAs beyond the first", 0, len(more))
+		testenv.Equal(t, "a client of the old CA is accepted", false, s.accepts(files["ca.crt"], oldClient))
 	}
-	tt.Equal(t, "events", []string{"Normal Provisioned", "Normal WaitingForNodes", "Normal Rotated", "Normal WaitingForNodes", "Normal Rotated"}, s.events)
+	testenv.Equal(t, "events", []string{"Normal Provisioned", "Normal WaitingForNodes", "Normal Rotated", "Normal WaitingForNodes", "Normal Rotated"}, s.events)
 }
 
 func (s *simulation) files() pki.Bundle { return s.secret(key.PodSecret(s.Tenant)) }
@@ -131,21 +131,21 @@ func TestRotatingAllLeavesNoKeyOfBefore(t *testing.T) {
 		before := files
 		files = s.files()
 		for ca, leaf := range map[string]string{key.FrontProxyCA: key.FrontProxyClient, key.TunnelCA: key.TunnelClient} {
-			tt.Equal(t, "old and new pods accept each other's "+leaf, true,
+			testenv.Equal(t, "old and new pods accept each other's "+leaf, true,
 				s.accepts(before[ca+".crt"], files.Pair(leaf)) && s.accepts(files[ca+".crt"], before.Pair(leaf)))
 		}
-		tt.Equal(t, "old pods accept the kubeconfig", true, s.accepts(before[key.ClientCAsFile], s.admin()))
+		testenv.Equal(t, "old pods accept the kubeconfig", true, s.accepts(before[key.ClientCAsFile], s.admin()))
 	}
 	s.moveNode()
-	tt.Equal(t, "reason", v1alpha1.ReasonRotated, s.reason(v1alpha1.ConditionRotating))
-	tt.Equal(t, "users in the store", []int32{1}, s.Store.Users)
+	testenv.Equal(t, "reason", v1alpha1.ReasonRotated, s.reason(v1alpha1.ConditionRotating))
+	testenv.Equal(t, "users in the store", []int32{1}, s.Store.Users)
 
 	kept := slices.Collect(maps.Values(s.keys()))
 	for _, secret := range []metav1.ObjectMeta{key.PodSecret(s.Tenant), key.Tunnel(s.Tenant)} {
 		kept = slices.AppendSeq(kept, maps.Values(s.secret(secret)))
 	}
 	for name, content := range leaked {
-		tt.Equal(t, name+" is still in use", false, bytes.Contains(bytes.Join(kept, nil), content))
+		testenv.Equal(t, name+" is still in use", false, bytes.Contains(bytes.Join(kept, nil), content))
 	}
 }
 
@@ -165,7 +165,7 @@ func TestAgentsCarryTheDigestThatARotationWaitsFor(t *testing.T) {
 		s.converge()
 		stages = append(stages, s.Tenant.Status.Certificates.Rotation.Tunnel.Stage)
 	}
-	tt.Equal(t, "stages that wait for new agents", []v1alpha1.RotationStage{v1alpha1.StageTrusting, v1alpha1.StageDropping, "", ""}, stages)
+	testenv.Equal(t, "stages that wait for new agents", []v1alpha1.RotationStage{v1alpha1.StageTrusting, v1alpha1.StageDropping, "", ""}, stages)
 }
 
 func TestRevocation(t *testing.T) {
@@ -175,74 +175,27 @@ func TestRevocation(t *testing.T) {
 	old, before, session, inside := s.admin(), s.files(), maps.Clone(s.Tenants.Sessions), maps.Clone(s.Tenants.Sets)
 
 	s.lagging, s.Tenant.Spec.Certificates.Rotation.Kubeconfigs = true, 1
-	tt.Equal(t, "pods whose kubelet is prompted", []string{"Pod demo-ID-0"}, objects("patch", s.converge()))
-	tt.Equal(t, "the old kubeconfig is accepted", false, s.admits(old))
-	tt.Equal(t, "old and new pods accept the new one", true, s.admits(s.admin()) && s.accepts(before[key.ClientCAsFile], s.admin()))
-	tt.Equal(t, "the reason while an old pod is left", v1alpha1.ReasonRotating, s.reason(v1alpha1.ConditionRotating))
+	testenv.Equal(t, "pods whose kubelet is prompted", []string{"Pod demo-ID-0"}, objects("patch", s.converge()))
+	testenv.Equal(t, "the old kubeconfig is accepted", false, s.admits(old))
+	testenv.Equal(t, "old and new pods accept the new one", true, s.admits(s.admin()) && s.accepts(before[key.ClientCAsFile], s.admin()))
+	testenv.Equal(t, "the reason while an old pod is left", v1alpha1.ReasonRotating, s.reason(v1alpha1.ConditionRotating))
 
 	s.lagging = false
 	s.converge()
-	tt.Equal(t, "reason", v1alpha1.ReasonRotated, s.reason(v1alpha1.ConditionRotating))
-	tt.Equal(t, "the operator's session", session, s.Tenants.Sessions)
-	tt.Equal(t, "what nodes read and run is unchanged", true, reflect.DeepEqual(inside, s.Tenants.Sets))
+	testenv.Equal(t, "reason", v1alpha1.ReasonRotated, s.reason(v1alpha1.ConditionRotating))
+	testenv.Equal(t, "the operator's session", session, s.Tenants.Sessions)
+	testenv.Equal(t, "what nodes read and run is unchanged", true, reflect.DeepEqual(inside, s.Tenants.Sets))
 
 	old, s.Tenant.Spec.Certificates.Rotation.Kubeconfigs = s.admin(), 2
 	s.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "etcd-servers", Value: "elsewhere"}}
 	s.converge()
-	tt.Equal(t, "the spec's fault", v1alpha1.ReasonValidationFailed, s.reason(v1alpha1.ConditionStalled))
-	tt.Equal(t, "revocations beside that fault", 2, s.Tenant.Status.Certificates.Rotation.Kubeconfigs.Completed)
-	tt.Equal(t, "the old kubeconfig is accepted beside it", false, s.admits(old))
+	testenv.Equal(t, "the spec's fault", v1alpha1.ReasonValidationFailed, s.reason(v1alpha1.ConditionStalled))
+	testenv.Equal(t, "revocations beside that fault", 2, s.Tenant.Status.Certificates.Rotation.Kubeconfigs.Completed)
+	testenv.Equal(t, "the old kubeconfig is accepted beside it", false, s.admits(old))
 	s.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = nil
 
 	old, s.Tenant.Spec.Hibernated, s.Tenant.Spec.Certificates.Rotation.Kubeconfigs = s.admin(), true, 3
 	s.converge()
-	tt.Equal(t, "revocations of a hibernated tenant", 3, s.Tenant.Status.Certificates.Rotation.Kubeconfigs.Completed)
-	tt.Equal(t, "its old kubeconfig is accepted", false, s.admits(old))
-}
-
-func TestKeysOfBerth020(t *testing.T) {
-	s := newSimulation(t)
-	s.Joined()
-	s.Tenant.Status.Components.Revision = 2
-	s.converge()
-	first := s.admin()
-	type state struct {
-		FirstWorks, Verifies bool
-		Rotating, Kubelets   string
-	}
-	check := func(when string, want state) {
-		t.Helper()
-		s.converge()
-		tt.Equal(t, when, want, state{
-			s.admits(first), s.apiServerFlag("kubelet-certificate-authority") != "",
-			s.reason(v1alpha1.ConditionRotating), s.reason(v1alpha1.ConditionKubeletsVerified),
-		})
-		tt.Equal(t, when+", the published kubeconfig works", true, s.admits(s.admin()))
-	}
-	tt.Equal(t, "the admin's certificate after the upgrade", s.Keyring().Data["admin.crt"], first.Cert)
-	s.Tenant.Spec.Certificates.Rotation.Kubeconfigs = 1
-	check("before a refresh", state{true, false, "NotRevocable", "SelfSignedKubelets"})
-
-	s.lagging, s.Tenant.Annotations = true, map[string]string{v1alpha1.RefreshComponentsAnnotation: "1"}
-	s.converge()
-	tt.Equal(t, "the kubeconfig while a pod does not know the client CA", first, s.admin())
-	s.lagging = false
-	check("after a refresh", state{true, false, "NotRevocable", "SelfSignedKubelets"})
-
-	s.Tenant.Spec.Certificates.Rotation.CA = 1
-	check("while the node has not moved", state{true, false, "WaitingForNodes", "SelfSignedKubelets"})
-	s.moveNode()
-	check("after a rotation", state{false, true, "Rotated", "Available"})
-	tt.Equal(t, "kubeconfigs of the cluster CA", "", s.Tenant.Status.Certificates.Rotation.ClusterCAKubeconfigs)
-}
-
-func TestTenantRunsOnWithAFlagThatIsNowRefused(t *testing.T) {
-	s := newSimulation(t)
-	s.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "tls-sni-cert-key", Value: "/a.crt,/a.key"}}
-	s.Running()
-	s.Tenant.Status.Components.Revision = 2
-	s.converge()
-	tt.Equal(t, "the flag of its pods", "/a.crt,/a.key", s.apiServerFlag("tls-sni-cert-key"))
-	tt.Equal(t, "it is Ready", true, meta.IsStatusConditionTrue(s.Tenant.Status.Conditions, v1alpha1.ConditionReady))
-	tt.Says(t, meta.FindStatusCondition(s.Tenant.Status.Conditions, v1alpha1.ConditionStalled).Message, "Berth owns --tls-sni-cert-key", "runs on")
+	testenv.Equal(t, "revocations of a hibernated tenant", 3, s.Tenant.Status.Certificates.Rotation.Kubeconfigs.Completed)
+	testenv.Equal(t, "its old kubeconfig is accepted", false, s.admits(old))
 }

@@ -19,8 +19,10 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/controller/tenant/summary"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // maxPasses is far more than a start takes, so reaching it means that passes never settle.
@@ -54,19 +56,13 @@ func (s *simulation) restart() {
 	steps := resources(Config{
 		Objects: s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
 	}, background{s.Probes, s.Tenants, s.Meters, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}})
-	s.Must(steps.Err)
-	runner, err := chain.New(chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
-		Name: name, Client: s.Objects.Client, LiveReader: s.Objects.Live, Finalizer: key.Finalizer,
-		NewObject:  func() *v1alpha1.TenantCluster { return &v1alpha1.TenantCluster{} },
-		NewContext: controllercontext.New,
-		Resources:  steps.List,
-		Summarize:  func(cc *controllercontext.Context) { summary.Write(cc, time.Minute) },
-		Now:        func() time.Time { return s.Now },
-		StatusWritten: func(before, after *v1alpha1.TenantCluster) {
-			for _, event := range summary.Events(before, after) {
-				s.events = append(s.events, event.Type+" "+event.Reason)
-			}
-		},
+	runner, err := controlloop.NewRunner(s.Objects, steps, chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
+		Name:          name,
+		Finalizer:     key.Finalizer,
+		NewContext:    controllercontext.New,
+		Summarize:     func(cc *controllercontext.Context) { summary.Write(cc, time.Minute) },
+		Now:           func() time.Time { return s.Now },
+		StatusWritten: controlloop.Record((*testenv.Events)(&s.events), summary.Events),
 	})
 	s.Must(err)
 	s.runner = runner

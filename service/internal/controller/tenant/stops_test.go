@@ -9,7 +9,9 @@ import (
 
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // standing is the phase, and the reasons of Ready and Stalled.
@@ -19,11 +21,11 @@ func (s *simulation) standing() string {
 		Reason + " " + meta.FindStatusCondition(conditions, "Stalled").Reason
 }
 
-func (s *simulation) editKeyring(edit func(*keyring.Keyring)) {
-	ring, err := s.Keyrings.Get(s.t.Context(), client.ObjectKeyFromObject(s.Tenant))
+func (s *simulation) editKeyring(edit func(*tenantrecord.Record)) {
+	record, err := s.Records.Get(s.t.Context(), client.ObjectKeyFromObject(s.Tenant))
 	s.Must(err)
-	edit(ring)
-	s.Must(s.Keyrings.Save(s.t.Context(), ring))
+	edit(record)
+	s.Must(s.Records.Save(s.t.Context(), record))
 }
 
 func TestHibernation(t *testing.T) {
@@ -32,23 +34,23 @@ func TestHibernation(t *testing.T) {
 	address, files := s.Tenant.Status.Endpoint, s.secret(key.PodSecret(s.Tenant))
 
 	s.Tenant.Spec.Hibernated = true
-	tt.Equal(t, "objects removed", nil, objects("delete", s.converge()))
-	tt.Equal(t, "stopped", []any{"Hibernated Hibernated NotStalled", int32(0), 0}, []any{s.standing(), s.Tenant.Status.Replicas, len(s.Tenants.Sessions)})
+	testenv.Equal(t, "objects removed", nil, objects("delete", s.converge()))
+	testenv.Equal(t, "stopped", []any{"Hibernated Hibernated NotStalled", int32(0), 0}, []any{s.standing(), s.Tenant.Status.Replicas, len(s.Tenants.Sessions)})
 
 	s.Now = s.Now.AddDate(2, 0, 0)
 	s.Tenant.Spec.Hibernated = false
-	tt.Equal(t, "the order of waking", []string{"Secret keyring", "Secret demo-ID-pki", "Deployment demo-ID", "Secret demo-ID-kubeconfig"},
+	testenv.Equal(t, "the order of waking", []string{"Secret keyring", "Secret demo-ID-pki", "Deployment demo-ID", "Secret demo-ID-kubeconfig"},
 		objects("update", s.converge()))
-	tt.Equal(t, "awake", "Ready Provisioned NotStalled", s.standing())
-	tt.Equal(t, "the address", address, s.Tenant.Status.Endpoint)
-	tt.Equal(t, "the CA", files["ca.crt"], s.secret(key.PodSecret(s.Tenant))["ca.crt"])
-	tt.Equal(t, "events", []string{"Normal Provisioned", "Normal Hibernated", "Normal Provisioned"}, s.events)
-	tt.Equal(t, "pods started", 2, len(s.pods))
+	testenv.Equal(t, "awake", "Ready Provisioned NotStalled", s.standing())
+	testenv.Equal(t, "the address", address, s.Tenant.Status.Endpoint)
+	testenv.Equal(t, "the CA", files["ca.crt"], s.secret(key.PodSecret(s.Tenant))["ca.crt"])
+	testenv.Equal(t, "events", []string{"Normal Provisioned", "Normal Hibernated", "Normal Provisioned"}, s.events)
+	testenv.Equal(t, "pods started", 2, len(s.pods))
 
 	s.Tenant.Spec.Hibernated = true
 	s.converge()
 	s.Deleted()
-	tt.Equal(t, "objects removed from a hibernated tenant", sorted(made), sorted(objects("delete", s.converge())))
+	testenv.Equal(t, "objects removed from a hibernated tenant", sorted(made), sorted(objects("delete", s.converge())))
 }
 
 func TestWakeThatOvertakesTheStop(t *testing.T) {
@@ -58,13 +60,13 @@ func TestWakeThatOvertakesTheStop(t *testing.T) {
 	s.converge()
 	s.Tenant.Spec.Hibernated = false
 	s.converge()
-	tt.Equal(t, "while the old pod lingers", "Hibernated Waking NotStalled", s.standing())
+	testenv.Equal(t, "while the old pod lingers", "Hibernated Waking NotStalled", s.standing())
 
 	s.lagging = false
 	s.converge()
-	tt.Equal(t, "awake", "Ready Provisioned NotStalled", s.standing())
-	tt.Equal(t, "events", []string{"Normal Provisioned", "Normal Hibernated", "Normal Provisioned"}, s.events)
-	tt.Equal(t, "pods started", 2, len(s.pods))
+	testenv.Equal(t, "awake", "Ready Provisioned NotStalled", s.standing())
+	testenv.Equal(t, "events", []string{"Normal Provisioned", "Normal Hibernated", "Normal Provisioned"}, s.events)
+	testenv.Equal(t, "pods started", 2, len(s.pods))
 }
 
 func TestWakingThatHangsIsDegraded(t *testing.T) {
@@ -74,10 +76,10 @@ func TestWakingThatHangsIsDegraded(t *testing.T) {
 	s.converge()
 	s.Tenant.Spec.Hibernated, s.Probes.Result.Service = false, "simulated failure"
 	s.converge()
-	tt.Equal(t, "at first", "Hibernated Waking NotStalled", s.standing())
+	testenv.Equal(t, "at first", "Hibernated Waking NotStalled", s.standing())
 	s.Now = s.Now.Add(5 * time.Minute)
 	s.converge()
-	tt.Equal(t, "later", "Degraded", string(s.Tenant.Status.Phase))
+	testenv.Equal(t, "later", "Degraded", string(s.Tenant.Status.Phase))
 }
 
 func TestTenantMadeHibernatedIsNotOverdue(t *testing.T) {
@@ -86,10 +88,10 @@ func TestTenantMadeHibernatedIsNotOverdue(t *testing.T) {
 	s.converge()
 	s.Now = s.Now.Add(24 * time.Hour)
 	s.converge()
-	tt.Equal(t, "stopped", []any{"Hibernated Hibernated NotStalled", 0}, []any{s.standing(), len(s.pods)})
+	testenv.Equal(t, "stopped", []any{"Hibernated Hibernated NotStalled", 0}, []any{s.standing(), len(s.pods)})
 	s.Tenant.Spec.Hibernated, s.crashing = false, true
 	s.converge()
-	tt.Equal(t, "starting", "Provisioning Provisioning NotStalled", s.standing())
+	testenv.Equal(t, "starting", "Provisioning Provisioning NotStalled", s.standing())
 }
 
 func TestHoldStopsThePodsEvenWithoutAStore(t *testing.T) {
@@ -97,15 +99,15 @@ func TestHoldStopsThePodsEvenWithoutAStore(t *testing.T) {
 	s.converge()
 	store := tt.DataStore(tt.StoreName, "True")
 	s.Remove(store)
-	s.editKeyring(func(ring *keyring.Keyring) { ring.Hold = &keyring.Hold{Name: "undo"} })
+	s.editKeyring(func(record *tenantrecord.Record) { record.Hold = &restorehold.Hold{Name: "undo"} })
 	s.converge()
-	tt.Equal(t, "held", []any{"Restoring Restoring NotStalled", int32(0)}, []any{s.standing(), s.Tenant.Status.Replicas})
+	testenv.Equal(t, "held", []any{"Restoring Restoring NotStalled", int32(0)}, []any{s.standing(), s.Tenant.Status.Replicas})
 
 	s.Put(store)
 	s.Store.Snapshots.Values = map[string][]byte{"/" + tt.ID + "/2/key": nil}
-	s.editKeyring(func(ring *keyring.Keyring) { ring.Hold, ring.Prefix = nil, "/"+tt.ID+"/2" })
+	s.editKeyring(func(record *tenantrecord.Record) { record.Hold, record.Prefix = nil, "/"+tt.ID+"/2" })
 	s.converge()
-	tt.Equal(t, "released", []string{"Ready Provisioned NotStalled", "/" + tt.ID + "/2"}, []string{s.standing(), s.Tenant.Status.DataStore.Prefix})
+	testenv.Equal(t, "released", []string{"Ready Provisioned NotStalled", "/" + tt.ID + "/2"}, []string{s.standing(), s.Tenant.Status.DataStore.Prefix})
 }
 
 func TestLostDataIsNotStartedEmpty(t *testing.T) {
@@ -114,6 +116,6 @@ func TestLostDataIsNotStartedEmpty(t *testing.T) {
 	clear(s.Store.Tenants)
 	s.Probes.Result.Service = "simulated failure"
 	s.converge()
-	tt.Equal(t, "standing", "Degraded DataLost DataLost", s.standing())
-	tt.Equal(t, "users in the store", nil, s.Store.Tenants)
+	testenv.Equal(t, "standing", "Degraded DataLost DataLost", s.standing())
+	testenv.Equal(t, "users in the store", nil, s.Store.Tenants)
 }

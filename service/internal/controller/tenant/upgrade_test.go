@@ -1,13 +1,16 @@
 package tenant
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // startAt returns a Ready tenant with a Node for each kubelet.
@@ -28,7 +31,7 @@ func (s *simulation) ask(version string) {
 }
 
 func (s *simulation) reason(conditionType string) string {
-	return meta.FindStatusCondition(s.Tenant.Status.Conditions, conditionType).Reason
+	return cmp.Or(meta.FindStatusCondition(s.Tenant.Status.Conditions, conditionType), &metav1.Condition{}).Reason
 }
 
 // progress is the phase, the step, and the reasons of Reconciling and Stalled.
@@ -49,11 +52,11 @@ func TestUpgradesWithoutWorkersAreAllRecorded(t *testing.T) {
 	for _, version := range []string{"v1.34.3", "v1.34.4", "v1.34.3"} {
 		s.ask(version)
 		s.converge()
-		tt.Equal(t, "progress", "Ready "+version+" Reconciled NotStalled", s.progress())
+		testenv.Equal(t, "progress", "Ready "+version+" Reconciled NotStalled", s.progress())
 	}
-	tt.Equal(t, "versions", []string{"v1.34.3", "v1.34.4", "v1.34.3", "v1.33.5", "v1.32.3"}, s.versions())
-	tt.Equal(t, "steps", 2+3*2, len(s.Tenant.Status.History))
-	tt.Equal(t, "pods started", 5, len(s.pods))
+	testenv.Equal(t, "versions", []string{"v1.34.3", "v1.34.4", "v1.34.3", "v1.33.5", "v1.32.3"}, s.versions())
+	testenv.Equal(t, "steps", 2+3*2, len(s.Tenant.Status.History))
+	testenv.Equal(t, "pods started", 5, len(s.pods))
 }
 
 func TestUpgradeWaitsForKubeletsForAnyTime(t *testing.T) {
@@ -67,21 +70,21 @@ func TestUpgradeWaitsForKubeletsForAnyTime(t *testing.T) {
 		s.Tenants.Run(stage.kubelet)
 		s.converge()
 		s.Now = s.Now.AddDate(0, 0, 7)
-		tt.Equal(t, "writes a week later", nil, s.converge())
-		tt.Equal(t, "progress", stage.want, s.progress())
+		testenv.Equal(t, "writes a week later", nil, s.converge())
+		testenv.Equal(t, "progress", stage.want, s.progress())
 	}
-	tt.Equal(t, "versions", []string{"v1.34.3", "v1.32.3"}, s.versions())
+	testenv.Equal(t, "versions", []string{"v1.34.3", "v1.32.3"}, s.versions())
 }
 
 func TestMissingImageIsTakenBack(t *testing.T) {
 	s := startAt(t, tt.Version)
 	s.ask("v1.35" + unpublished)
 	s.converge()
-	tt.Equal(t, "progress", "Updating v1.35.99 Updating NotStalled", s.progress())
+	testenv.Equal(t, "progress", "Updating v1.35.99 Updating NotStalled", s.progress())
 
 	s.ask(tt.Version)
 	s.converge()
-	tt.Equal(t, "progress", "Ready v1.34.3 Reconciled NotStalled", s.progress())
-	tt.Equal(t, "versions", []string{tt.Version}, s.versions())
-	tt.Equal(t, "pods started", 1, len(s.pods))
+	testenv.Equal(t, "progress", "Ready v1.34.3 Reconciled NotStalled", s.progress())
+	testenv.Equal(t, "versions", []string{tt.Version}, s.versions())
+	testenv.Equal(t, "pods started", 1, len(s.pods))
 }

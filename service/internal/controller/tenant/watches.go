@@ -24,10 +24,10 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/optional"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/workers/poolkey"
 )
 
@@ -39,20 +39,19 @@ const (
 
 // watch says what starts a pass.
 func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler, wake source.Source, config Config) error {
-	for index, value := range map[string]func(*v1alpha1.TenantCluster) string{
-		idIndex:    func(t *v1alpha1.TenantCluster) string { return t.Status.ID },
-		storeIndex: func(t *v1alpha1.TenantCluster) string { return t.Status.DataStore.Name },
+	for index, value := range map[string]func(*v1alpha1.TenantCluster) []string{
+		idIndex:    func(t *v1alpha1.TenantCluster) []string { return []string{t.Status.ID} },
+		storeIndex: func(t *v1alpha1.TenantCluster) []string { return []string{t.Status.DataStore.Name} },
+		needsIndex: needs,
 	} {
-		extract := func(o client.Object) []string { return []string{value(o.(*v1alpha1.TenantCluster))} }
+		extract := func(o client.Object) []string { return value(o.(*v1alpha1.TenantCluster)) }
 		if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.TenantCluster{}, index, extract); err != nil {
 			return microerror.Mask(err)
 		}
 	}
 	tenants := mgr.GetClient()
 
-	b := builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(config.Workers)).
-		For(&v1alpha1.TenantCluster{}, builder.WithPredicates(controlloop.IgnoreStatus())).
-		WatchesRawSource(wake)
+	b := controlloop.For(mgr, name, config.Workers, &v1alpha1.TenantCluster{}).WatchesRawSource(wake)
 
 	// Any change of a store may give a waiting tenant its place; only its health concerns those that have one.
 	b.Watches(&v1alpha1.DataStore{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request {
@@ -74,6 +73,7 @@ func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler
 	}))
 
 	watchPolicies(b, tenants)
+	watchForeign(b, tenants, config.Foreign)
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},
 	} {
@@ -132,7 +132,7 @@ func ownerOf(ctx context.Context, tenants client.Reader, object client.Object) [
 	}
 	if secret, ok := object.(*corev1.Secret); ok {
 		// Any keyring of a name concerns the tenant of that name, which may not have its ID yet.
-		if tenant, ok := keyring.TenantOf(secret); ok {
+		if tenant, ok := tenantrecord.TenantOf(secret); ok {
 			return []reconcile.Request{{NamespacedName: tenant}}
 		}
 	}

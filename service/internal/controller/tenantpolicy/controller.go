@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenantpolicy/controllercontext"
@@ -30,26 +29,14 @@ const name = "tenantpolicy"
 
 // Setup adds the controller to a manager.
 func Setup(mgr manager.Manager, objects owned.Objects) error {
-	steps, recorder := resources(objects), mgr.GetEventRecorder(owned.Manager)
-	if steps.Err != nil {
-		return steps.Err
-	}
-	runner, err := chain.New(chain.Config[*v1alpha1.TenantPolicy, *controllercontext.Context]{
-		Name:             name,
-		Client:           objects.Client,
-		LiveReader:       objects.Live,
-		Finalizer:        "berth.dev/policy",
-		NewObject:        func() *v1alpha1.TenantPolicy { return &v1alpha1.TenantPolicy{} },
-		NewContext:       controllercontext.New,
-		Resources:        steps.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		SummarizePaused:  func(policy *v1alpha1.TenantPolicy) { chain.MarkUnobserved(policy) },
-		Summarize:        summarize,
-		StatusWritten: func(before, after *v1alpha1.TenantPolicy) {
-			if transition, ok := controlloop.ReadyEvent(before, after, "Reconcile"); ok {
-				transition.Record(recorder, after)
-			}
-		},
+	recorder := mgr.GetEventRecorder(owned.Manager)
+	runner, err := controlloop.NewRunner(objects, resources(objects), chain.Config[*v1alpha1.TenantPolicy, *controllercontext.Context]{
+		Name:            name,
+		Finalizer:       "berth.dev/policy",
+		NewContext:      controllercontext.New,
+		SummarizePaused: func(policy *v1alpha1.TenantPolicy) { chain.MarkUnobserved(policy) },
+		Summarize:       summarize,
+		StatusWritten:   controlloop.Record(recorder, controlloop.ReadyEvents[*v1alpha1.TenantPolicy]("Reconcile")),
 	})
 	if err != nil {
 		return err
@@ -58,8 +45,7 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 	all := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request {
 		return controlloop.Matching(ctx, objects.Client, &v1alpha1.TenantPolicyList{}, controlloop.Any)
 	})
-	return microerror.Mask(builder.ControllerManagedBy(mgr).Named(name).WithOptions(controlloop.Options(1)).
-		For(&v1alpha1.TenantPolicy{}, builder.WithPredicates(controlloop.IgnoreStatus())).
+	return microerror.Mask(controlloop.For(mgr, name, 1, &v1alpha1.TenantPolicy{}).
 		Watches(&corev1.Namespace{}, all).
 		Watches(&v1alpha1.TenantCluster{}, all, comesOrGoes).
 		Watches(&v1alpha1.DataStore{}, all, comesOrGoes).

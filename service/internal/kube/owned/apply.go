@@ -8,19 +8,17 @@ import (
 
 	"github.com/giantswarm/microerror"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/naming"
 )
 
-const (
-	// appliedAnnotation digests the desired object, which shows when a field is no longer wanted.
-	appliedAnnotation = "berth.dev/applied"
-	// annotationsAnnotation lists the annotations that Berth set, to tell them from other controllers'.
-	annotationsAnnotation = "berth.dev/annotations"
-)
+// annotationsAnnotation lists the annotations that Berth set, to tell them from other controllers'.
+const annotationsAnnotation = "berth.dev/annotations"
 
 // Apply creates desired, or puts the live object back to it, and writes nothing
 // if they agree. Labels, annotations and finalizers that others added stay.
@@ -28,47 +26,61 @@ const (
 // Each adjust function may change the object just before a write, to keep
 // values that are not Berth's to choose. Its live is nil for a creation.
 func Apply[T client.Object](ctx context.Context, objects Objects, owner Owner, desired T, adjust ...func(next, live T)) error {
-	next := mark(owner, desired)
-	live := empty(desired)
-	found, err := objects.Find(ctx, live)
-	if err != nil {
-		return err
-	}
-	if !found {
-		for _, f := range adjust {
-			f(next, *new(T))
-		}
-		return written(ctx, "create", next, objects.Client.Create(ctx, next, client.FieldOwner(Manager)))
-	}
-	if !owner.Owns(live) {
-		return chain.Invalid(v1alpha1.ReasonNameTaken, "%s exists and Berth did not make it; delete or rename it", describe(live))
-	}
-	if drift, err := drifted(next, live); err != nil || !drift {
-		return err
-	}
-	keepMetadata(owner, next, live)
-	if err := forgetEditors(objects, next); err != nil {
-		return err
-	}
-	for _, f := range adjust {
-		f(next, live)
-	}
-	return written(ctx, "update", next, objects.Client.Update(ctx, next, client.FieldOwner(Manager)))
+	_, err := ApplyPinned(ctx, objects, owner, desired, apply.Pin{}, adjust...)
+	return err
 }
 
-// mark returns a copy of desired with the owner's marks and the record of what was asked for.
-func mark[T client.Object](owner Owner, desired T) T {
+// ApplyPinned is [Apply] for an object that pin may keep. It returns the object as the cluster then has it.
+func ApplyPinned[T client.Object](ctx context.Context, objects Objects, owner Owner, desired T, pin apply.Pin, adjust ...func(next, live T)) (T, error) {
 	next := desired.DeepCopyObject().(T)
 	next.SetLabels(owner.Labels(desired.GetLabels()))
 	if owner.Reference != nil {
 		next.SetOwnerReferences([]metav1.OwnerReference{*owner.Reference})
 	}
-	record := map[string]string{appliedAnnotation: naming.Digest(26, next)}
+	digest := naming.Digest(26, next)
 	if own := desired.GetAnnotations(); len(own) > 0 {
-		record[annotationsAnnotation] = strings.Join(slices.Sorted(maps.Keys(own)), ",")
+		next.SetAnnotations(labels.Merge(own, labels.Set{annotationsAnnotation: strings.Join(slices.Sorted(maps.Keys(own)), ",")}))
 	}
-	next.SetAnnotations(merge(desired.GetAnnotations(), record))
-	return next
+	applied, err := apply.Object(ctx, managed[T]{objects, owner, empty(desired), adjust}, next, digest, pin)
+	live, _ := applied.(T)
+	return live, err
+}
+
+// managed is one of an owner's objects in the management cluster. All of its content is Berth's, so a write replaces it.
+type managed[T client.Object] struct {
+	objects Objects
+	owner   Owner
+	named   T
+	adjust  []func(next, live T)
+}
+
+// Get implements apply.Cluster.
+func (m managed[T]) Get(ctx context.Context) (client.Object, error) {
+	if found, err := m.objects.Find(ctx, m.named); !found {
+		return nil, err
+	}
+	if !m.owner.Owns(m.named) {
+		return nil, chain.Invalid(v1alpha1.ReasonNameTaken, "%s exists and Berth did not make it; delete or rename it", describe(m.named))
+	}
+	return m.named, nil
+}
+
+// Write implements apply.Cluster.
+func (m managed[T]) Write(ctx context.Context, next, live client.Object) (client.Object, error) {
+	if live != nil {
+		keepMetadata(m.owner, next, live)
+		if err := forgetEditors(m.objects, next); err != nil {
+			return nil, err
+		}
+	}
+	before, _ := live.(T)
+	for _, f := range m.adjust {
+		f(next.(T), before)
+	}
+	if live == nil {
+		return next, written(ctx, "create", next, m.objects.Client.Create(ctx, next, client.FieldOwner(Manager)))
+	}
+	return next, written(ctx, "update", next, m.objects.Client.Update(ctx, next, client.FieldOwner(Manager)))
 }
 
 func keepMetadata(owner Owner, next, live client.Object) {
@@ -77,8 +89,8 @@ func keepMetadata(owner Owner, next, live client.Object) {
 		delete(foreign, name)
 	}
 	delete(foreign, annotationsAnnotation)
-	next.SetAnnotations(merge(foreign, next.GetAnnotations()))
-	next.SetLabels(merge(live.GetLabels(), next.GetLabels()))
+	next.SetAnnotations(labels.Merge(foreign, next.GetAnnotations()))
+	next.SetLabels(labels.Merge(live.GetLabels(), next.GetLabels()))
 	if owner.Reference == nil || owner.Controls(live) {
 		next.SetOwnerReferences(live.GetOwnerReferences())
 	}
@@ -96,14 +108,7 @@ func forgetEditors(objects Objects, next client.Object) error {
 		Operation:  metav1.ManagedFieldsOperationUpdate,
 		APIVersion: kind.GroupVersion().String(),
 		FieldsType: "FieldsV1",
-		FieldsV1:   metav1.NewFieldsV1(`{"f:metadata":{"f:annotations":{"f:` + appliedAnnotation + `":{}}}}`),
+		FieldsV1:   metav1.NewFieldsV1(`{"f:metadata":{"f:annotations":{"f:` + apply.DigestAnnotation + `":{}}}}`),
 	}})
 	return microerror.Mask(err)
-}
-
-func merge(base, over map[string]string) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, base)
-	maps.Copy(merged, over)
-	return merged
 }

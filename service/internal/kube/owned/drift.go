@@ -1,7 +1,9 @@
 package owned
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/giantswarm/microerror"
@@ -10,25 +12,30 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/memo"
 )
 
 var compared = memo.New[bool](8192)
 
-// drifted reports whether live needs a write. The API server fills in defaults,
-// so live may hold more than desired; an addition counts only if the server's
-// record of edits says that someone else made it.
-func drifted(desired, live client.Object) (bool, error) {
+// Drifted implements apply.Cluster. The API server fills in defaults, so live may hold more than
+// next; an addition counts only if the server's record of edits says that someone else made it.
+func (managed[T]) Drifted(next, live client.Object) (bool, error) {
 	if slices.ContainsFunc(live.GetManagedFields(), ForeignEdit) {
 		return true, nil
 	}
 	if live.GetUID() == "" {
-		return differs(desired, live)
+		return differs(next, live)
 	}
 	// These name both objects' whole content.
-	return compared.Get(func() (bool, error) { return differs(desired, live) },
-		[]byte(desired.GetAnnotations()[appliedAnnotation]), []byte(live.GetUID()), []byte(live.GetResourceVersion()))
+	return compared.Get(func() (bool, error) { return differs(next, live) },
+		[]byte(fmt.Sprint(next.GetAnnotations())), []byte(live.GetUID()), []byte(live.GetResourceVersion()))
+}
+
+// Edited implements apply.Cluster.
+func (managed[T]) Edited(_ context.Context, _, live client.Object) (bool, error) {
+	return slices.ContainsFunc(live.GetManagedFields(), ForeignEdit), nil
 }
 
 func differs(desired, live client.Object) (bool, error) {
@@ -47,7 +54,7 @@ func differs(desired, live client.Object) (bool, error) {
 	}
 	// Others may add owner references.
 	have["metadata"].(map[string]any)["ownerReferences"] = controllerReferences(have)
-	return !Contains(have, want), nil
+	return !apply.Contains(have, want), nil
 }
 
 // condensedKey is one that the API server refuses, so a condensed Secret cannot be written back.
@@ -75,27 +82,4 @@ func ForeignEdit(entry metav1.ManagedFieldsEntry) bool {
 func controllerReferences(object map[string]any) []any {
 	references, _ := object["metadata"].(map[string]any)["ownerReferences"].([]any)
 	return slices.DeleteFunc(references, func(r any) bool { return r.(map[string]any)["controller"] != true })
-}
-
-// Contains reports whether have holds all of want. Lists must have the same length.
-func Contains(have, want any) bool {
-	switch want := want.(type) {
-	case nil:
-		return true
-	case map[string]any:
-		have, _ := have.(map[string]any)
-		for name, value := range want {
-			// A status, also that of a claim template, is the server's to fill.
-			_, nested := value.(map[string]any)
-			if status := nested && name == "status"; !status && !Contains(have[name], value) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		have, _ := have.([]any)
-		return slices.EqualFunc(have, want, Contains)
-	default:
-		return have == want
-	}
 }

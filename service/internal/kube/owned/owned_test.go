@@ -40,6 +40,15 @@ func simulate(t *testing.T, objects ...client.Object) (context.Context, Objects)
 	return log.IntoContext(t.Context(), logr.Discard()), Objects{Client: c, Live: c}
 }
 
+// mark returns an object as Apply creates it.
+func mark[T client.Object](owner Owner, desired T) (created T) {
+	c := fake.NewClientBuilder().Build()
+	_ = Apply(log.IntoContext(context.Background(), logr.Discard()), Objects{Client: c, Live: c}, owner, desired, func(next, _ T) {
+		created = next.DeepCopyObject().(T)
+	})
+	return created
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -115,7 +124,7 @@ func TestCondensedSecretDriftsWithItsData(t *testing.T) {
 		live.Data, live.UID, live.ResourceVersion = secret(value).Data, "uid", strconv.Itoa(i)
 		Condense(live)
 		Condense(live) // A cache may trim an object twice.
-		if got, err := drifted(mark(owner, secret("wanted")), live); err != nil || got != (value == "edited") {
+		if got, err := (managed[*corev1.Secret]{}).Drifted(mark(owner, secret("wanted")), live); err != nil || got != (value == "edited") {
 			t.Errorf("%s: drifted is %t, with error %v", value, got, err)
 		}
 	}

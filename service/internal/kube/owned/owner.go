@@ -8,12 +8,14 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"berth.dev/berth/service/internal/kube/apply"
 )
 
 // The label on every object that Berth makes. The operator caches no others.
 const (
 	ManagedByLabel = "app.kubernetes.io/managed-by"
-	Manager        = "berth"
+	Manager        = apply.Manager
 )
 
 // ComponentLabel says what part an object plays.

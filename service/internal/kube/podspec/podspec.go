@@ -1,8 +1,8 @@
-// Package podspec holds what Berth's pods have in common. A change here changes
-// what running tenants render, so it needs a new rendering revision.
+// Package podspec holds what Berth's pods have in common.
 package podspec
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -74,12 +74,6 @@ func FieldEnv(name, fieldPath string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}}}
 }
 
-// CoresEnv returns a variable that holds the container's CPU request, rounded up to whole cores.
-func CoresEnv(name string) corev1.EnvVar {
-	cores := &corev1.ResourceFieldSelector{Resource: "requests.cpu", Divisor: resource.MustParse("1")}
-	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: cores}}
-}
-
 // SecretVolume returns a volume that only the pod's user can read. Without keys it holds the whole Secret.
 func SecretVolume(name, secretName string, keys ...string) corev1.Volume {
 	source := &corev1.SecretVolumeSource{SecretName: secretName, DefaultMode: new(int32(0o440))}
@@ -103,7 +97,7 @@ func Probe(scheme corev1.URIScheme, port int32, path string, period, failures in
 func Placed(selector map[string]string, plane v1alpha1.ControlPlane) corev1.PodSpec {
 	pod := Restricted(selector)
 	pod.NodeSelector, pod.Tolerations, pod.Affinity = plane.NodeSelector, plane.Tolerations, plane.Affinity
-	pod.PriorityClassName, pod.ImagePullSecrets = plane.PriorityClassName, plane.ImagePullSecrets
+	pod.PriorityClassName, pod.ImagePullSecrets = cmp.Or(plane.PriorityClassName, ControlPlanePriorityClass), plane.ImagePullSecrets
 	return pod
 }
 
@@ -116,4 +110,11 @@ func Requests(cpu, memory string) corev1.ResourceList {
 func ConfigMapVolume(name, configMapName string) corev1.Volume {
 	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMapName}}
 	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
+}
+
+// Explained is a [Container] whose status has the end of its log after a crash, from where a condition can quote it.
+func Explained(name, image string, command ...string) corev1.Container {
+	container := Container(name, image, command...)
+	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+	return container
 }

@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
@@ -26,4 +29,9 @@ func IgnoreStatus() predicate.Predicate {
 		return len(e.ObjectOld.GetFinalizers()) > len(e.ObjectNew.GetFinalizers())
 	}}
 	return predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, unfinalized)
+}
+
+// For begins a controller, in which each change of an object of a kind starts a pass, but for one of its status.
+func For(mgr manager.Manager, name string, workers int, kind client.Object) *builder.Builder {
+	return builder.ControllerManagedBy(mgr).Named(name).WithOptions(Options(workers)).For(kind, builder.WithPredicates(IgnoreStatus()))
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/tools/events"
 
 	"berth.dev/berth/internal/excerpt"
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 )
@@ -25,15 +26,32 @@ func (e Event) Record(recorder events.EventRecorder, object runtime.Object) {
 	recorder.Eventf(object, nil, e.Type, e.Reason, e.Action, "%s", note)
 }
 
-// ReadyEvent returns the event for a change of the reason of Ready. It is a Warning if the object has stalled.
-func ReadyEvent(before, after chain.Object, action string) (Event, bool) {
-	was, is := meta.FindStatusCondition(before.GetConditions(), v1alpha1.ConditionReady), meta.FindStatusCondition(after.GetConditions(), v1alpha1.ConditionReady)
-	if is == nil || was != nil && was.Reason == is.Reason {
-		return Event{}, false
+// Record returns a chain's StatusWritten, which sends the events that a change of status calls for.
+func Record[T chain.Object](recorder events.EventRecorder, transitions func(before, after T) []Event) func(before, after T) {
+	return func(before, after T) {
+		for _, e := range transitions(before, after) {
+			e.Record(recorder, after)
+		}
 	}
-	transition := Event{Type: corev1.EventTypeNormal, Reason: is.Reason, Action: action, Message: is.Message}
-	if meta.IsStatusConditionTrue(after.GetConditions(), v1alpha1.ConditionStalled) {
-		transition.Type = corev1.EventTypeWarning
+}
+
+// ReadyEvents gives the event for a change of the reason of Ready. It is a Warning if the object has stalled.
+func ReadyEvents[T chain.Object](action string) func(before, after T) []Event {
+	return func(before, after T) []Event {
+		was, is := tenantstate.Condition(before, v1alpha1.ConditionReady), tenantstate.Condition(after, v1alpha1.ConditionReady)
+		if is.Reason == "" || was.Reason == is.Reason {
+			return nil
+		}
+		return []Event{ReadyEvent(after, action, meta.IsStatusConditionTrue(after.GetConditions(), v1alpha1.ConditionStalled))}
 	}
-	return transition, true
+}
+
+// ReadyEvent tells of an object's condition Ready.
+func ReadyEvent(object chain.Object, action string, warning bool) Event {
+	ready := tenantstate.Condition(object, v1alpha1.ConditionReady)
+	event := Event{Type: corev1.EventTypeNormal, Reason: ready.Reason, Action: action, Message: ready.Message}
+	if warning {
+		event.Type = corev1.EventTypeWarning
+	}
+	return event
 }

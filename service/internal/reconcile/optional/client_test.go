@@ -12,7 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestKindsThatAreNotServedReadAsAbsent(t *testing.T) {
@@ -34,7 +35,7 @@ func TestKindsThatAreNotServedReadAsAbsent(t *testing.T) {
 		})
 		routed := (&Kinds{Objects: []client.Object{&clusterv1.Cluster{}}}).Route(w.Objects).Client
 		name, key := name+": not found, list failed, own kind", client.ObjectKeyFromObject(w.Tenant)
-		ft.Equal(t, name, []bool{c.absent, c.failed, true}, []bool{
+		testenv.Equal(t, name, []bool{c.absent, c.failed, true}, []bool{
 			apierrors.IsNotFound(routed.Get(t.Context(), key, &clusterv1.Cluster{})),
 			routed.List(t.Context(), &clusterv1.MachineList{}) != nil,
 			routed.Get(t.Context(), key, w.Tenant) == nil,

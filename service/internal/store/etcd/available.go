@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 )
@@ -51,6 +52,5 @@ func Refusal(store *v1alpha1.DataStore, tenants int) string {
 
 // Full reports whether a store is unavailable only for want of space. It still reads and deletes.
 func Full(store *v1alpha1.DataStore) bool {
-	ready := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionReady)
-	return ready != nil && ready.Reason == v1alpha1.ReasonStoreFull
+	return tenantstate.Condition(store, v1alpha1.ConditionReady).Reason == v1alpha1.ReasonStoreFull
 }

@@ -10,14 +10,13 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"google.golang.org/grpc"
 )
 
 // Quotas measures and limits what tenants keep in a store.
 type Quotas interface {
 	// Measure moves a tally on, and calls report with each new total, until ctx ends or the store fails.
 	// It reads all of the tenant's data once, and from then on only its changes.
-	Measure(ctx context.Context, scope Scope, tally *Tally, report Moved) error
+	Measure(ctx context.Context, scope Scope, tally *Tally, report func()) error
 	// SetWritable lets a tenant's role write, or only read.
 	SetWritable(ctx context.Context, id string, writable bool) error
 }
@@ -42,25 +41,17 @@ type Tally struct {
 	Bytes, Revision int64
 }
 
-// Moved gets the keys whose changes have moved a tally on. Before a whole count it gets one empty key:
-// any key may have changed until then, and each later change will be told.
-type Moved func(keys ...string)
-
 // maxCounts bounds the whole reads that run at once, as after a restart of the operator.
 const maxCounts = 4
 
-var (
-	counts     = make(chan struct{}, maxCounts)
-	errHistory = errors.New("the store no longer has the changes since the last count")
-)
+var counts = make(chan struct{}, maxCounts)
 
-func (c *connection) Measure(ctx context.Context, scope Scope, tally *Tally, report Moved) error {
+func (c *connection) Measure(ctx context.Context, scope Scope, tally *Tally, report func()) error {
 	if tally.Revision == 0 {
 		revision, err := c.revision(ctx, scope.ID)
 		if err != nil {
 			return err
 		}
-		report("")
 		if err := c.count(ctx, scope, revision, tally); err != nil {
 			return err
 		}
@@ -102,40 +93,23 @@ func (c *connection) count(ctx context.Context, scope Scope, revision int64, tal
 	return err
 }
 
-// followSize uses the bare stream, since the client would gather a whole backlog of changes in memory.
-func (c *connection) followSize(ctx context.Context, scope Scope, tally *Tally, report Moved) error {
-	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
-	defer cancel()
-	stream, err := etcdserverpb.NewWatchClient(c.client.ActiveConnection()).Watch(ctx, grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(2*maxMessageBytes))
-	if err != nil {
-		return err
-	}
-	err = stream.Send(&etcdserverpb.WatchRequest{RequestUnion: &etcdserverpb.WatchRequest_CreateRequest{CreateRequest: &etcdserverpb.WatchCreateRequest{
+func (c *connection) followSize(ctx context.Context, scope Scope, tally *Tally, report func()) error {
+	request := &etcdserverpb.WatchCreateRequest{
 		Key: []byte(Root(scope.ID)), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(Root(scope.ID))),
-		StartRevision: tally.Revision + 1, PrevKv: true, Fragment: true, ProgressNotify: true,
-	}}})
-	var keys []string
-	for next := *tally; err == nil; {
-		var response *etcdserverpb.WatchResponse
-		if response, err = stream.Recv(); err == nil {
-			err = next.add(scope, response)
-			for _, event := range response.Events {
-				keys = append(keys, string(event.Kv.Key))
-			}
-		}
+		StartRevision: tally.Revision + 1, PrevKv: true, ProgressNotify: true,
+	}
+	next := *tally
+	return c.watch(ctx, []*etcdserverpb.WatchCreateRequest{request}, func(response *etcdserverpb.WatchResponse) error {
+		err := next.add(scope, response)
 		if err == nil && !response.Fragment {
 			*tally = next
-			report(keys...)
-			keys = nil
+			report()
 		}
-	}
-	return err
+		return err
+	})
 }
 
 func (t *Tally) add(scope Scope, response *etcdserverpb.WatchResponse) error {
-	if response.Canceled || response.CompactRevision != 0 {
-		return errHistory
-	}
 	if len(response.Events) == 0 && !response.Created {
 		t.Revision = max(t.Revision, response.Header.Revision)
 	}

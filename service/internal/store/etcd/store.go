@@ -30,6 +30,7 @@ type Stores interface {
 // only what is missing, and returns errors that name the DataStore.
 type Store interface {
 	Care
+	Changes
 	Quotas
 	Rewriter
 	Snapshots

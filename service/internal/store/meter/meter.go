@@ -34,7 +34,6 @@ type Meters interface {
 type Live struct {
 	lifetime context.Context
 	changed  func(types.NamespacedName)
-	stored   func(types.NamespacedName, ...string)
 
 	mutex   sync.Mutex
 	tenants map[types.NamespacedName]*measured
@@ -49,9 +48,8 @@ type measured struct {
 }
 
 // New returns meters that call changed when a tenant's size has moved, until ctx ends.
-// They call stored at each [etcd.Moved], and without keys at each look at a tenant that is being measured.
-func New(ctx context.Context, changed func(types.NamespacedName), stored func(tenant types.NamespacedName, keys ...string)) *Live {
-	return &Live{lifetime: ctx, changed: changed, stored: stored, tenants: map[types.NamespacedName]*measured{}}
+func New(ctx context.Context, changed func(types.NamespacedName)) *Live {
+	return &Live{lifetime: ctx, changed: changed, tenants: map[types.NamespacedName]*measured{}}
 }
 
 // Observe implements [Meters].
@@ -67,9 +65,6 @@ func (l *Live) Observe(tenant types.NamespacedName, store etcd.Quotas, scope etc
 		current = &measured{store: store, scope: scope, stop: stop}
 		l.tenants[tenant] = current
 		go l.run(ctx, tenant, current)
-	}
-	if current.known {
-		l.stored(tenant)
 	}
 	return current.bytes, current.known
 }
@@ -88,8 +83,7 @@ func (l *Live) run(ctx context.Context, tenant types.NamespacedName, m *measured
 	var tally etcd.Tally
 	var next time.Time
 	// A size is published only with news, so that a pass acts on no figure that it would not hear the end of.
-	report := func(keys ...string) {
-		l.stored(tenant, keys...)
+	report := func() {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
 		if tally.Revision == 0 || m.known && max(tally.Bytes-m.bytes, m.bytes-tally.Bytes) < newsBytes {

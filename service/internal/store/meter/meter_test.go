@@ -19,7 +19,7 @@ type changes chan int64
 
 func (changes) SetWritable(context.Context, string, bool) error { return nil }
 
-func (c changes) Measure(ctx context.Context, _ etcd.Scope, tally *etcd.Tally, report etcd.Moved) error {
+func (c changes) Measure(ctx context.Context, _ etcd.Scope, tally *etcd.Tally, report func()) error {
 	for {
 		select {
 		case <-ctx.Done():
@@ -29,16 +29,16 @@ func (c changes) Measure(ctx context.Context, _ etcd.Scope, tally *etcd.Tally, r
 				return errors.New("simulated outage")
 			}
 			tally.Bytes, tally.Revision = tally.Bytes+change, tally.Revision+1
-			report("key")
+			report()
 		}
 	}
 }
 
 func TestOnlyARealChangeIsNews(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var news, keys atomic.Int64
+		var news atomic.Int64
 		tenant, store := types.NamespacedName{Name: "demo"}, make(changes)
-		meters := New(t.Context(), func(types.NamespacedName) { news.Add(1) }, func(_ types.NamespacedName, moved ...string) { keys.Add(int64(len(moved))) })
+		meters := New(t.Context(), func(types.NamespacedName) { news.Add(1) })
 		if _, known := meters.Observe(tenant, store, etcd.Scope{ID: "id"}); known {
 			t.Error("a size is known before any count")
 		}
@@ -51,9 +51,6 @@ func TestOnlyARealChangeIsNews(t *testing.T) {
 		}
 		if diff := cmp.Diff([][2]int64{{100, 1}, {100, 1}, {100 + newsBytes, 2}, {100 + newsBytes, 2}, {100, 3}}, seen); diff != "" {
 			t.Errorf("sizes and passes (-want +got):\n%s", diff)
-		}
-		if got := keys.Load(); got != 4 {
-			t.Errorf("%d of 4 changed keys were passed on", got)
 		}
 		meters.Forget(tenant)
 		if _, known := meters.Observe(tenant, store, etcd.Scope{ID: "id"}); known {

@@ -7,17 +7,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // ScopeOf returns what counts towards a tenant's quota: all that it can write, but for the data that its restores have replaced.
-func ScopeOf(ctx context.Context, keyrings keyring.Keyrings, tenant types.NamespacedName, id string, place v1alpha1.Placement) (etcd.Scope, error) {
-	aside, err := keyrings.Aside(ctx, tenant)
+func ScopeOf(ctx context.Context, records tenantrecord.Records, tenant types.NamespacedName, id string, place v1alpha1.Placement) (etcd.Scope, error) {
+	aside, err := records.Aside(ctx, tenant)
 	scope := etcd.Scope{ID: id}
-	for _, ring := range aside {
-		if ring.ID == id && ring.DataStore == place.Name && ring.Prefix != place.Prefix {
-			scope.Kept = append(scope.Kept, ring.Prefix)
+	for _, record := range aside {
+		if record.ID == id && record.DataStore == place.Name && record.Prefix != place.Prefix {
+			scope.Kept = append(scope.Kept, record.Prefix)
 		}
 	}
 	slices.Sort(scope.Kept)

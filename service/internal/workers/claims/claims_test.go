@@ -10,8 +10,9 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/kube/owned"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/claims"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestAStaleCacheHidesNoClaim(t *testing.T) {
@@ -31,16 +32,16 @@ func TestAStaleCacheHidesNoClaim(t *testing.T) {
 			if w.Lost = lost; lost {
 				w.Failing = 1
 			}
-			ft.Equal(t, "failed", lost, c.Set(t.Context(), stale[0].DeepCopy(), claim) != nil)
+			testenv.Equal(t, "failed", lost, c.Set(t.Context(), stale[0].DeepCopy(), claim) != nil)
 			for range 2 {
 				hosts, err := c.Hosts(t.Context(), ft.Namespace)
 				w.Must(err)
-				ft.Equal(t, "claim", claim, hosts[0].Status.Claim)
+				testenv.Equal(t, "claim", claim, hosts[0].Status.Claim)
 			}
 			stale, w.Calls, w.Failing = w.Stored(), nil, 0
 			_, err := c.Hosts(t.Context(), ft.Namespace)
 			w.Must(err)
-			ft.Equal(t, "live reads once the cache has caught up", nil, w.Calls)
+			testenv.Equal(t, "live reads once the cache has caught up", nil, w.Calls)
 		})
 	}
 }
@@ -51,6 +52,6 @@ func TestAReleaseLeavesTheRecordOfWhoHadTheHost(t *testing.T) {
 	w.Start()
 	w.Must(w.Claims.Set(t.Context(), &w.Stored()[0], nil))
 	status := w.Stored()[0].Status
-	ft.Equal(t, "the last tenant", &v1alpha1.LastTenant{Name: "blue", ID: "id", ClaimID: "claim-a1"}, status.LastTenant)
-	ft.Equal(t, "the credential", v1alpha1.HostCredential{Exposed: true}, status.Credential)
+	testenv.Equal(t, "the last tenant", &v1alpha1.LastTenant{Name: "blue", ID: "id", ClaimID: "claim-a1"}, status.LastTenant)
+	testenv.Equal(t, "the credential", v1alpha1.HostCredential{Exposed: true}, status.Credential)
 }

@@ -12,7 +12,6 @@ import (
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/cli/internal/tenant"
 )
 
 // namedTenants is how many tenants one line names.
@@ -98,7 +97,7 @@ var concerns = []struct {
 }
 
 func nearQuota(t *v1alpha1.TenantCluster) bool {
-	return tenant.Condition(t, v1alpha1.ConditionWithinQuota).Reason == v1alpha1.ReasonQuotaNearlyUsed
+	return tenantstate.Condition(t, v1alpha1.ConditionWithinQuota).Reason == v1alpha1.ReasonQuotaNearlyUsed
 }
 
 func (f *facts) checkConcerns() []result {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -88,7 +89,7 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
 	} else if err != nil {
 		return err
 	}
-	if old := tenant.Condition(ready, v1alpha1.ConditionPredecessorKept); old.Status == metav1.ConditionTrue {
+	if old := tenantstate.Condition(ready, v1alpha1.ConditionPredecessorKept); old.Status == metav1.ConditionTrue {
 		fmt.Fprintln(c.streams.ErrOut, terminal.Line(old.Message))
 	}
 	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is Ready at %s\nGet its kubeconfig with: %s > %s.kubeconfig\n",

@@ -3,6 +3,7 @@ package describe
 
 import (
 	"bytes"
+	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,7 +11,6 @@ import (
 
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/terminal"
-	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 // New returns the command.
@@ -19,21 +19,14 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:        "describe NAME",
 		Short:      "Show a tenant's conditions, history and recent events",
 		Example:    "  berth describe demo",
-		Args:       usage.OneTenant,
 		SuggestFor: []string{"status", "show"},
 	}
-	flags := kube.AddFlags(cmd)
-	cmd.ValidArgsFunction = flags.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		cluster, err := flags.Connect()
+	kube.AddFlags(cmd).RunOnTenant(func(ctx context.Context, cluster *kube.Cluster, name string) error {
+		t, err := cluster.Tenant(ctx, name)
 		if err != nil {
 			return err
 		}
-		t, err := cluster.Tenant(cmd.Context(), usage.TenantName(args[0]))
-		if err != nil {
-			return err
-		}
-		events, eventsErr := recentEvents(cmd.Context(), cluster, t)
+		events, eventsErr := recentEvents(ctx, cluster, t)
 
 		p := page{text: &bytes.Buffer{}, palette: terminal.PaletteFor(streams.Out), now: time.Now()}
 		p.summary(cluster, t)
@@ -42,6 +35,6 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		p.events(events, eventsErr)
 		_, err = p.text.WriteTo(streams.Out)
 		return err
-	}
+	})
 	return cmd
 }

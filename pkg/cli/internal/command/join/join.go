@@ -16,6 +16,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"berth.dev/berth/internal/bootstraptoken"
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -28,7 +29,6 @@ const longestTTL = 24 * time.Hour
 
 type command struct {
 	streams genericiooptions.IOStreams
-	kube    *kube.Flags
 	ttl     time.Duration
 }
 
@@ -41,25 +41,20 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 			"Run it as root on each machine. Until the token expires, whoever has it can add nodes.",
 		Example: `  berth join-command demo
   berth join-command demo --ttl 10m | ssh worker-1 sudo sh`,
-		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd)}
+	c := &command{streams: streams}
 	cmd.Flags().DurationVar(&c.ttl, "ttl", time.Hour, "How long the token works; at most 24h")
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	kube.AddFlags(cmd).RunOnTenant(c.run)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if c.ttl <= 0 || c.ttl > longestTTL {
 			return usage.Errorf(cmd, "--ttl must be more than 0 and at most 24h, not %s", c.ttl)
 		}
-		return c.run(cmd.Context(), usage.TenantName(args[0]))
+		return nil
 	}
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	t, err := cluster.Tenant(ctx, name)
 	if err != nil {
 		return err
@@ -83,7 +78,7 @@ func (c *command) run(ctx context.Context, name string) error {
 		return fmt.Errorf("cannot make a token for tenant %q: %w", name, err)
 	}
 
-	if joinable := tenant.Condition(t, v1alpha1.ConditionJoinable); joinable.Reason == v1alpha1.ReasonNodeAddress ||
+	if joinable := tenantstate.Condition(t, v1alpha1.ConditionJoinable); joinable.Reason == v1alpha1.ReasonNodeAddress ||
 		joinable.Reason == v1alpha1.ReasonEndpointUnreachable {
 		fmt.Fprintln(c.streams.ErrOut, "Warning:", terminal.Line(joinable.Message))
 	}
@@ -102,10 +97,10 @@ func joinAddress(t *v1alpha1.TenantCluster) (string, error) {
 	switch {
 	case t.DeletionTimestamp != nil:
 		return "", fmt.Errorf("tenant %q is being deleted", t.Name)
-	case !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady):
+	case !tenantstate.Ready(t):
 		return "", fmt.Errorf("tenant %q is not Ready: %s", t.Name, tenant.Why(t, v1alpha1.ConditionReady))
 	case !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionJoinable) &&
-		tenant.Condition(t, v1alpha1.ConditionJoinable).Reason != v1alpha1.ReasonEndpointUnreachable:
+		tenantstate.Condition(t, v1alpha1.ConditionJoinable).Reason != v1alpha1.ReasonEndpointUnreachable:
 		return "", fmt.Errorf("no machine can join tenant %q: %s", t.Name, tenant.Why(t, v1alpha1.ConditionJoinable))
 	case port <= 0 || net.ParseIP(host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(host))) > 0:
 		// The line runs as root, and quoting alone would not stop a host that reads as a flag.

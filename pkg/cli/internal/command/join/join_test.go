@@ -196,3 +196,8 @@ func TestARefusalDoesNotShowTheToken(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+const (
+	secretsPath     = "/api/v1/namespaces/kube-system/secrets"
+	clusterInfoPath = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
+)

@@ -9,28 +9,25 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/bootstraptoken"
 	"berth.dev/berth/pkg/cli/internal/inside"
 )
 
-const (
-	secretsPath     = "/api/v1/namespaces/kube-system/secrets"
-	clusterInfoPath = "/api/v1/namespaces/kube-public/configmaps/cluster-info"
-)
-
 // publish returns once kubeadm can use the token to verify cluster-info. A token that never gets
 // that far is taken back.
 func publish(ctx context.Context, api *inside.Client, t bootstraptoken.Token, timeout time.Duration) error {
-	if err := api.Create(ctx, secretsPath, t.Object("Made by berth join-command.")); err != nil {
-		return conceal(t, err)
+	secrets, public := api.CoreV1().Secrets(metav1.NamespaceSystem), api.CoreV1().ConfigMaps(metav1.NamespacePublic)
+	if _, err := secrets.Create(ctx, t.Object("Made by berth join-command."), metav1.CreateOptions{}); err != nil {
+		return conceal(t, api.Explain(err))
 	}
-	_, err := inside.Await(ctx, api, clusterInfoPath, "its signature in kube-public/cluster-info", timeout,
+	_, err := inside.Await(ctx, api, public.Get, "cluster-info", "its signature in kube-public/cluster-info", timeout,
 		func(info *corev1.ConfigMap) bool { return info.Data["jws-kubeconfig-"+t.ID] != "" })
 	if err == nil {
 		return nil
 	}
-	if left := api.Discard(ctx, secretsPath+"/"+t.Name()); left != nil {
+	if left := api.Discard(ctx, secrets.Delete, t.Name()); left != nil {
 		err = fmt.Errorf("%w\nThe unused token stays until it expires: %w", err, left)
 	}
 	return conceal(t, err)

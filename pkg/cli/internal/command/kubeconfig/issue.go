@@ -22,8 +22,6 @@ import (
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-const requestsPath = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
-
 // issue has the tenant certify a key that never leaves this machine. The time is the certificate's
 // own end, since a signer may grant less than was asked for.
 func (c *command) issue(ctx context.Context, admin *inside.Client) (inside.Access, time.Time, error) {
@@ -51,7 +49,6 @@ func (c *command) issue(ctx context.Context, admin *inside.Client) (inside.Acces
 
 func (c *command) sign(ctx context.Context, admin *inside.Client, request []byte) ([]byte, error) {
 	csr := &certificatesv1.CertificateSigningRequest{
-		TypeMeta:   metav1.TypeMeta{APIVersion: certificatesv1.SchemeGroupVersion.String(), Kind: "CertificateSigningRequest"},
 		ObjectMeta: metav1.ObjectMeta{Name: "berth-user-" + strings.ToLower(rand.Text())},
 		Spec: certificatesv1.CertificateSigningRequestSpec{
 			Request:           request,
@@ -60,13 +57,13 @@ func (c *command) sign(ctx context.Context, admin *inside.Client, request []byte
 			Usages:            []certificatesv1.KeyUsage{certificatesv1.UsageDigitalSignature, certificatesv1.UsageClientAuth},
 		},
 	}
-	name := csr.Name
-	path := requestsPath + "/" + name
-	if err := admin.Create(ctx, requestsPath, csr); err != nil {
-		return nil, err
+	name, requests := csr.Name, admin.CertificatesV1().CertificateSigningRequests()
+	csr, err := requests.Create(ctx, csr, metav1.CreateOptions{})
+	if err != nil {
+		return nil, admin.Explain(err)
 	}
 	defer func() {
-		if err := admin.Discard(ctx, path); err != nil {
+		if err := admin.Discard(ctx, requests.Delete, name); err != nil {
 			fmt.Fprintf(c.streams.ErrOut, "Warning: CertificateSigningRequest %s stays until Kubernetes clears it: %s\n", name, terminal.Line(err.Error()))
 		}
 	}()
@@ -74,10 +71,10 @@ func (c *command) sign(ctx context.Context, admin *inside.Client, request []byte
 	csr.Status.Conditions = append(csr.Status.Conditions, certificatesv1.CertificateSigningRequestCondition{
 		Type: certificatesv1.CertificateApproved, Status: corev1.ConditionTrue, Reason: "BerthKubeconfig", Message: "Approved by berth kubeconfig.",
 	})
-	if err := admin.Update(ctx, path+"/approval", csr); err != nil {
-		return nil, err
+	if _, err := requests.UpdateApproval(ctx, name, csr, metav1.UpdateOptions{}); err != nil {
+		return nil, admin.Explain(err)
 	}
-	csr, err := inside.Await(ctx, admin, path, "the certificate", inside.ElectionTimeout, func(now *certificatesv1.CertificateSigningRequest) bool {
+	csr, err = inside.Await(ctx, admin, requests.Get, name, "the certificate", inside.ElectionTimeout, func(now *certificatesv1.CertificateSigningRequest) bool {
 		return len(now.Status.Certificate) > 0 || rejection(now) != nil
 	})
 	if err != nil {

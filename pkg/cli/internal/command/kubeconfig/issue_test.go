@@ -211,3 +211,5 @@ func TestMergeKeepsUsersApart(t *testing.T) {
 		}
 	}
 }
+
+const requestsPath = "/apis/certificates.k8s.io/v1/certificatesigningrequests"

@@ -23,8 +23,8 @@ import (
 )
 
 type command struct {
-	streams     genericiooptions.IOStreams
 	kube        *kube.Flags
+	streams     genericiooptions.IOStreams
 	merge       bool
 	contextName string
 	identity    identity
@@ -40,7 +40,6 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  berth kubeconfig demo > demo.kubeconfig
   berth kubeconfig demo --merge
   berth kubeconfig demo --user ann --group developers --ttl 2h > ann.kubeconfig`,
-		Args: usage.OneTenant,
 	}
 	// Here --user names whom the kubeconfig is for, so kubectl's flag of that name is left out.
 	c := &command{streams: streams, kube: kube.AddFlags(cmd, "user")}
@@ -49,8 +48,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd.Flags().StringVar(&c.identity.user, "user", "", "Issue a short-lived credential for this user of the tenant")
 	cmd.Flags().StringArrayVar(&c.identity.groups, "group", nil, "With --user, a group of the user; repeat it for more")
 	cmd.Flags().DurationVar(&c.identity.ttl, "ttl", defaultTTL, "With --user, how long the credential works; from 10m to 720h")
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	c.kube.RunOnTenant(c.run)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if c.contextName = strings.TrimSpace(c.contextName); c.contextName != "" && !c.merge {
 			return usage.Errorf(cmd, "--context-name needs --merge")
 		}
@@ -58,16 +57,12 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		if c.identity, err = c.identity.checked(cmd.Flags().Changed); err != nil {
 			return usage.Errorf(cmd, "%w", err)
 		}
-		return c.run(cmd.Context(), usage.TenantName(args[0]))
+		return nil
 	}
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	t, err := cluster.Tenant(ctx, name)
 	if err != nil {
 		return err

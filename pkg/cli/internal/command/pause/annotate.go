@@ -13,7 +13,6 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
-	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 // direction is what tells pausing from resuming.
@@ -29,23 +28,16 @@ type command struct {
 	direction
 
 	streams genericiooptions.IOStreams
-	kube    *kube.Flags
 	change  *change.Flags
 }
 
 func newCommand(streams genericiooptions.IOStreams, d direction, cmd *cobra.Command) *cobra.Command {
-	c := command{direction: d, streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
-	cmd.Args = usage.OneTenant
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), usage.TenantName(args[0])) }
+	c := command{direction: d, streams: streams, change: change.AddFlags(cmd)}
+	kube.AddFlags(cmd).RunOnTenant(c.run)
 	return cmd
 }
 
-func (c command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	raw, err := cluster.RawTenant(ctx, name)
 	if err != nil {
 		return err

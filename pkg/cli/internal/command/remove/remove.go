@@ -23,7 +23,6 @@ import (
 
 type command struct {
 	streams genericiooptions.IOStreams
-	kube    *kube.Flags
 	change  *change.Flags
 	consent *terminal.Consent
 	purge   bool
@@ -44,28 +43,23 @@ func newCommand(streams genericiooptions.IOStreams, interactive bool) *cobra.Com
 			"of a tenant that is already deleted. --export prints what would be deleted.",
 		Example: `  berth delete demo
   berth delete shop -n team-a --purge --yes`,
-		Args:       usage.OneTenant,
 		SuggestFor: []string{"remove", "rm"},
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
+	c := &command{streams: streams, change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
 	c.consent.Interactive = interactive
 	cmd.Flags().BoolVar(&c.purge, "purge", false, "Erase the data and keys at once, for good")
 	cmd.Flags().StringVar(&c.id, "id", "", "With --purge: erase only what berth get --deleted lists under this ID, and no living tenant")
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	kube.AddFlags(cmd).RunOnTenant(c.run)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("id") && (!c.purge || strings.TrimSpace(c.id) == "") {
 			return usage.Errorf(cmd, "--id needs --purge, and an ID that berth get --deleted lists")
 		}
-		return c.run(cmd.Context(), usage.TenantName(args[0]))
+		return nil
 	}
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	named := client.ObjectKey{Namespace: cluster.Namespace, Name: name}
 	if c.purge && (c.id != "" || apierrors.IsNotFound(cluster.Get(ctx, named, &v1alpha1.TenantCluster{}))) {
 		return c.purgeKept(ctx, cluster, name)

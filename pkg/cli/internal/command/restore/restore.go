@@ -117,7 +117,7 @@ func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
 	if exists {
 		fmt.Fprintln(c.streams.ErrOut, "To take this back, run:", cluster.BerthOn(t, "restore", "--undo"))
 	}
-	if t.Spec.Hibernated {
+	if tenantstate.Hibernated(t) {
 		fmt.Fprintln(c.streams.ErrOut, "It stays hibernated until:", cluster.BerthOn(t, "wake"))
 	}
 	return nil

@@ -2,7 +2,6 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -71,7 +70,7 @@ func find(ctx context.Context, cluster *kube.Cluster, name string) (*v1alpha1.Fl
 }
 
 func message(rollout *v1alpha1.FleetRollout) string {
-	return cmp.Or(meta.FindStatusCondition(rollout.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{}).Message
+	return tenantstate.Condition(rollout, v1alpha1.ConditionReady).Message
 }
 
 // await follows a rollout until the operator has seen its spec, and done accepts it. Otherwise a halt is an error, and so is

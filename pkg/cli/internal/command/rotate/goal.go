@@ -29,7 +29,7 @@ func (g target) complete(t *v1alpha1.TenantCluster) bool {
 // waits reports whether Berth has done all that it can until nodes move or tokens are replaced.
 // One condition speaks for all keys, so either reason counts for either key.
 func (g target) waits(t *v1alpha1.TenantCluster) bool {
-	rotating := tenant.Condition(t, v1alpha1.ConditionRotating)
+	rotating := tenantstate.Condition(t, v1alpha1.ConditionRotating)
 	return (g.key == tenant.CA || g.key == tenant.ServiceAccount) && tenant.RotationOf(t, g.key).Stage == v1alpha1.StageMoving &&
 		rotating.Status == metav1.ConditionTrue &&
 		(rotating.Reason == v1alpha1.ReasonWaitingForNodes || rotating.Reason == v1alpha1.ReasonWaitingForTokens)
@@ -57,13 +57,13 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 		unstarted = unstarted || rotation.Stage == ""
 	}
 
-	stall, rotating := tenant.Stall(t), tenant.Condition(t, v1alpha1.ConditionRotating)
+	stall, rotating := tenant.Stall(t), tenantstate.Condition(t, v1alpha1.ConditionRotating)
 	switch {
 	case len(open) == 0:
 		return change.Step{Done: true}, nil
 	case tenantstate.Paused(t):
 		return change.WhilePaused(g.cluster, t), nil
-	case t.Spec.Hibernated:
+	case tenantstate.Hibernated(t):
 		return change.Step{}, fmt.Errorf("tenant %q is hibernated, so its keys cannot be rotated now\nThe change stands, and goes on after: %s",
 			g.name, g.cluster.BerthOn(t, "wake"))
 	case !tenant.Current(t):

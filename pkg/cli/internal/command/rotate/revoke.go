@@ -35,15 +35,6 @@ func NewRevoke(streams genericiooptions.IOStreams) *cobra.Command {
 	return cmd
 }
 
-func revocable(cluster *kube.Cluster, t *v1alpha1.TenantCluster) error {
-	if revision := t.Status.Components.Revision; revision == 0 || revision >= v1alpha1.SeparateCredentialsRevision {
-		return nil
-	}
-	return fmt.Errorf("nothing was revoked: the cluster CA signs every kubeconfig of tenant %q, whose pods are of Berth 0.2.0\n"+
-		"End those kubeconfigs with: %s\nTo make later ones revocable, first run: %s", t.Name, cluster.BerthOn(t, "rotate"),
-		cluster.Kubectl("annotate", "tenantcluster", t.Name, "-n", t.Namespace, "--overwrite", v1alpha1.RefreshComponentsAnnotation+"=revocable"))
-}
-
 func (c *command) revoke(ctx context.Context, name string) error {
 	g, t, err := c.ask(ctx, name, []tenant.Key{tenant.Kubeconfigs})
 	if t == nil {
@@ -101,5 +92,5 @@ func (g goal) judgeRevocation(t *v1alpha1.TenantCluster) (change.Step, error) {
 		return change.Step{}, fmt.Errorf("the kubeconfigs of tenant %q are not revoked: %s\nThe change stands, and goes on once that is fixed. See more with: %s",
 			g.name, tenant.Why(t, v1alpha1.ConditionStalled), g.cluster.BerthOn(t, "describe"))
 	}
-	return change.Step{Message: tenant.Condition(t, v1alpha1.ConditionRotating).Message}, nil
+	return change.Step{Message: tenantstate.Condition(t, v1alpha1.ConditionRotating).Message}, nil
 }

@@ -42,11 +42,6 @@ func TestRevoke(t *testing.T) {
 		{"one is under way", "", reached(dropping), script{finish[0], kubetest.Edit(reached(state{Completed: 2}))}, 2, kubetest.Result{Progress: start + done}},
 		{"some are from the cluster CA", "", earlier, finish, 1, kubetest.Result{Progress: start, Err: partly}},
 		{"some are, and nobody waits", "--wait=false", earlier, nil, 1, kubetest.Result{Progress: start + see, Err: partly}},
-		{"all are from the cluster CA", "", func(t *v1alpha1.TenantCluster) { t.Status.Components.Revision = 2 }, nil, 0, kubetest.Result{
-			Err: "nothing was revoked: the cluster CA signs every kubeconfig of tenant \"demo\", whose pods are of Berth 0.2.0\n" +
-				"End those kubeconfigs with: berth rotate demo -n team\nTo make later ones revocable, first run: " +
-				"kubectl annotate tenantcluster demo -n team --overwrite berth.dev/refresh-components=revocable",
-		}},
 		{"the spec is refused", "", same, script{
 			kubetest.Edit(reached(state{}), kubetest.Reason(v1alpha1.ConditionStalled, metav1.ConditionTrue, v1alpha1.ReasonValidationFailed, "Bad.")),
 		}, 1, kubetest.Result{Progress: start,

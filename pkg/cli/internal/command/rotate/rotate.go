@@ -124,9 +124,6 @@ func raise(cluster *kube.Cluster, raw *unstructured.Unstructured, keys []tenant.
 		rotation := tenant.RotationOf(t, key)
 		next := target{key: key, number: rotation.Last(), raised: !rotation.Open()}
 		if key == tenant.Kubeconfigs {
-			if err := revocable(cluster, t); err != nil {
-				return nil, err
-			}
 			// A revocation that is under way has issued a kubeconfig, which this one must end too.
 			next.raised = true
 		}
@@ -153,7 +150,7 @@ func (c *command) follow(ctx context.Context, g goal, t *v1alpha1.TenantCluster)
 		if tenantstate.Paused(t) {
 			fmt.Fprintln(c.streams.ErrOut, change.WhilePaused(g.cluster, t).Message)
 		}
-		if t.Spec.Hibernated {
+		if tenantstate.Hibernated(t) {
 			fmt.Fprintln(c.streams.ErrOut, "The tenant is hibernated, and rotates only after:", g.cluster.BerthOn(t, "wake"))
 		}
 		fmt.Fprintln(c.streams.ErrOut, "See how far it has come with:", g.cluster.BerthOn(t, "describe"))

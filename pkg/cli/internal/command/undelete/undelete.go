@@ -20,7 +20,6 @@ import (
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/tenant"
 	"berth.dev/berth/pkg/cli/internal/terminal"
-	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 // appearTimeout is the time that the operator has to create the TenantCluster and give it its ID.
@@ -28,7 +27,6 @@ const appearTimeout = 30 * time.Second
 
 type command struct {
 	streams genericiooptions.IOStreams
-	kube    *kube.Flags
 	change  *change.Flags
 	consent *terminal.Consent
 	id      string
@@ -45,21 +43,16 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  berth get --deleted
   berth undelete demo
   berth undelete shop -n team-a --replace`,
-		Args:              usage.OneTenant,
-		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
+	c := &command{streams: streams, change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
 	cmd.Flags().StringVar(&c.id, "id", "", "Which of several deleted tenants of this name, as berth get --deleted shows it")
 	cmd.Flags().BoolVar(&c.replace, "replace", false, "Delete a newer tenant of the same name, which is then kept in turn")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), usage.TenantName(args[0])) }
+	kube.AddFlags(cmd).RunOnTenant(c.run)
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	entry, err := c.choose(ctx, cluster, name)
 	if err != nil {
 		return err

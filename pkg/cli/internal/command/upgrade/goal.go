@@ -39,17 +39,17 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 		return change.Step{Message: "The tenant is being restored, and the upgrade goes on after that."}, nil
 	}
 
-	reconciling := tenant.Condition(t, v1alpha1.ConditionReconciling)
+	reconciling := tenantstate.Condition(t, v1alpha1.ConditionReconciling)
 	resting := reconciling.Status == metav1.ConditionFalse
 	switch {
-	case tenant.Condition(t, v1alpha1.ConditionStalled).Status == metav1.ConditionTrue:
+	case tenantstate.Condition(t, v1alpha1.ConditionStalled).Status == metav1.ConditionTrue:
 		return change.Step{}, fmt.Errorf("tenant %q has stalled on its way to %s: %s\nThe change stands. See more with: %s",
 			g.name, g.target, tenant.Why(t, v1alpha1.ConditionStalled), g.cluster.BerthOn(t, "describe"))
 	case resting && reconciling.Reason == v1alpha1.ReasonKubeletSkew:
 		return change.Step{},
 			fmt.Errorf("tenant %q is blocked on its way to %s: %s\nThe change stands, and goes on once those kubelets are upgraded. List them with: %s",
 				g.name, g.target, terminal.Line(reconciling.Message), g.cluster.BerthOn(t, "upgrade", "--version", g.target, "--plan"))
-	case resting && reconciling.Reason == v1alpha1.ReasonWaitingForNodes && g.served(t):
+	case resting && tenantstate.WaitsForNodes(t) && g.served(t):
 		return change.Step{Done: true}, nil
 	}
 	return change.Step{Message: progress(t)}, nil
@@ -76,7 +76,7 @@ func (g goal) reached(t *v1alpha1.TenantCluster) bool {
 func progress(t *v1alpha1.TenantCluster) string {
 	message := tenant.Ready(t).Message
 	for _, kind := range []string{v1alpha1.ConditionReconciling, v1alpha1.ConditionDegraded} {
-		if condition := tenant.Condition(t, kind); condition.Status == metav1.ConditionTrue {
+		if condition := tenantstate.Condition(t, kind); condition.Status == metav1.ConditionTrue {
 			message = condition.Message
 		}
 	}

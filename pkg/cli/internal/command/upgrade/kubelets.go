@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"berth.dev/berth/pkg/cli/internal/inside"
 )
@@ -24,11 +25,13 @@ func readKubelets(ctx context.Context, api *inside.Client) ([]kubelet, error) {
 	var kubelets []kubelet
 	next := ""
 	for range pageLimit {
-		var page corev1.NodeList
-		if err := api.Get(ctx, fmt.Sprintf("/api/v1/nodes?limit=%d&continue=%s", nodesPerPage, url.QueryEscape(next)), &page); err != nil {
-			return nil, err
-		}
-		if page.Kind != "NodeList" {
+		// The typed List would take any JSON for a list without Nodes.
+		answer, err := api.CoreV1().RESTClient().Get().Resource("nodes").
+			VersionedParams(&metav1.ListOptions{Limit: nodesPerPage, Continue: next}, metav1.ParameterCodec).Do(ctx).Get()
+		page, isList := answer.(*corev1.NodeList)
+		if err != nil && !runtime.IsMissingKind(err) {
+			return nil, api.Explain(err)
+		} else if !isList {
 			return nil, errors.New("the tenant's answer is not a list of Nodes")
 		}
 		for _, node := range page.Items {

@@ -28,11 +28,11 @@ var (
 type removal struct{ apiVersion, resource, release string }
 
 func readRemovals(ctx context.Context, api *inside.Client, target string) ([]removal, error) {
-	metrics, err := api.Text(ctx, "/metrics")
+	metrics, err := api.RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain").Do(ctx).Raw()
 	if err != nil {
-		return nil, err
+		return nil, api.Explain(err)
 	}
-	return parseRemovals(metrics, target)
+	return parseRemovals(string(metrics), target)
 }
 
 // parseRemovals fails on what it cannot read, since an empty result tells the user to go ahead.

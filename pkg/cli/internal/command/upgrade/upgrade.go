@@ -25,7 +25,6 @@ import (
 
 type command struct {
 	streams genericiooptions.IOStreams
-	kube    *kube.Flags
 	change  *change.Flags
 	target  string
 	plan    bool
@@ -40,13 +39,12 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 			"Node pools follow by themselves. Other nodes are their owner's to upgrade.",
 		Example: `  berth upgrade demo --version v1.34.3 --plan
   berth upgrade demo --version v1.34.3`,
-		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
+	c := &command{streams: streams, change: change.AddFlags(cmd)}
 	cmd.Flags().StringVar(&c.target, "version", "", "The Kubernetes release to reach")
 	cmd.Flags().BoolVar(&c.plan, "plan", false, "Change nothing; list the steps, the kubelets that would block one, and the APIs in use that are removed")
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	kube.AddFlags(cmd).RunOnTenant(c.run)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
 		switch {
 		case !cmd.Flags().Changed("version"):
 			return usage.Errorf(cmd, "upgrade needs --version, the Kubernetes release to reach")
@@ -57,16 +55,12 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		if c.target, err = usage.KubernetesVersion(c.target); err != nil {
 			return usage.Errorf(cmd, "%w", err)
 		}
-		return c.run(cmd.Context(), usage.TenantName(args[0]))
+		return nil
 	}
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string) error {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return err
-	}
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
 	raw, err := cluster.RawTenant(ctx, name)
 	if err != nil {
 		return err

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/dialguard"
 )
@@ -38,8 +40,8 @@ func Location(bucket v1alpha1.S3, parts ...string) string {
 	return strings.TrimPrefix(path.Join("/", strings.TrimSpace(bucket.Prefix), path.Join(parts...)), "/")
 }
 
-// Parse checks all that needs no Secret. Its error begins with the field's path under the destination.
-func Parse(given v1alpha1.S3) (Address, error) {
+// Parse checks all that needs no Secret. Its error has the field's path under the destination.
+func Parse(given v1alpha1.S3) (Address, *field.Error) {
 	endpoint, err := parseEndpoint(strings.TrimSpace(given.Endpoint))
 	a := Address{
 		Endpoint: endpoint,
@@ -52,17 +54,21 @@ func Parse(given v1alpha1.S3) (Address, error) {
 	}
 	switch prefix := strings.TrimSpace(given.Prefix); {
 	case err != nil:
-		return Address{}, fmt.Errorf("s3.endpoint %w", err)
+		return Address{}, refuse("endpoint", "%v", err)
 	case !regionName.MatchString(a.Region):
-		return Address{}, fmt.Errorf("s3.region %q is not a region; write one such as eu-west-1", given.Region)
+		return Address{}, refuse("region", "%q is not a region; write one such as eu-west-1", given.Region)
 	case !bucketName.MatchString(a.Bucket):
-		return Address{}, fmt.Errorf("s3.bucket %q is not a bucket's name; give the name alone, and any folder as prefix", given.Bucket)
+		return Address{}, refuse("bucket", "%q is not a bucket's name; give the name alone, and any folder as prefix", given.Bucket)
 	case strings.HasSuffix(endpoint, "/"+a.Bucket) && !strings.HasSuffix(endpoint, "//"+a.Bucket):
-		return Address{}, errors.New("s3.endpoint ends with the bucket's name, which would become a folder in the bucket; give the server's URL alone")
+		return Address{}, refuse("endpoint", "ends with the bucket's name, which would become a folder in the bucket; give the server's URL alone")
 	case strings.Contains(prefix, "..") || strings.ContainsFunc(prefix, unicode.IsControl):
-		return Address{}, fmt.Errorf(`s3.prefix %q holds ".." or a control character; write a plain folder such as backups/prod`, given.Prefix)
+		return Address{}, refuse("prefix", `%q holds ".." or a control character; write a plain folder such as backups/prod`, given.Prefix)
 	}
 	return a, nil
+}
+
+func refuse(name, format string, args ...any) *field.Error {
+	return field.Invalid(field.NewPath("s3", name), field.OmitValueType{}, fmt.Sprintf(format, args...))
 }
 
 // parseEndpoint does not quote what it refuses, which may hold a password.

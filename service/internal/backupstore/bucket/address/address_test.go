@@ -39,7 +39,7 @@ func TestParseRefuses(t *testing.T) {
 		{Bucket: "b", Prefix: "a/../b"}:                           "s3.prefix",
 		{Bucket: "b", Prefix: "a\nb"}:                             "s3.prefix",
 	} {
-		if _, err := Parse(given); !strings.HasPrefix(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "private") {
+		if _, err := Parse(given); err == nil || !strings.HasPrefix(err.Field+" "+err.Detail, want) || strings.Contains(fmt.Sprint(err), "private") {
 			t.Errorf("%+v: want %q, got %v", given, want, err)
 		}
 	}

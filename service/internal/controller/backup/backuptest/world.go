@@ -1,5 +1,4 @@
-// Package backuptest holds what the tests of the TenantBackup controller share: a simulated
-// management cluster, store and bucket, and a runner for tables of cases.
+// Package backuptest has the objects for tests of the TenantBackup controller, and a simulated store and bucket.
 package backuptest
 
 import (
@@ -10,22 +9,20 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
-	clienttesting "k8s.io/client-go/testing"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/backupstore/bucket/buckettest"
 	"berth.dev/berth/service/internal/controller/backup/source"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // The facts of a [World].
@@ -44,14 +41,12 @@ var Now = time.Date(2026, time.January, 1, 12, 0, 0, 0, time.UTC)
 
 // World has the tenant team/demo, with data and a destination, and a new TenantBackup of it.
 type World struct {
+	*testenv.Cluster
 	// Backup is what the next call starts from.
 	Backup  *v1alpha1.TenantBackup
-	Cluster client.WithWatch
 	Sources source.Sources
 	Store   *etcdtest.Store
 	Buckets *buckettest.Buckets
-
-	t testing.TB
 }
 
 // Destination returns one whose bucket has a name.
@@ -66,7 +61,7 @@ func Key(number int) secretbox.Key {
 
 // NewWorld returns a world in which the backup can be taken.
 func NewWorld(t testing.TB) *World {
-	w := &World{t: t, Buckets: &buckettest.Buckets{}, Store: &etcdtest.Store{
+	w := &World{Cluster: testenv.NewCluster(t), Buckets: &buckettest.Buckets{}, Store: &etcdtest.Store{
 		Tenants: map[string]etcdtest.Tenant{"team/demo": {ID: ID, Data: true}},
 		Snapshots: etcdtest.Snapshots{
 			Mark: etcd.Mark{Store: "simulated", Revision: Revision},
@@ -91,55 +86,44 @@ func NewWorld(t testing.TB) *World {
 	store := &v1alpha1.DataStore{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
 	store.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue}}
 
-	scheme, err := owned.Scheme()
-	w.Must(err)
-	w.Cluster = fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(w.Backup).WithObjects(tenant, store).
-		WithObjectTracker(clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())).Build()
-	w.Sources = source.Sources{Objects: owned.Objects{Client: w.Cluster, Live: w.Cluster}, Stores: w.Store, Namespace: BerthNamespace}
+	w.Put(tenant, store)
+	w.Sources = source.Sources{Objects: w.Objects, Stores: w.Store, Namespace: BerthNamespace}
 	key := Key(1)
-	w.Must(w.keyrings().Save(t.Context(), &keyring.Keyring{
-		Record: keyring.Record{Namespace: "team", Name: "demo", ID: ID, DataStore: "default", Prefix: Prefix, Version: Version},
-		Keys:   pki.Bundle{key.Entry(): key.Secret[:]},
+	w.Must(w.records().Save(t.Context(), &tenantrecord.Record{
+		Description: tenantrecord.Description{Namespace: "team", Name: "demo", ID: ID, Data: placement.Data{DataStore: "default", Prefix: Prefix, Version: Version}},
+		Keys:        pki.Bundle{key.Entry(): key.Secret[:]},
 	}))
 	return w
 }
 
 var tenantName = types.NamespacedName{Namespace: "team", Name: "demo"}
 
-func (w *World) keyrings() keyring.Keyrings {
-	return keyring.Keyrings{Objects: owned.Objects{Client: w.Cluster, Live: w.Cluster}, Namespace: BerthNamespace}
-}
-
-// Must ends the test on an error.
-func (w *World) Must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
+func (w *World) records() tenantrecord.Records {
+	return tenantrecord.Records{Objects: w.Objects, Namespace: BerthNamespace}
 }
 
 // EditTenant changes the tenant, status included.
 func (w *World) EditTenant(edit func(*v1alpha1.TenantCluster)) {
 	tenant := &v1alpha1.TenantCluster{}
-	w.Must(w.Cluster.Get(w.t.Context(), tenantName, tenant))
+	w.Must(w.Direct.Get(w.T.Context(), tenantName, tenant))
 	edit(tenant)
-	w.Must(w.Cluster.Update(w.t.Context(), tenant))
+	w.Put(tenant)
 }
 
 // EditKeyring changes the tenant's keyring.
-func (w *World) EditKeyring(edit func(*keyring.Keyring)) {
-	ring, err := w.keyrings().Get(w.t.Context(), tenantName)
+func (w *World) EditKeyring(edit func(*tenantrecord.Record)) {
+	record, err := w.records().Get(w.T.Context(), tenantName)
 	w.Must(err)
-	edit(ring)
-	w.Must(w.keyrings().Save(w.t.Context(), ring))
+	edit(record)
+	w.Must(w.records().Save(w.T.Context(), record))
 }
 
 // LoseKeyring deletes the tenant's keyring.
-func (w *World) LoseKeyring() { w.Must(w.keyrings().Delete(w.t.Context(), tenantName)) }
+func (w *World) LoseKeyring() { w.Must(w.records().Delete(w.T.Context(), tenantName)) }
 
 // Hold lets a restore claim the tenant.
 func (w *World) Hold() {
-	w.EditKeyring(func(k *keyring.Keyring) { k.Hold = &keyring.Hold{Name: "undo"} })
+	w.EditKeyring(func(k *tenantrecord.Record) { k.Hold = &restorehold.Hold{Name: "undo"} })
 }
 
 // Running gives the backup the status that location stores.
@@ -151,7 +135,7 @@ func (w *World) Running() {
 
 // File reads the backup at [Location], which must be whole. Its header is nil if there is none.
 func (w *World) File() (header *archive.Header, entries []archive.Entry) {
-	w.t.Helper()
+	w.T.Helper()
 	if file, found := w.Buckets.Files[Location]; found {
 		_, err := archive.Read(bytes.NewReader(file), w.Buckets.Key(),
 			func(h archive.Header) error { header = &h; return nil },

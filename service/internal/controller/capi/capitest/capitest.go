@@ -1,4 +1,4 @@
-// Package capitest adds Cluster API's objects to a simulated world, and runs tables of cases over it.
+// Package capitest adds Cluster API's objects to a simulated world.
 package capitest
 
 import (
@@ -19,9 +19,10 @@ import (
 	"berth.dev/berth/pkg/chain"
 	planecontext "berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 	machinecontext "berth.dev/berth/service/internal/controller/capi/machine/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // CloudConfig is the least bootstrap data that an agent runs.
@@ -36,8 +37,8 @@ type World struct {
 	Machine        *clusterv1.Machine
 	BerthMachine   *infrav1.BerthMachine
 	Data           *corev1.Secret
-	// Keyring is stored in the namespace "berth".
-	Keyring *keyring.Keyring
+	// Record is stored in the namespace "berth".
+	Record *tenantrecord.Record
 }
 
 // Named is the metadata of one of the Cluster's objects, owned by one of Cluster API's.
@@ -58,8 +59,10 @@ func NewWorld(base *ft.World) *World {
 		Machine:        &clusterv1.Machine{ObjectMeta: Named("worker", "MachineSet", "set")},
 		BerthMachine:   &infrav1.BerthMachine{ObjectMeta: Named("metal", "Machine", "worker")},
 		Data:           &corev1.Secret{ObjectMeta: Named("data", "Machine", "worker"), Data: map[string][]byte{"value": []byte(CloudConfig)}},
-		Keyring: &keyring.Keyring{
-			Record: keyring.Record{Namespace: ft.Namespace, Name: "blue", ID: "id"}, Keys: pki.Bundle{"ca.crt": []byte("signer;"), "ca.key": []byte("key")},
+		Record: &tenantrecord.Record{
+			Description: tenantrecord.Description{Namespace: ft.Namespace, Name: "blue", ID: "id"}, Keys: pki.Bundle{
+				"ca.crt": []byte("signer;"), "ca.key": []byte("key"),
+			},
 		},
 	}
 	w.Cluster.Spec.InfrastructureRef = clusterv1.ContractVersionedObjectReference{Kind: "BerthCluster", Name: "hosts"}
@@ -90,41 +93,29 @@ func (w *World) Start() {
 		}
 	}
 	w.World.Start()
-	if w.Keyring != nil {
-		w.Must(w.Keyrings().Save(context.Background(), w.Keyring))
+	if w.Record != nil {
+		w.Must(w.Records().Save(context.Background(), w.Record))
 	}
 	w.Calls = nil
 }
 
-// Keyrings reads the world's.
-func (w *World) Keyrings() keyring.Keyrings {
-	return keyring.Keyrings{Objects: w.Objects, Namespace: "berth"}
+// Records reads the world's.
+func (w *World) Records() tenantrecord.Records {
+	return tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}
 }
 
-// Case is one row of a table. Its fields are those of a [ft.Case].
-type Case[S any] struct {
-	Given  func(*World)
-	Errors []string
-	State  S
-	Says   string
-}
-
-// Cases maps to each case the reason why its result is right.
-type Cases[S any] map[string]Case[S]
+// Cases maps to each case the reason why its result is right. A case wants errors, each as a class and a reason.
+type Cases[S any] = map[string]testenv.Case[*World, []string, S]
 
 // Run is [ft.Run] for this world.
 func Run[S any](t *testing.T, call func(*World) (S, []*chain.Error), cases Cases[S]) {
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			w := NewWorld(ft.NewWorld(t))
-			if c.Given != nil {
-				c.Given(w)
-			}
+	testenv.Run(t, cases, func(t *testing.T) (*World, testenv.Call[[]string, S]) {
+		w := NewWorld(ft.NewWorld(t))
+		return w, func() ([]string, S, string) {
 			w.Start()
-			state, errs := call(w)
-			ft.Case[S]{Errors: c.Errors, State: c.State, Says: c.Says}.Check(t, state, errs)
-		})
-	}
+			return ft.Seen(call(w))()
+		}
+	})
 }
 
 // Method picks one of a resource's two, and takes the result of its constructor.

@@ -15,9 +15,9 @@ import (
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 	"berth.dev/berth/service/internal/controller/capi/provider"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/optional"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // New describes the controller. namespace is Berth's own.
@@ -27,7 +27,7 @@ func New(objects owned.Objects, namespace string) provider.Controller[*controlpl
 		Name:       "berthcontrolplane",
 		NewObject:  func() *controlplanev1.BerthControlPlane { return &controlplanev1.BerthControlPlane{} },
 		NewContext: controllercontext.New,
-		Resources:  resources(objects, keyring.Keyrings{Objects: objects, Namespace: namespace}),
+		Resources:  resources(objects, tenantrecord.Records{Objects: objects, Namespace: namespace}),
 		Summarize: func(cc *controllercontext.Context) {
 			cc.Object.Status.ObservedGeneration, cc.Object.Status.ExternalManagedControlPlane = cc.Object.Generation, true
 			provider.Summarize(cc.Pass, cc.Condition(v1alpha1.ConditionAvailable).Message,

@@ -12,8 +12,9 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // life returns the calls of a join and a deletion against a simulated agent, of which the one numbered failing fails.
@@ -43,15 +44,15 @@ func life(t *testing.T, failing int, lost bool) []string {
 	}
 	converge()
 	w.Find(w.BerthMachine)
-	ft.Equal(t, "once joined", []any{"a1 Joined", w.Stored()[0].Status.Claim.ProviderID, true},
+	testenv.Equal(t, "once joined", []any{"a1 Joined", w.Stored()[0].Status.Claim.ProviderID, true},
 		[]any{w.Steps(), w.BerthMachine.Spec.ProviderID, meta.IsStatusConditionTrue(w.BerthMachine.Status.Conditions, v1alpha1.ConditionReady)})
 	before := len(w.Calls)
 	converge()
-	ft.Equal(t, "calls once converged", nil, w.Calls[before:])
+	testenv.Equal(t, "calls once converged", nil, w.Calls[before:])
 
 	w.Must(w.Direct.Delete(t.Context(), w.BerthMachine))
 	converge()
-	ft.Equal(t, "once deleted", []any{"", false}, []any{w.Steps(), w.Find(w.BerthMachine)})
+	testenv.Equal(t, "once deleted", []any{"", false}, []any{w.Steps(), w.Find(w.BerthMachine)})
 	return w.Calls
 }
 

@@ -8,7 +8,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/kube/clusterapi"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestATenantIsPausedWithItsOwners(t *testing.T) {

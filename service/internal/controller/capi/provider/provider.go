@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/kube/clusterapi"
@@ -55,27 +54,15 @@ func (c Controller[T, C]) Setup(mgr manager.Manager, kinds *optional.Kinds, obje
 
 // Runner returns the chain's runner.
 func (c Controller[T, C]) Runner(objects owned.Objects, recorder events.EventRecorder, now func() time.Time) (reconcile.Reconciler, error) {
-	if c.Resources.Err != nil {
-		return nil, c.Resources.Err
-	}
-	return chain.New(chain.Config[T, C]{
-		Name:             c.Name,
-		Client:           objects.Client,
-		LiveReader:       objects.Live,
-		Finalizer:        "berth.dev/" + c.Name,
-		NewObject:        c.NewObject,
-		NewContext:       c.NewContext,
-		Resources:        c.Resources.List,
-		PauseAnnotations: tenantstate.PauseAnnotations,
-		PausedBy:         clusterapi.PausedByCluster[T](objects.Client),
-		Summarize:        c.Summarize,
-		SummarizePaused:  func(object T) { chain.MarkUnobserved(object) },
-		Now:              now,
-		StatusWritten: func(before, after T) {
-			if transition, ok := controlloop.ReadyEvent(before, after, "Reconcile"); ok {
-				transition.Record(recorder, after)
-			}
-		},
+	return controlloop.NewRunner(objects, c.Resources, chain.Config[T, C]{
+		Name:            c.Name,
+		Finalizer:       "berth.dev/" + c.Name,
+		NewContext:      c.NewContext,
+		PausedBy:        clusterapi.PausedByCluster[T](objects.Client),
+		Summarize:       c.Summarize,
+		SummarizePaused: func(object T) { chain.MarkUnobserved(object) },
+		Now:             now,
+		StatusWritten:   controlloop.Record(recorder, controlloop.ReadyEvents[T]("Reconcile")),
 	})
 }
 

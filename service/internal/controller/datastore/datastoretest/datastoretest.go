@@ -1,29 +1,25 @@
-// Package datastoretest simulates a management cluster, for table tests of the DataStore controller's resources.
+// Package datastoretest has the objects for tests of the DataStore controller's resources.
 package datastoretest
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-logr/logr"
-	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
-	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // The store under test, and Berth's namespace.
@@ -83,60 +79,22 @@ type Effects struct {
 	Returned string
 }
 
-// Cluster is a simulated management cluster.
-type Cluster struct {
-	owned.Objects
-	// Refuse fails each request that starts with it, such as "create Service" or "list".
-	Refuse string
+// Cluster lists requests as "create Secret STORE-ca".
+type Cluster struct{ *testenv.Cluster }
 
-	writes []string
-}
+// ErrRefused is for requests that a test refuses.
+var ErrRefused = errors.New("simulated refusal")
 
 // NewCluster returns a cluster that holds copies of objects.
 func NewCluster(t *testing.T, objects ...client.Object) *Cluster {
-	t.Helper()
-	scheme, err := owned.Scheme()
-	Must(t, err)
-	builder := fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(&v1alpha1.DataStore{})
-	for _, object := range objects {
-		builder.WithRuntimeObjects(object.DeepCopyObject())
-	}
-	c := &Cluster{}
-	c.Client = builder.WithInterceptorFuncs(interceptor.Funcs{
-		Create: func(ctx context.Context, next client.WithWatch, o client.Object, options ...client.CreateOption) error {
-			return c.write("create", o, func() error { return next.Create(ctx, o, options...) })
-		},
-		Update: func(ctx context.Context, next client.WithWatch, o client.Object, options ...client.UpdateOption) error {
-			return c.write("update", o, func() error { return next.Update(ctx, o, options...) })
-		},
-		Delete: func(ctx context.Context, next client.WithWatch, o client.Object, options ...client.DeleteOption) error {
-			return c.write("delete", o, func() error { return next.Delete(ctx, o, options...) })
-		},
-		List: func(ctx context.Context, next client.WithWatch, list client.ObjectList, options ...client.ListOption) error {
-			if c.Refuse == "list" {
-				return errRefused
-			}
-			return next.List(ctx, list, options...)
-		},
-	}).Build()
-	c.Live = c.Client
-	return c
-}
-
-var errRefused = errors.New("simulated refusal")
-
-func (c *Cluster) write(verb string, object client.Object, do func() error) error {
-	request := Short(verb + " " + reflect.TypeOf(object).Elem().Name() + " " + object.GetName())
-	if c.Refuse != "" && strings.HasPrefix(request, c.Refuse) {
-		return errRefused
-	}
-	c.writes = append(c.writes, request)
-	return do()
+	c := testenv.NewCluster(t, objects...)
+	c.Describe = func(r testenv.Request) string { return Short(r.Verb + " " + r.Kind + " " + r.Name) }
+	return &Cluster{c}
 }
 
 // Run calls one method of a resource.
 func (c *Cluster) Run(t *testing.T, ensure func(context.Context, *controllercontext.Context) error, cc *controllercontext.Context) Effects {
-	c.writes = nil
+	c.Calls = nil
 	var effects Effects
 	if err := ensure(log.IntoContext(t.Context(), logr.Discard()), cc); err != nil {
 		effects.Returned = describe(chain.Classify(err))
@@ -144,26 +102,10 @@ func (c *Cluster) Run(t *testing.T, ensure func(context.Context, *controllercont
 	for _, err := range cc.Outcome().Errors {
 		effects.Reported = append(effects.Reported, describe(err))
 	}
-	effects.Writes = c.writes
+	effects.Writes = c.Writes()
 	return effects
 }
 
 func describe(err *chain.Error) string {
 	return Short(fmt.Sprintf("%s %s: %s", err.Class, err.Reason, err))
-}
-
-// Expect fails the test if got differs from want.
-func Expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-// Must ends the test on an error.
-func Must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -14,25 +14,22 @@ import (
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	"berth.dev/berth/service/internal/controller/restore/source"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
-const (
-	// EraseTimeout is how long a restore that has ended waits for a store in which it has data to erase.
-	EraseTimeout = time.Minute
-	// recheck stands in for a watch on what the user must fix.
-	recheck = 10 * time.Second
-)
+// EraseTimeout is how long a restore that has ended waits for a store in which it has data to erase.
+const EraseTimeout = time.Minute
 
 // Context is shared by the resources of a pass.
 type Context struct {
 	*chain.Pass[*v1alpha1.TenantRestore]
 
 	// Keyring and Tenant are nil where there is none. Filled by observe, past the cache.
-	Keyring *keyring.Keyring
-	Tenant  *v1alpha1.TenantCluster
+	Record *tenantrecord.Record
+	Tenant *v1alpha1.TenantCluster
 	// Aside are the keyrings of the name whose data is kept. Filled by observe, past the cache.
-	Aside []*keyring.Keyring
+	Aside []*tenantrecord.Record
 	// Orphaned is true if the keyring is held by a TenantRestore that no longer exists. Filled by observe.
 	Orphaned bool
 	// Unreadable is true if a restore that is being deleted cannot tell whether there is a keyring. Filled by observe.
@@ -42,7 +39,7 @@ type Context struct {
 	Backup *Backup
 	Source source.Source
 	// Planned is the keyring to store, with the hold in it. It is nil once the hold is taken. Filled by plan.
-	Planned *keyring.Keyring
+	Planned *tenantrecord.Record
 	// Staged is true when the store has all of the backup. Filled by stage.
 	Staged bool
 
@@ -68,11 +65,11 @@ func (c *Context) Name() types.NamespacedName { return client.ObjectKeyFromObjec
 func (c *Context) TenantName() types.NamespacedName { return key.Tenant(c.Object) }
 
 // Hold returns the keyring's hold, whichever restore's it is, or nil.
-func (c *Context) Hold() *keyring.Hold {
-	if c.Keyring == nil {
+func (c *Context) Hold() *restorehold.Hold {
+	if c.Record == nil {
 		return nil
 	}
-	return c.Keyring.Hold
+	return c.Record.Hold
 }
 
 // Held reports whether this restore holds the tenant.
@@ -83,7 +80,7 @@ func (c *Context) Switched() bool { return c.Held() && c.Hold().Switched }
 
 // Kept reports whether a keyring of Aside names a place.
 func (c *Context) Kept(place v1alpha1.Placement) bool {
-	return slices.ContainsFunc(c.Aside, func(ring *keyring.Keyring) bool { return ring.Placement() == place })
+	return slices.ContainsFunc(c.Aside, func(record *tenantrecord.Record) bool { return record.Placement() == place })
 }
 
 // TenantLeaving reports whether the TenantCluster is being deleted.
@@ -102,7 +99,6 @@ func (c *Context) Enter(ctx context.Context, step v1alpha1.RestoreStep) error {
 // Stall returns a wait that only the user can end. Unlike an invalid error, it does not fail the restore.
 func (c *Context) Stall(reason, format string, args ...any) error {
 	c.NeedsUser = true
-	c.RequeueAfter(recheck)
 	return chain.Waiting(reason, format, args...)
 }
 

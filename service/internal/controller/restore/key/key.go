@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 var prefixForm = regexp.MustCompile(`^/([a-z0-9]+)/([0-9]{1,18})$`)
@@ -50,6 +50,6 @@ func Generation(prefix string) int64 {
 }
 
 // Foreign reports whether data was written by a tenant with other keys: the original of a clone, or an earlier tenant of the name.
-func Foreign(data, tenant keyring.Record) bool {
+func Foreign(data, tenant tenantrecord.Description) bool {
 	return data.Tenant() != tenant.Tenant() || data.ID != tenant.ID && data.Lineage() != tenant.Lineage()
 }

@@ -14,9 +14,10 @@ import (
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/backupstore/bucket/buckettest"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Destination stands for the simulated bucket.
@@ -45,8 +46,10 @@ func keysWith(number byte) pki.Bundle {
 func Header() archive.Header {
 	return archive.Header{
 		Time: Now.Add(-time.Hour), Store: "home", Revision: 5_000_000, Keys: keysWith(1),
-		Record: keyring.Record{Namespace: Blue.Namespace, Name: Blue.Name, ID: "b", DataStore: Home.Name, Prefix: Home.Prefix, Version: "v1.34.3"},
-		Spec:   v1alpha1.TenantClusterSpec{Version: "v1.34.3", DataStore: v1alpha1.DataStoreChoice{Name: Home.Name}},
+		Record: tenantrecord.Description{
+			Namespace: Blue.Namespace, Name: Blue.Name, ID: "b", Data: placement.Data{DataStore: Home.Name, Prefix: Home.Prefix, Version: "v1.34.3"},
+		},
+		Spec: v1alpha1.TenantClusterSpec{Version: "v1.34.3", DataStore: v1alpha1.DataStoreChoice{Name: Home.Name}},
 	}
 }
 

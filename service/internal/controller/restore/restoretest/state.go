@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/service/internal/controller/restore/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // State describes the restore's tenant, its keyring and all that the stores hold, a fact a line. NEW stands for the ID that the restore gives.
@@ -18,11 +18,11 @@ func (w *World) State() sets.Set[string] {
 	if tenant := w.Tenant(); tenant != nil {
 		lines = append(lines, strings.TrimSpace("tenant "+tenant.Spec.Version+" "+tenant.Spec.DataStore.Name))
 	}
-	if ring := w.Keyring(); ring != nil {
-		lines = append(lines, Describe(ring)...)
+	if record := w.Keyring(); record != nil {
+		lines = append(lines, Describe(record)...)
 	}
-	for _, ring := range w.Aside() {
-		lines = append(lines, fmt.Sprintf("kept %s%s %s %s", ring.DataStore, ring.Prefix, ring.Version, ring.Kept.Cause))
+	for _, record := range w.Aside() {
+		lines = append(lines, fmt.Sprintf("kept %s%s %s %s", record.DataStore, record.Prefix, record.Version, record.Kept.Cause))
 	}
 	for name, store := range w.Pool {
 		for tenant, held := range store.Tenants {
@@ -50,9 +50,9 @@ func (w *World) Short(lines []string) (short []string) {
 }
 
 // Describe returns a line for a keyring, and one for its hold.
-func Describe(ring *keyring.Keyring) []string {
-	lines := []string{fmt.Sprintf("keyring %s%s %s of %s", ring.DataStore, ring.Prefix, ring.Version, ring.Lineage())}
-	if hold := ring.Hold; hold != nil {
+func Describe(record *tenantrecord.Record) []string {
+	lines := []string{fmt.Sprintf("keyring %s%s %s of %s", record.DataStore, record.Prefix, record.Version, record.Lineage())}
+	if hold := record.Hold; hold != nil {
 		line := fmt.Sprintf("hold %s [%s%s] to [%s%s]", hold.Name, hold.Previous.Name, hold.Previous.Prefix, hold.Target.Name, hold.Target.Prefix)
 		for _, flag := range []struct {
 			name string

@@ -2,18 +2,16 @@ package restoretest
 
 import (
 	"context"
-	"strings"
 	"testing"
 
 	"github.com/go-logr/logr"
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/source"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // Method is EnsureCreated or EnsureDeleted.
@@ -31,27 +29,19 @@ type Result struct {
 	Found []string
 }
 
-// Case is one row of a resource's table. Its name says why the result is right.
-type Case struct {
-	Given func(*World)
-	Want  Result
-	// Says is a piece of the error's message.
-	Says string
-}
+// Case is one row of a resource's table. Its name says why the result is right, and it says pieces of the error's message.
+type Case = testenv.Case[*World, Result, struct{}]
 
-// Run runs each case in a world of its own. The context has the keyring and the tenant, and until the step Starting the backup.
+// Run runs a table. The context has the keyring and the tenant, and until the step Starting the backup.
 func Run(t *testing.T, method func(*World) Method, look func(*controllercontext.Context) []string, cases map[string]Case) {
 	t.Helper()
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			w := NewWorld(t)
-			ensure := method(w)
-			if c.Given != nil {
-				c.Given(w)
-			}
+	testenv.Run(t, cases, func(t *testing.T) (*World, testenv.Call[Result, struct{}]) {
+		w := NewWorld(t)
+		ensure := method(w)
+		return w, func() (got Result, _ struct{}, said string) {
 			w.Put(w.Restore)
 			cc, before := controllercontext.New(chain.NewPass(w.Objects.Client, w.Restore, w.Now)), w.State()
-			if cc.Keyring, cc.Tenant = w.Keyring(), w.Tenant(); w.Restore.Status.Step != v1alpha1.RestoreStarting {
+			if cc.Record, cc.Tenant = w.Keyring(), w.Tenant(); w.Restore.Status.Step != v1alpha1.RestoreStarting {
 				cc.Backup, cc.Source = &w.Backup, source.File{Bucket: w.Bucket, Location: Location}
 			}
 			cc.Aside = w.Aside()
@@ -59,14 +49,11 @@ func Run(t *testing.T, method func(*World) Method, look func(*controllercontext.
 				w.Adjust(cc)
 			}
 
-			var got Result
 			if err := chain.Classify(ensure(log.IntoContext(t.Context(), logr.Discard()), cc)); err != nil {
 				if got.Error = string(err.Class) + " " + err.Reason; cc.NeedsUser {
 					got.Error = "stalled " + err.Reason
 				}
-				if !strings.Contains(err.Error(), c.Says) {
-					t.Errorf("the message lacks %q: %s", c.Says, err)
-				}
+				said = err.Error()
 			}
 			if cc.Outcome().StatusWritten {
 				got.Wrote = cc.Object.Status.Step
@@ -74,20 +61,9 @@ func Run(t *testing.T, method func(*World) Method, look func(*controllercontext.
 			if got.Changes = w.Changes(before); look != nil {
 				got.Found = w.Short(look(cc))
 			}
-			Equal(t, "result", c.Want, got)
-		})
-	}
-}
-
-// Equal fails the test if the values differ. An empty list or map equals a nil one.
-func Equal[T any](t interface {
-	Helper()
-	Errorf(string, ...any)
-}, what string, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
+			return got, struct{}{}, said
+		}
+	})
 }
 
 // Lines is a short way to write a list.

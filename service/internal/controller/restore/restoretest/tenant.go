@@ -6,14 +6,16 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Tenant returns the restore's TenantCluster, or nil.
 func (w *World) Tenant() *v1alpha1.TenantCluster {
 	tenant := &v1alpha1.TenantCluster{}
 	tenant.Namespace, tenant.Name = Namespace, key.Tenant(w.Restore).Name
-	found, err := w.Objects.Find(w.t.Context(), tenant)
+	found, err := w.Objects.Find(w.T.Context(), tenant)
 	if w.Must(err); !found {
 		return nil
 	}
@@ -21,9 +23,9 @@ func (w *World) Tenant() *v1alpha1.TenantCluster {
 }
 
 // Keyring returns the keyring of the restore's tenant, or nil.
-func (w *World) Keyring() *keyring.Keyring {
-	ring, _ := w.Keyrings.Get(w.t.Context(), key.Tenant(w.Restore)) // A damaged one counts as none.
-	return ring
+func (w *World) Keyring() *tenantrecord.Record {
+	record, _ := w.Records.Get(w.T.Context(), key.Tenant(w.Restore)) // A damaged one counts as none.
+	return record
 }
 
 // EditTenant changes the restore's TenantCluster.
@@ -32,18 +34,18 @@ func (w *World) EditTenant(edit func(*v1alpha1.TenantCluster)) {
 }
 
 // EditKeyring changes the keyring of the restore's tenant.
-func (w *World) EditKeyring(edit func(*keyring.Keyring)) {
-	ring := w.Keyring()
-	edit(ring)
-	w.Must(w.Keyrings.Save(w.t.Context(), ring))
+func (w *World) EditKeyring(edit func(*tenantrecord.Record)) {
+	record := w.Keyring()
+	edit(record)
+	w.Must(w.Records.Save(w.T.Context(), record))
 }
 
 // Hold makes the restore hold Blue, with the status that goes with it.
 func (w *World) Hold(target v1alpha1.Placement, step v1alpha1.RestoreStep) {
-	w.EditKeyring(func(ring *keyring.Keyring) {
-		ring.Hold = &keyring.Hold{Name: w.Restore.Name, UID: w.Restore.UID, Previous: Home, Target: target}
+	w.EditKeyring(func(record *tenantrecord.Record) {
+		record.Hold = &restorehold.Hold{Name: w.Restore.Name, UID: w.Restore.UID, Previous: Home, Target: target}
 		if step == v1alpha1.RestoreStarting {
-			ring.DataStore, ring.Prefix, ring.Hold.Switched = target.Name, target.Prefix, true
+			record.DataStore, record.Prefix, record.Hold.Switched = target.Name, target.Prefix, true
 		}
 	})
 	status := &w.Restore.Status
@@ -53,13 +55,13 @@ func (w *World) Hold(target v1alpha1.Placement, step v1alpha1.RestoreStep) {
 
 // Obey does at once what the tenant controller would do about the keyring.
 func (w *World) Obey() {
-	ring := w.Keyring()
-	if ring == nil || w.Tenant() == nil {
+	record := w.Keyring()
+	if record == nil || w.Tenant() == nil {
 		return
 	}
 	w.EditTenant(func(tenant *v1alpha1.TenantCluster) {
-		tenant.Status.ID, tenant.Status.DataStore = ring.ID, v1alpha1.Placement{Name: ring.DataStore, Prefix: ring.Prefix}
-		if ring.Hold != nil {
+		tenant.Status.ID, tenant.Status.DataStore = record.ID, v1alpha1.Placement{Name: record.DataStore, Prefix: record.Prefix}
+		if record.Hold != nil {
 			SetCondition(&tenant.Status.Conditions, v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonRestoring)
 		} else {
 			SetCondition(&tenant.Status.Conditions, v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonProvisioned)
@@ -69,35 +71,35 @@ func (w *World) Obey() {
 
 // Retain deletes the TenantCluster, and keeps its keyring and data.
 func (w *World) Retain() {
-	w.Must(w.Pool[w.Keyring().DataStore].Revoke(w.t.Context(), key.Tenant(w.Restore)))
+	w.Must(w.Pool[w.Keyring().DataStore].Revoke(w.T.Context(), key.Tenant(w.Restore)))
 	w.Remove(w.Tenant())
 }
 
 // LoseKeyring deletes the keyring alone.
-func (w *World) LoseKeyring() { w.Must(w.Keyrings.Delete(w.t.Context(), key.Tenant(w.Restore))) }
+func (w *World) LoseKeyring() { w.Must(w.Records.Delete(w.T.Context(), key.Tenant(w.Restore))) }
 
 // Aside returns the kept keyrings of the name of the restore's tenant.
-func (w *World) Aside() []*keyring.Keyring {
-	rings, err := w.Keyrings.Aside(w.t.Context(), key.Tenant(w.Restore))
+func (w *World) Aside() []*tenantrecord.Record {
+	records, err := w.Records.Aside(w.T.Context(), key.Tenant(w.Restore))
 	w.Must(err)
-	return rings
+	return records
 }
 
 // Replaced lists a place as one that an earlier restore of the tenant has replaced.
 func (w *World) Replaced(place v1alpha1.Placement, by types.UID) {
 	old := w.Keyring()
 	old.DataStore, old.Prefix = place.Name, place.Prefix
-	_, err := w.Keyrings.Keep(w.t.Context(), old, keyring.Kept{Cause: v1alpha1.KeptReplaced, Since: metav1.NewTime(Now), Restore: by})
+	_, err := w.Records.Keep(w.T.Context(), old, placement.Kept{Cause: v1alpha1.KeptReplaced, Since: metav1.NewTime(Now), Restore: by})
 	w.Must(err)
 }
 
 // Delete deletes the tenant with the default policy, which puts its keyring and its record aside.
 func (w *World) Delete() {
-	ring := w.Keyring()
-	_, err := w.Keyrings.Keep(w.t.Context(), ring, keyring.Kept{Cause: v1alpha1.KeptDeleted, Since: metav1.NewTime(Now)})
+	record := w.Keyring()
+	_, err := w.Records.Keep(w.T.Context(), record, placement.Kept{Cause: v1alpha1.KeptDeleted, Since: metav1.NewTime(Now)})
 	w.Must(err)
 	w.Retain()
-	w.Must(w.Pool[ring.DataStore].Rename(w.t.Context(), ring.ID, ring.Tenant(), ring.AsideName()))
+	w.Must(w.Pool[record.DataStore].Rename(w.T.Context(), record.ID, record.Tenant(), record.AsideName()))
 	w.LoseKeyring()
 }
 
@@ -116,7 +118,7 @@ func (w *World) Outlive(number byte) {
 
 // Erase purges the tenant from the keyring's store.
 func (w *World) Erase() {
-	w.Must(w.Pool[w.Keyring().DataStore].Erase(w.t.Context(), key.Tenant(w.Restore)))
+	w.Must(w.Pool[w.Keyring().DataStore].Erase(w.T.Context(), key.Tenant(w.Restore)))
 	w.LoseKeyring()
 	w.Remove(w.Tenant())
 }

@@ -1,29 +1,25 @@
-// Package restoretest simulates a management cluster, its stores and a bucket, for tests of the TenantRestore controller.
+// Package restoretest has the objects for tests of the TenantRestore controller, and simulated stores and a bucket.
 package restoretest
 
 import (
-	"context"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
-	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
-	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/backupstore/bucket/buckettest"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	"berth.dev/berth/service/internal/controller/restore/stores"
-	"berth.dev/berth/service/internal/credentials/keyring"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // The names in a new world.
@@ -51,45 +47,31 @@ var (
 // World has the tenants Blue and Green in the store "home", a newer and empty store "other",
 // the TenantBackup "good" of Blue from an hour ago, and a restore of it that has just been applied.
 type World struct {
+	*testenv.Cluster
 	// Restore is what the next call of a resource starts from.
 	Restore *v1alpha1.TenantRestore
 	// Backup is what the bucket holds at Location.
 	Backup controllercontext.Backup
 	Now    time.Time
 
-	Objects  owned.Objects
-	Keyrings keyring.Keyrings
+	Records  tenantrecord.Records
 	Pool     Pool
 	Stores   stores.Stores
 	Bucket   *buckettest.Buckets
 	Readings *jobstest.Inline[controllercontext.Backup]
 	Copies   *jobstest.Inline[struct{}]
 
-	// RefuseTenant, if set, is the answer to the creation of a TenantCluster.
-	RefuseTenant error
 	// Adjust, if set, changes the context before a resource gets it.
 	Adjust func(*controllercontext.Context)
-
-	t       testing.TB
-	tracker clienttesting.ObjectTracker
 }
 
-// NewWorld returns a world whose API server sets no defaults and validates nothing.
+// NewWorld returns a world in which the restore can begin.
 func NewWorld(t testing.TB) *World {
 	t.Helper()
-	w := &World{t: t, Now: Now, Pool: Pool{}, Readings: &jobstest.Inline[controllercontext.Backup]{}, Copies: &jobstest.Inline[struct{}]{}}
-	scheme, err := owned.Scheme()
-	w.Must(err)
-	w.tracker = clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
-	cluster := fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(w.tracker).WithStatusSubresource(&v1alpha1.TenantRestore{}).
-		WithInterceptorFuncs(interceptor.Funcs{Create: func(ctx context.Context, c client.WithWatch, o client.Object, options ...client.CreateOption) error {
-			if _, tenant := o.(*v1alpha1.TenantCluster); tenant && w.RefuseTenant != nil {
-				return w.RefuseTenant
-			}
-			return c.Create(ctx, o, options...)
-		}}).Build()
-	w.Objects = owned.Objects{Client: cluster, Live: cluster}
-	w.Keyrings = keyring.Keyrings{Objects: w.Objects, Namespace: BerthNamespace}
+	w := &World{
+		Cluster: testenv.NewCluster(t), Now: Now, Pool: Pool{}, Readings: &jobstest.Inline[controllercontext.Backup]{}, Copies: &jobstest.Inline[struct{}]{},
+	}
+	w.Records = tenantrecord.Records{Objects: w.Objects, Namespace: BerthNamespace}
 	w.Stores = stores.Stores{Objects: w.Objects, Pool: w.Pool}
 
 	w.AddStore("home", 5_000_100)
@@ -122,8 +104,9 @@ func (w *World) addTenant(name types.NamespacedName, id string) {
 	SetCondition(&tenant.Status.Conditions, v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonProvisioned)
 	w.Put(tenant)
 	// The tenant has been upgraded, and its encryption key rotated, since the backup.
-	w.Must(w.Keyrings.Save(w.t.Context(), &keyring.Keyring{Keys: keysWith(2), Record: keyring.Record{
-		Namespace: name.Namespace, Name: name.Name, ID: id, DataStore: place.Name, Prefix: place.Prefix, Version: "v1.35.0",
+	w.Must(w.Records.Save(w.T.Context(), &tenantrecord.Record{Keys: keysWith(2), Description: tenantrecord.Description{
+		Namespace: name.Namespace, Name: name.Name, ID: id,
+		Data: placement.Data{DataStore: place.Name, Prefix: place.Prefix, Version: "v1.35.0"},
 	}}))
 	w.Fill(name, place, "now")
 }
@@ -131,38 +114,8 @@ func (w *World) addTenant(name types.NamespacedName, id string) {
 // Fill gives a tenant one key in a store.
 func (w *World) Fill(tenant types.NamespacedName, place v1alpha1.Placement, value string) {
 	id, _ := key.Split(place.Prefix)
-	w.Must(w.Pool[place.Name].Grant(w.t.Context(), tenant, id))
-	w.Must(w.Pool[place.Name].Stage(w.t.Context(), id, place.Prefix, func(put etcd.Put) error { return put([]byte("/a"), []byte(value), 0) }))
-}
-
-// Must ends the test on an error.
-func (w *World) Must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
-}
-
-// Put stores an object as it is, status included, in place of any of its name.
-func (w *World) Put(object client.Object) {
-	w.t.Helper()
-	w.Remove(object)
-	if object.GetResourceVersion() == "" {
-		object.SetResourceVersion("1")
-	}
-	kind, err := w.Objects.Client.GroupVersionKindFor(object)
-	w.Must(err)
-	resource, _ := meta.UnsafeGuessKindToResource(kind)
-	w.Must(w.tracker.Create(resource, object, object.GetNamespace()))
-}
-
-// Remove drops an object if it exists, whatever its finalizers.
-func (w *World) Remove(object client.Object) {
-	w.t.Helper()
-	kind, err := w.Objects.Client.GroupVersionKindFor(object)
-	w.Must(err)
-	resource, _ := meta.UnsafeGuessKindToResource(kind)
-	w.Must(client.IgnoreNotFound(w.tracker.Delete(resource, object.GetNamespace(), object.GetName())))
+	w.Must(w.Pool[place.Name].Grant(w.T.Context(), tenant, id))
+	w.Must(w.Pool[place.Name].Stage(w.T.Context(), id, place.Prefix, func(put etcd.Put) error { return put([]byte("/a"), []byte(value), 0) }))
 }
 
 // Edit changes the stored object of a namespace and name.
@@ -170,9 +123,9 @@ func Edit[T any, P interface {
 	*T
 	client.Object
 }](w *World, namespace, name string, edit func(P)) {
-	w.t.Helper()
+	w.T.Helper()
 	object := P(new(T))
-	w.Must(w.Objects.Live.Get(w.t.Context(), types.NamespacedName{Namespace: namespace, Name: name}, object))
+	w.Must(w.Objects.Live.Get(w.T.Context(), types.NamespacedName{Namespace: namespace, Name: name}, object))
 	edit(object)
 	w.Put(object)
 }

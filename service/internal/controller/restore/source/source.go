@@ -9,8 +9,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/backupstore/bucket"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Source can be read any number of times. Its String names it in messages.
@@ -40,11 +40,11 @@ func (f File) Read(ctx context.Context, header func(archive.Header) error, entry
 
 // Replaced is the data that a restore has kept in a store. It has no checksum, since its Events go on expiring.
 type Replaced struct {
-	Store   etcd.Store
-	Keyring *keyring.Keyring
+	Store  etcd.Store
+	Record *tenantrecord.Record
 }
 
-func (r Replaced) String() string { return "the data kept under " + r.Keyring.Prefix }
+func (r Replaced) String() string { return "the data kept under " + r.Record.Prefix }
 
 // Read implements Source. Kept data is erased in one write and read at one revision, so a reading gets all of it or none.
 func (r Replaced) Read(ctx context.Context, header func(archive.Header) error, entry func(archive.Entry) error) (summary archive.Summary, err error) {
@@ -52,16 +52,16 @@ func (r Replaced) Read(ctx context.Context, header func(archive.Header) error, e
 	if err != nil {
 		return summary, err
 	}
-	if err := header(archive.Header{Record: r.Keyring.Record, Keys: r.Keyring.Keys}); err != nil {
+	if err := header(archive.Header{Record: r.Record.Description, Keys: r.Record.Keys}); err != nil {
 		return summary, err
 	}
-	err = r.Store.Snapshot(ctx, r.Keyring.Prefix, mark.Revision, func(key, value []byte, ttl int64) error {
+	err = r.Store.Snapshot(ctx, r.Record.Prefix, mark.Revision, func(key, value []byte, ttl int64) error {
 		summary.Objects++
 		summary.Bytes += int64(len(key) + len(value))
 		return entry(archive.Entry{Key: key, Value: value, TTL: ttl})
 	})
 	if err == nil && summary.Objects == 0 {
-		err = chain.Invalid(v1alpha1.ReasonNothingToUndo, "DataStore %s no longer holds %s; restore a backup", r.Keyring.DataStore, r)
+		err = chain.Invalid(v1alpha1.ReasonNothingToUndo, "DataStore %s no longer holds %s; restore a backup", r.Record.DataStore, r)
 	}
 	return summary, err
 }

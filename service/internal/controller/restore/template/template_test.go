@@ -11,6 +11,7 @@ import (
 	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
@@ -42,7 +43,7 @@ func TestAddress(t *testing.T) {
 		header.Spec.Endpoint = c.given
 		header.Endpoint = v1alpha1.EndpointStatus{Type: c.given.Type, Host: "now", Port: 30001, PreviousHosts: []string{"before"}}
 		header.Tunnel = v1alpha1.TunnelStatus{Type: c.given.Type, Port: 30002}
-		rt.Equal(t, name, c.want, Spec(header, c.tenant, nil).Endpoint)
+		testenv.Equal(t, name, c.want, Spec(header, c.tenant, nil).Endpoint)
 	}
 }
 
@@ -61,9 +62,9 @@ func TestSpecCanStartAnywhere(t *testing.T) {
 		if tenant != rt.Blue {
 			want.Backup.Schedule = ""
 		}
-		rt.Equal(t, "spec", want, got)
-		rt.Equal(t, "the CRD takes the names", true, len(got.Endpoint.ExtraSANs) <= maxExtraSANs)
-		rt.Equal(t, "the backup's own spec", *before, header.Spec)
+		testenv.Equal(t, "spec", want, got)
+		testenv.Equal(t, "the CRD takes the names", true, len(got.Endpoint.ExtraSANs) <= maxExtraSANs)
+		testenv.Equal(t, "the backup's own spec", *before, header.Spec)
 	})
 }
 
@@ -80,9 +81,10 @@ func TestIdentity(t *testing.T) {
 		Certificates:   v1alpha1.Certificates{CASecretName: "own", Rotation: v1alpha1.Rotation{CA: 2}},
 		Authentication: v1alpha1.Authentication{ServiceAccountIssuer: "https://blue.example.com"},
 	}
-	rt.Equal(t, "a clone", &v1alpha1.TenantClusterSpec{Endpoint: v1alpha1.Endpoint{Annotations: map[string]string{internal: "true"}}}, Spec(header, rt.Green, nil))
-	rt.Equal(t, "the same tenant", &header.Spec, Spec(header, rt.Blue, nil))
-	rt.Equal(t, "the backup's own annotations", 3, len(header.Spec.Endpoint.Annotations))
+	testenv.Equal(t, "a clone", &v1alpha1.TenantClusterSpec{Endpoint: v1alpha1.Endpoint{Annotations: map[string]string{internal: "true"}}},
+		Spec(header, rt.Green, nil))
+	testenv.Equal(t, "the same tenant", &header.Spec, Spec(header, rt.Blue, nil))
+	testenv.Equal(t, "the backup's own annotations", 3, len(header.Spec.Endpoint.Annotations))
 }
 
 func TestQuota(t *testing.T) {
@@ -94,6 +96,6 @@ func TestQuota(t *testing.T) {
 	} {
 		header := rt.Header()
 		header.Spec.DataStore.Quota = c.backups
-		rt.Equal(t, name, c.want, Spec(header, rt.Blue, c.asked).DataStore.Quota)
+		testenv.Equal(t, name, c.want, Spec(header, rt.Blue, c.asked).DataStore.Quota)
 	}
 }

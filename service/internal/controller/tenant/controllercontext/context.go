@@ -11,11 +11,12 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
@@ -26,10 +27,10 @@ type Context struct {
 
 	// Spec is the spec to act on: normalised, and the last valid one. Filled by acceptspec.
 	Spec *v1alpha1.TenantClusterSpec
-	// Keyring is nil while the tenant has no keys. Filled by readkeys, or by certificates when it makes them.
-	Keyring *keyring.Keyring
+	// Record is nil while the tenant has no keys. Filled by readkeys, or by certificates when it makes them.
+	Record *tenantrecord.Record
 	// Hold is set while a restore keeps the pods stopped. Filled by readkeys.
-	Hold *keyring.Hold
+	Hold *restorehold.Hold
 	// Workload is the control plane as the pass found it. Filled by workload.
 	Workload Workload
 	// Service is nil while there is none. Filled by address.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"time"
 
 	"github.com/giantswarm/microerror"
 	corev1 "k8s.io/api/core/v1"
@@ -16,13 +15,9 @@ import (
 	"berth.dev/berth/pkg/chain"
 )
 
-// recheckSources stands in for a watch: users' Secrets and ConfigMaps are not cached.
-const recheckSources = 10 * time.Second
-
-// ReadSource returns the files in a user's Secret or else ConfigMap of the tenant's
-// namespace, and asks for a pass in which to look again. A missing one is an invalid error.
+// ReadSource returns the files in a user's Secret or else ConfigMap of the tenant's namespace.
+// A missing one is an invalid error. The controller's function needs must list it, so that its changes start a pass.
 func (c *Context) ReadSource(ctx context.Context, live client.Reader, secretName, configMapName string) (map[string][]byte, error) {
-	c.RequeueAfter(recheckSources)
 	secret, configMap := &corev1.Secret{}, &corev1.ConfigMap{}
 	kind, name, object := "Secret", secretName, client.Object(secret)
 	if name == "" {

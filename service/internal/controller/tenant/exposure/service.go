@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -22,16 +22,13 @@ import (
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
-// recheckPort stands in for a watch: other people's Services are not cached.
-const recheckPort = 10 * time.Second
-
 // Service describes one exposed port.
 type Service struct {
 	metav1.ObjectMeta
 	Selector map[string]string
 	// PodPort is also the Service's default port.
 	PodPort int32
-	// Field is the spec's field for the port, and Chosen is its value.
+	// Field is the field of spec.endpoint for the port, and Chosen is its value.
 	Field  string
 	Chosen int32
 	// Kept is the port to ask for: the one chosen, or one that was assigned before.
@@ -46,17 +43,16 @@ type Service struct {
 func (s Service) Apply(ctx context.Context, objects owned.Objects, cc *controllercontext.Context) error {
 	var creating bool
 	err := owned.Apply(ctx, objects, key.Owner(cc.Object), s.desired(cc), s.keepAssigned, func(_, live *corev1.Service) { creating = live == nil })
-	switch field, cause := refusedField(err); {
-	case field != "" && creating && s.ClusterIP != "":
+	at := field.NewPath("spec", "endpoint", s.Field)
+	switch refused, cause := refusedField(err); {
+	case refused != "" && creating && s.ClusterIP != "":
 		return chain.Transient(v1alpha1.ReasonNoExternalEndpoint, "Service %s cannot have its address back yet: %s", s.Name, cause)
-	case !strings.HasSuffix(field, "nodePort"):
+	case !strings.HasSuffix(refused, "nodePort"):
 		return err
 	case s.Chosen == 0:
-		cc.RequeueAfter(recheckPort)
-		return validation.Refuse(s.Field, "the port that was assigned is lost (%s); free it, or choose a free node port here", cause)
+		return validation.Refuse(at, "the port that was assigned is lost (%s); free it, or choose a free node port here", cause)
 	default:
-		cc.RequeueAfter(recheckPort)
-		return validation.Refuse(s.Field, "%s; choose a free node port, or leave the field out to have one assigned", cause)
+		return validation.Refuse(at, "%s; choose a free node port, or leave the field out to have one assigned", cause)
 	}
 }
 
@@ -99,7 +95,7 @@ func (s Service) keepAssigned(next, live *corev1.Service) {
 }
 
 // refusedField returns the first field of the Service that the API server refused.
-func refusedField(err error) (field, cause string) {
+func refusedField(err error) (refused, cause string) {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	if !ok || !apierrors.IsInvalid(status) || status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0 {
 		return "", ""

@@ -25,18 +25,11 @@ const (
 	// OtherFrontProxyCA and OtherTunnelCA are to their CAs as OtherCA is to CA.
 	OtherFrontProxyCA = "front-proxy-ca-other"
 	OtherTunnelCA     = "tunnel-ca-other"
-	// TunnelAgent is the one certificate of all agents, without [SeparateCredentials].
-	TunnelAgent = "tunnel-agent"
 	// TunnelReviewer lets the tunnel's servers have agents' tokens checked.
 	TunnelReviewer = "tunnel-reviewer"
 	// Operator is the operator's own client. No revocation ends it, and it is in no Secret of the tenant's namespace.
 	Operator = "operator"
 )
-
-// SeparateCredentials reports whether kubeconfigs have a CA of their own, agents tokens, and kubelets signed certificates.
-func SeparateCredentials(t *v1alpha1.TenantCluster) bool {
-	return t.Status.Components.Revision >= v1alpha1.SeparateCredentialsRevision
-}
 
 // SelfSignedKubelets reports whether the user has chosen that kubelets sign their own serving certificates.
 func SelfSignedKubelets(spec *v1alpha1.TenantClusterSpec) bool {
@@ -82,12 +75,12 @@ func KubeconfigFile(pair string) string { return pair + ".conf" }
 // APIServerFiles are the files that kube-apiserver may read.
 func APIServerFiles() []string {
 	return append(pairs(APIServer, KubeletClient, FrontProxyClient, EtcdClient, TunnelClient),
-		CA+".crt", TunnelCA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile)
+		CA+".crt", TunnelCA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile, ClientCAsFile)
 }
 
 // ControllerManagerFiles are the files that kube-controller-manager may read.
 func ControllerManagerFiles() []string {
-	return append(pairs(CA, ControllerManager), SignerFile, ServiceAccount+".key", KubeconfigFile(ControllerManager))
+	return append(pairs(CA, ControllerManager), SignerFile, ServiceAccount+".key", KubeconfigFile(ControllerManager), ClientCA+".crt", ClientCA+".key")
 }
 
 // SchedulerFiles are the files that kube-scheduler may read.

@@ -2,6 +2,7 @@
 package key
 
 import (
+	"math/bits"
 	"net"
 	"net/netip"
 	"slices"
@@ -20,9 +21,6 @@ import (
 const (
 	// Finalizer holds a tenant until it has been cleaned up.
 	Finalizer = "berth.dev/tenant"
-	// Revision is the newest rendering of the pods and addons. Raise it with
-	// any change to what they run or mount, and keep rendering the older ones.
-	Revision = 3
 	// APIPort is the API server's port in its pod, and the default of its Service.
 	APIPort = 6443
 )
@@ -134,4 +132,12 @@ func ServicePort(service *corev1.Service) int32 {
 		return APIPort
 	}
 	return service.Spec.Ports[0].Port
+}
+
+// smallestSizedQuota is the least that limits are sized for: requests in flight and recent changes take memory whatever is stored.
+const smallestSizedQuota = 512 << 20
+
+// SizedQuota is the quota that memory limits are sized for. It is rounded up to a power of two, so that most changes of it replace no pod.
+func SizedQuota(store v1alpha1.DataStoreChoice) int64 {
+	return 1 << bits.Len64(uint64(max(store.QuotaBytes(), smallestSizedQuota)-1))
 }

@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestAnyNameGivesValidObjectNamesOfItsOwn(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAnyNameGivesValidObjectNamesOfItsOwn(t *testing.T) {
 		tenant.Status.ID = key.NewID(tenant)
 		for _, object := range []string{key.Object(tenant).Name, key.PodSecret(tenant).Name, key.KubeconfigSecret(tenant).Name} {
 			// A Service's name has the strictest rule.
-			tt.Equal(t, "faults of "+object, nil, validation.IsDNS1035Label(object))
+			testenv.Equal(t, "faults of "+object, nil, validation.IsDNS1035Label(object))
 			if other, taken := owners[object]; taken {
 				t.Errorf("%s and %s share %s", name, other, object)
 			}
@@ -35,7 +36,7 @@ func TestServiceAddresses(t *testing.T) {
 		"fd00:20::/108": {"fd00:20::1", "fd00:20::a"},
 		"fd00::ff0/124": {"fd00::ff1", "fd00::ffa"},
 	} {
-		tt.Equal(t, cidr, want, []string{key.APIServiceIP(cidr), key.DNSServiceIP(v1alpha1.Network{ServiceCIDRs: []string{cidr}})})
+		testenv.Equal(t, cidr, want, []string{key.APIServiceIP(cidr), key.DNSServiceIP(v1alpha1.Network{ServiceCIDRs: []string{cidr}})})
 	}
 }
 
@@ -43,7 +44,7 @@ func TestServiceAddresses(t *testing.T) {
 func TestHostsStayTheSameWhenAMoveCompletes(t *testing.T) {
 	tenant := tt.Tenant("team", "demo")
 	tenant.Status.Endpoint.Host = "old"
-	tt.Equal(t, "during the move", []string{"new", "old"}, key.Hosts(tenant, "new"))
+	testenv.Equal(t, "during the move", []string{"new", "old"}, key.Hosts(tenant, "new"))
 	tenant.Status.Endpoint = v1alpha1.EndpointStatus{Host: "new", PreviousHosts: []string{"old"}}
-	tt.Equal(t, "after the move", []string{"new", "old"}, key.Hosts(tenant, "new"))
+	testenv.Equal(t, "after the move", []string{"new", "old"}, key.Hosts(tenant, "new"))
 }

@@ -8,9 +8,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // The tunnel server's ports.
@@ -35,26 +35,17 @@ const (
 func TunnelCAs(keys pki.Bundle) []byte { return keys.Trusted(TunnelCA, OtherTunnelCA) }
 
 // AgentFiles returns the content of the agents' Secret.
-func AgentFiles(t *v1alpha1.TenantCluster, keys pki.Bundle) pki.Bundle {
-	files := pki.Bundle{TunnelCA + ".crt": TunnelCAs(keys)}
-	if !SeparateCredentials(t) {
-		files.Put(TunnelAgent, keys.Pair(TunnelAgent))
-	}
-	return files
-}
+func AgentFiles(keys pki.Bundle) pki.Bundle { return pki.Bundle{TunnelCA + ".crt": TunnelCAs(keys)} }
 
 // AgentKeys is all of a keyring whose change must replace the agents. Their pods carry its digest.
-func AgentKeys(t *v1alpha1.TenantCluster, ring *keyring.Keyring) any {
-	if !SeparateCredentials(t) {
-		return AgentFiles(t, ring.Keys)
-	}
+func AgentKeys(record *tenantrecord.Record) any {
 	// New pods get tokens of a new key as soon as every API server signs with it, however short the overlap.
-	state := ring.Rotation.ServiceAccount
+	state := record.Rotation.ServiceAccount
 	signer := state.Completed
 	if state.Stage == v1alpha1.StageMoving || state.Stage == v1alpha1.StageDropping {
 		signer = state.Target
 	}
-	return []any{AgentFiles(t, ring.Keys), signer}
+	return []any{AgentFiles(record.Keys), signer}
 }
 
 // Tunnel names the tunnel's Deployment, Secret and NetworkPolicy, and the Service that nodes dial.

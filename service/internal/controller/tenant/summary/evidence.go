@@ -1,9 +1,9 @@
 package summary
 
 import (
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 )
@@ -25,12 +25,11 @@ func outages(cc *controllercontext.Context) []metav1.Condition {
 }
 
 func electing(tenant *v1alpha1.TenantCluster) bool {
-	c := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionControllersActive)
-	return c != nil && c.Reason == v1alpha1.ReasonElectingLeader
+	return tenantstate.Condition(tenant, v1alpha1.ConditionControllersActive).Reason == v1alpha1.ReasonElectingLeader
 }
 
 // handingOver is true while the lead passes from one pod to another under an API that serves on. Ready stays True
 // for those seconds, as every rolling change has them. It never turns True in them.
 func handingOver(tenant *v1alpha1.TenantCluster) bool {
-	return electing(tenant) && meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionReady)
+	return electing(tenant) && tenantstate.Ready(tenant)
 }

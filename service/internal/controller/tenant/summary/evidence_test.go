@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // outline is the phase, then Ready and Reconciling.
@@ -54,10 +55,10 @@ func TestReadyWaitsForControllers(t *testing.T) {
 		rolledOut(w)
 		c.given(w)
 		w.Set(v1alpha1.ConditionControllersActive, "False", c.reason)
-		tt.Equal(t, name, c.want, outline(summarize(w)))
-		tt.Equal(t, name+", a pass later", c.want, outline(summarize(w)))
+		testenv.Equal(t, name, c.want, outline(summarize(w)))
+		testenv.Equal(t, name+", a pass later", c.want, outline(summarize(w)))
 		w.Hold(v1alpha1.ConditionControllersActive)
-		tt.Equal(t, name+", once they act", settled, outline(summarize(w)))
+		testenv.Equal(t, name+", once they act", settled, outline(summarize(w)))
 	}
 }
 
@@ -75,12 +76,12 @@ func TestPausedTenantClaimsNothing(t *testing.T) {
 		summarize(w)
 		w.Hold(v1alpha1.ConditionPaused)
 		Paused(w.Tenant)
-		tt.Equal(t, "paused", "Paused, Unknown Paused, False Reconciled", outline(w.Tenant))
-		tt.Equal(t, "what is True", []string{v1alpha1.ConditionPaused}, holding(w.Tenant))
+		testenv.Equal(t, "paused", "Paused, Unknown Paused, False Reconciled", outline(w.Tenant))
+		testenv.Equal(t, "what is True", []string{v1alpha1.ConditionPaused}, holding(w.Tenant))
 
-		tt.Equal(t, "resumed", "Paused, Unknown Resuming, True Resuming", outline(summarize(w)))
+		testenv.Equal(t, "resumed", "Paused, Unknown Resuming, True Resuming", outline(summarize(w)))
 		c.found(w)
-		tt.Equal(t, name, c.want, outline(summarize(w)))
+		testenv.Equal(t, name, c.want, outline(summarize(w)))
 	}
 }
 
@@ -93,15 +94,15 @@ func TestTenantThatIsResumedAndWokenAtOnceIsNotDegraded(t *testing.T) {
 	Paused(w.Tenant)
 
 	w.Tenant.Spec.Hibernated = false
-	tt.Equal(t, "before any step has looked", "Hibernated, False Waking, True Waking", outline(summarize(w)))
+	testenv.Equal(t, "before any step has looked", "Hibernated, False Waking, True Waking", outline(summarize(w)))
 }
 
 func TestTenantWithoutAValidSpecClaimsNothing(t *testing.T) {
 	w := tt.NewWorld(t)
 	w.Joined()
 	w.Adjust = func(cc *controllercontext.Context) { cc.Spec = nil; cc.Report(invalidSpec) }
-	tt.Equal(t, "status", "Degraded, Unknown ValidationFailed, False ValidationFailed", outline(summarize(w)))
-	tt.Equal(t, "what is True", []string{v1alpha1.ConditionStalled}, holding(w.Tenant))
+	testenv.Equal(t, "status", "Degraded, Unknown ValidationFailed, False ValidationFailed", outline(summarize(w)))
+	testenv.Equal(t, "what is True", []string{v1alpha1.ConditionStalled}, holding(w.Tenant))
 }
 
 func TestTenantThatCannotWriteIsNotReady(t *testing.T) {
@@ -112,6 +113,6 @@ func TestTenantThatCannotWriteIsNotReady(t *testing.T) {
 		w.Running()
 		rolledOut(w)
 		w.Set(conditionType, "False", reason)
-		tt.Equal(t, conditionType, "Degraded, False "+reason+", False Reconciled", outline(summarize(w)))
+		testenv.Equal(t, conditionType, "Degraded, False "+reason+", False Reconciled", outline(summarize(w)))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // A load balancer that comes late must not make its tenant Failed, with a Warning, at the moment it recovers.
@@ -23,8 +24,8 @@ func TestOverdueStepKeepsItsPhaseWhenAFactIsStored(t *testing.T) {
 
 			storesAFact(w)
 			after := summarize(w)
-			tt.Equal(t, "phase", phase, after.Status.Phase)
-			tt.Equal(t, "conditions", before.Status.Conditions, after.Status.Conditions)
+			testenv.Equal(t, "phase", phase, after.Status.Phase)
+			testenv.Equal(t, "conditions", before.Status.Conditions, after.Status.Conditions)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const (
@@ -167,8 +168,8 @@ func TestPassThatStoresAFactKeepsTheStall(t *testing.T) {
 	before := summarize(w)
 	storesAFact(w)
 	after := summarize(w)
-	tt.Equal(t, "phase", v1alpha1.TenantDegraded, after.Status.Phase)
-	tt.Equal(t, "conditions", before.Status.Conditions, after.Status.Conditions)
+	testenv.Equal(t, "phase", v1alpha1.TenantDegraded, after.Status.Phase)
+	testenv.Equal(t, "conditions", before.Status.Conditions, after.Status.Conditions)
 }
 
 func summarize(w *tt.World) *v1alpha1.TenantCluster {

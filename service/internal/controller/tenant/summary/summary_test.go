@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const failedAfter = 5 * time.Minute
@@ -89,7 +90,7 @@ func storesAFact(w *tt.World) {
 	}
 }
 
-func TestEveryStepOfTheChainIsCounted(t *testing.T) { tt.Equal(t, "steps", tt.Steps, steps) }
+func TestEveryStepOfTheChainIsCounted(t *testing.T) { testenv.Equal(t, "steps", tt.Steps, steps) }
 
 func TestFirstStart(t *testing.T) {
 	provisioning := top("False Provisioning", "True Provisioning", "False NotStalled")

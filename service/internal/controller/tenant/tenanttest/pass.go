@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // Method is EnsureCreated or EnsureDeleted of one resource.
@@ -36,7 +37,7 @@ type Conditions map[string]string
 
 // Result is all that one call of a resource did.
 type Result struct {
-	// Writes are as [World.Writes] lists them.
+	// Writes are as "create Secret demo-ID-pki".
 	Writes []string
 	// Conditions are those that the call changed.
 	Conditions Conditions
@@ -66,8 +67,8 @@ func (w *World) Context() *controllercontext.Context {
 	cc.PodsReady, cc.EndpointReady = cc.Holds(v1alpha1.ConditionControlPlaneAvailable), cc.Holds(v1alpha1.ConditionEndpointAvailable)
 	cc.APIServes = cc.Holds(v1alpha1.ConditionKubeconfigReady)
 	// A keyring that does not open leaves the field empty.
-	if cc.Keyring, _ = w.Keyrings.Get(w.t.Context(), cc.Name()); cc.Keyring != nil {
-		cc.Hold = cc.Keyring.Hold
+	if cc.Record, _ = w.Records.Get(w.T.Context(), cc.Name()); cc.Record != nil {
+		cc.Hold = cc.Record.Hold
 	}
 	if service := (&corev1.Service{ObjectMeta: key.Object(w.Tenant)}); w.Find(service) && key.Owner(w.Tenant).Owns(service) {
 		cc.Service = service
@@ -85,16 +86,15 @@ func (w *World) Context() *controllercontext.Context {
 func (w *World) Call(method Method) Pass {
 	w.Writes()
 	pass := Pass{Context: w.Context()}
-	err := method(w.t.Context(), pass.Context)
+	err := method(w.T.Context(), pass.Context)
 	pass.Report(err)
 
 	outcome := pass.Outcome()
 	pass.Result = Result{
-		Writes: w.Writes(), Conditions: Conditions{},
+		Writes: w.Writes(), Conditions: Conditions{}, Errors: testenv.Reasons(outcome.Errors...),
 		Stopped: err != nil || outcome.Cancelled, FinalizerKept: outcome.FinalizerKept, RequeueAfter: outcome.RequeueAfter,
 	}
 	for _, e := range outcome.Errors {
-		pass.Result.Errors = append(pass.Result.Errors, fmt.Sprintf("%s %s", e.Class, e.Reason))
 		pass.Messages = append(pass.Messages, e.Error())
 	}
 	for _, now := range pass.Object.Status.Conditions {

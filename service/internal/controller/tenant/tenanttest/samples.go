@@ -8,7 +8,7 @@ import (
 
 // EachSample calls render for the tenants that golden files show: "minimal", "full" and "ipv6".
 // Each has a Node. Each key stands in for itself by name, so a file shows which keys go where.
-func EachSample(t *testing.T, revision int32, render func(t *testing.T, name string, w *World)) {
+func EachSample(t *testing.T, render func(t *testing.T, name string, w *World)) {
 	t.Helper()
 	for name, given := range map[string]func(*World){
 		"minimal": (*World).Joined,
@@ -18,10 +18,11 @@ func EachSample(t *testing.T, revision int32, render func(t *testing.T, name str
 		t.Run(name, func(t *testing.T) {
 			w := NewWorld(t)
 			given(w)
-			w.Tenant.Status.Components.Revision = revision
 			w.Adjust = func(cc *controllercontext.Context) {
-				for file := range cc.Keyring.Keys {
-					cc.Keyring.Keys[file] = []byte("<" + file + ">")
+				// The simulated store has a new CA in each test.
+				cc.Store = nil
+				for file := range cc.Record.Keys {
+					cc.Record.Keys[file] = []byte("<" + file + ">")
 				}
 			}
 			render(t, name, w)

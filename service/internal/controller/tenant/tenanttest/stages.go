@@ -32,8 +32,12 @@ var Steps = []string{
 	v1alpha1.ConditionAddonsReady,
 }
 
-//go:embed testdata/keyring-format-1.yaml
-var storedKeyring []byte
+var (
+	//go:embed testdata/keyring.yaml
+	storedKeyring []byte
+	//go:embed testdata/keyring-0.2.0.yaml
+	releasedKeyring []byte
+)
 
 // Placed gives the tenant what its first pass stores: accepted spec, ID, store, components and step.
 func (w *World) Placed() {
@@ -43,7 +47,6 @@ func (w *World) Placed() {
 	status.ID = key.NewID(w.Tenant)
 	status.DataStore = v1alpha1.Placement{Name: StoreName, Prefix: key.FirstPrefix(status.ID)}
 	status.Components = Components()
-	status.Components.Revision = key.Revision
 	status.StepVersion, status.DNSServiceIP = w.Tenant.Spec.Version, key.DNSServiceIP(w.Tenant.Spec.Network)
 	status.AcceptedSpec = &runtime.RawExtension{Raw: accepted}
 	status.Phase = v1alpha1.TenantProvisioning
@@ -138,9 +141,14 @@ func ReadyPod() controllercontext.Pod {
 }
 
 // Keyring returns the stored keyring of team/demo. Reading it spares a test the making of an RSA key.
-func (w *World) Keyring() *corev1.Secret {
+func (w *World) Keyring() *corev1.Secret { return w.secret(storedKeyring) }
+
+// KeyringOf020 returns that keyring as Berth 0.2.0 stored it.
+func (w *World) KeyringOf020() *corev1.Secret { return w.secret(releasedKeyring) }
+
+func (w *World) secret(text []byte) *corev1.Secret {
 	secret := &corev1.Secret{}
-	w.Must(yaml.UnmarshalStrict(storedKeyring, secret))
+	w.Must(yaml.UnmarshalStrict(text, secret))
 	return secret
 }
 

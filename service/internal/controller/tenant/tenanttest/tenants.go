@@ -2,10 +2,12 @@ package tenanttest
 
 import (
 	"slices"
+	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // Tenants is a simulated tenantapi.Tenants. It makes no request, and by default applies every set at once.
@@ -22,12 +24,17 @@ type Tenants struct {
 
 	// Sessions has the access of each connected tenant.
 	Sessions map[types.NamespacedName]tenantapi.Access
+	// Followed is the prefix whose changes were last asked for.
+	Followed string
 	// Sets has what was last handed over for a connected tenant, by name.
 	Sets map[string]tenantapi.Set
+
+	t testing.TB
 }
 
-func newTenants() *Tenants {
+func newTenants(t testing.TB) *Tenants {
 	return &Tenants{
+		t:        t,
 		Outcomes: map[string]tenantapi.Outcome{},
 		Sessions: map[types.NamespacedName]tenantapi.Access{},
 		Sets:     map[string]tenantapi.Set{},
@@ -38,6 +45,9 @@ func newTenants() *Tenants {
 func (s *Tenants) Connect(tenant types.NamespacedName, access tenantapi.Access) {
 	s.Sessions[tenant] = access
 }
+
+// Follow implements tenantapi.Tenants.
+func (s *Tenants) Follow(_ types.NamespacedName, data tenantapi.Data) { s.Followed = data.Prefix }
 
 // Disconnect implements tenantapi.Tenants.
 func (s *Tenants) Disconnect(tenant types.NamespacedName) { delete(s.Sessions, tenant) }
@@ -56,6 +66,13 @@ func (s *Tenants) Nodes(tenant types.NamespacedName) tenantapi.Nodes {
 func (s *Tenants) Converge(tenant types.NamespacedName, set tenantapi.Set) (tenantapi.Outcome, bool) {
 	if _, open := s.Sessions[tenant]; !open {
 		return tenantapi.Outcome{}, false
+	}
+	for _, before := range s.Sets[set.Name].Objects {
+		for _, now := range set.Objects {
+			if now.Identity() == before.Identity() && now.Pin.Inputs.Agree(before.Pin.Inputs) {
+				testenv.Equal(s.t, now.String()+" would be kept, though it has changed; its pin lacks an input", before.Object, now.Object)
+			}
+		}
 	}
 	if s.Sets[set.Name] = set; s.Pending {
 		return tenantapi.Outcome{}, false

@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
 
@@ -25,52 +26,52 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	authentication := &spec.Authentication
 	issuers := sets.New[string]()
 	if authentication.ServiceAccountIssuer = strings.TrimSpace(authentication.ServiceAccountIssuer); authentication.ServiceAccountIssuer != "" {
-		acceptIssuer("spec.authentication.serviceAccountIssuer", authentication.ServiceAccountIssuer, issuers, found)
+		acceptIssuer(specPath.Child("authentication", "serviceAccountIssuer"), authentication.ServiceAccountIssuer, issuers, found)
 	}
 	// The API server always accepts the tenant's own issuer too.
 	issuers.Insert("https://kubernetes.default.svc." + spec.Network.DNSDomain)
 	for i := range authentication.OIDC {
-		acceptOIDC(item("spec.authentication.oidc", i), &authentication.OIDC[i], issuers, found)
+		acceptOIDC(specPath.Child("authentication", "oidc").Index(i), &authentication.OIDC[i], issuers, found)
 	}
 	if spec.Audit.Policy = plainText(spec.Audit.Policy); spec.Audit.Policy != "" {
 		if err := checkPolicy(spec.Audit.Policy); err != nil {
-			found.add("spec.audit", "the policy cannot be used: %v", err)
+			found.add(specPath.Child("audit"), "the policy cannot be used: %v", err)
 		}
 	}
 
 	for i, arg := range spec.ControlPlane.APIServer.ExtraArgs {
-		field := item("spec.controlPlane.apiServer.extraArgs", i)
+		at := specPath.Child("controlPlane", "apiServer", "extraArgs").Index(i)
 		if len(authentication.OIDC) > 0 && (strings.HasPrefix(arg.Name, "oidc-") || arg.Name == "authentication-config") {
-			found.add(field, "--%s cannot be used beside spec.authentication.oidc; remove one of them", arg.Name)
+			found.add(at, "--%s cannot be used beside spec.authentication.oidc; remove one of them", arg.Name)
 		} else if spec.Audit.Policy != "" && arg.Name == "audit-policy-file" {
-			found.add(field, "--%s cannot be used beside spec.audit; remove one of them", arg.Name)
+			found.add(at, "--%s cannot be used beside spec.audit; remove one of them", arg.Name)
 		}
 	}
 }
 
-func acceptIssuer(field, text string, seen sets.Set[string], found *problems) {
+func acceptIssuer(at *field.Path, text string, seen sets.Set[string], found *problems) {
 	if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(text, "?#") {
-		found.add(field, "must be an https URL with no user, query or fragment, such as https://id.example.com")
+		found.add(at, "must be an https URL with no user, query or fragment, such as https://id.example.com")
 	} else if seen.Has(text) {
-		found.add(field, "%s is named twice; give each issuer once", text)
+		found.add(at, "%s is named twice; give each issuer once", text)
 	}
 	seen.Insert(text)
 }
 
-func acceptOIDC(field string, provider *v1alpha1.OIDC, issuers sets.Set[string], found *problems) {
+func acceptOIDC(at *field.Path, provider *v1alpha1.OIDC, issuers sets.Set[string], found *problems) {
 	provider.IssuerURL = strings.TrimSpace(provider.IssuerURL)
-	acceptIssuer(field+".issuerURL", provider.IssuerURL, issuers, found)
+	acceptIssuer(at.Child("issuerURL"), provider.IssuerURL, issuers, found)
 
 	for i, audience := range provider.Audiences {
 		provider.Audiences[i] = strings.TrimSpace(audience)
 	}
 	if provider.Audiences = sets.List(sets.New(provider.Audiences...).Delete("")); len(provider.Audiences) == 0 {
-		found.add(field+".audiences", "is empty; give the client ID")
+		found.add(at.Child("audiences"), "is empty; give the client ID")
 	}
 	provider.UsernameClaim, provider.GroupsClaim = cmp.Or(strings.TrimSpace(provider.UsernameClaim), "sub"), strings.TrimSpace(provider.GroupsClaim)
 	if provider.CertificateAuthority = plainText(provider.CertificateAuthority); provider.CertificateAuthority != "" {
 		if _, err := cert.ParseCertsPEM([]byte(provider.CertificateAuthority)); err != nil || strings.Contains(provider.CertificateAuthority, "PRIVATE KEY") {
-			found.add(field+".certificateAuthority", "must hold certificates in PEM, and no key; paste the CA's text, not base64 of it")
+			found.add(at.Child("certificateAuthority"), "must hold certificates in PEM, and no key; paste the CA's text, not base64 of it")
 		}
 	}
 }

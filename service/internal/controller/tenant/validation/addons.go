@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	proxyv1alpha1 "k8s.io/kube-proxy/config/v1alpha1"
 	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
 	sigsjson "sigs.k8s.io/json"
@@ -25,33 +26,34 @@ const (
 func acceptAddons(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	strict := kubeversion.Minor(spec.Version) <= libraryMinor
 	addons := &spec.Addons
-	spec.Kubelet.Config = acceptConfig("spec.kubelet.config", spec.Kubelet.Config, &kubeletv1beta1.KubeletConfiguration{}, strict, found)
-	addons.KubeProxy.Config = acceptConfig("spec.addons.kubeProxy.config", addons.KubeProxy.Config, &proxyv1alpha1.KubeProxyConfiguration{}, strict, found)
+	spec.Kubelet.Config = acceptConfig(specPath.Child("kubelet", "config"), spec.Kubelet.Config, &kubeletv1beta1.KubeletConfiguration{}, strict, found)
+	addons.KubeProxy.Config =
+		acceptConfig(specPath.Child("addons", "kubeProxy", "config"), addons.KubeProxy.Config, &proxyv1alpha1.KubeProxyConfiguration{}, strict, found)
 
 	addons.CoreDNS.ExtraCorefile = strings.TrimSpace(plainText(addons.CoreDNS.ExtraCorefile))
 	if !balanced(addons.CoreDNS.ExtraCorefile) {
-		found.add("spec.addons.coreDNS.extraCorefile", "its braces do not pair up; write whole server blocks, such as example.org:53 { … }")
+		found.add(specPath.Child("addons", "coreDNS", "extraCorefile"), "its braces do not pair up; write whole server blocks, such as example.org:53 { … }")
 	}
 	for i := range addons.Manifests {
 		source := &addons.Manifests[i]
-		acceptSource(item("spec.addons.manifests", i), &source.SecretName, &source.ConfigMapName, found)
+		acceptSource(specPath.Child("addons", "manifests").Index(i), &source.SecretName, &source.ConfigMapName, found)
 	}
 }
 
 // acceptConfig checks settings against a program's own type, and returns them
 // in one spelling, without nulls or a header. The type never supplies a value.
-func acceptConfig(field string, given *runtime.RawExtension, known any, strict bool, found *problems) *runtime.RawExtension {
+func acceptConfig(at *field.Path, given *runtime.RawExtension, known any, strict bool, found *problems) *runtime.RawExtension {
 	if given == nil {
 		return nil
 	}
 	var settings map[string]any
 	if len(given.Raw) > maxConfigBytes || utiljson.Unmarshal(given.Raw, &settings) != nil {
-		found.add(field, "must be a map of at most %d KiB; shorten it", maxConfigBytes>>10)
+		found.add(at, "must be a map of at most %d KiB; shorten it", maxConfigBytes>>10)
 		return nil
 	}
 	// As YAML, each level of nesting lengthens all the lines within it.
 	if _, err := yamllimit.Settings.Check(given.Raw); err != nil {
-		found.add(field, "%v", err)
+		found.add(at, "%v", err)
 		return nil
 	}
 	delete(settings, "apiVersion")
@@ -66,7 +68,7 @@ func acceptConfig(field string, given *runtime.RawExtension, known any, strict b
 		err = unknown[0]
 	}
 	if err != nil {
-		found.add(field, "%v; see the program's configuration reference", err)
+		found.add(at, "%v; see the program's configuration reference", err)
 	}
 	if len(settings) == 0 {
 		return nil

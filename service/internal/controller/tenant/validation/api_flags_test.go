@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // sensitive matches the flags that name a file, a key, a peer or a way to be known or let in.
@@ -55,6 +55,6 @@ func TestAPIEveryRealFlagIsJudged(t *testing.T) {
 				unjudged = append(unjudged, name)
 			}
 		}
-		tt.Equal(t, "sensitive flags of "+program+" that are neither refused nor known to be harmless", nil, slices.Compact(unjudged))
+		testenv.Equal(t, "sensitive flags of "+program+" that are neither refused nor known to be harmless", nil, slices.Compact(unjudged))
 	}
 }

@@ -1,8 +1,6 @@
 package validation
 
 import (
-	"strings"
-
 	"berth.dev/berth/internal/schedule"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/backupstore/bucket/address"
@@ -13,15 +11,14 @@ func acceptBackup(backup *v1alpha1.Backup, found *problems) {
 	given := backup.Schedule
 	if backup.Schedule = schedule.Normal(given); backup.Schedule != "" {
 		if _, err := schedule.Parse(given); err != nil {
-			found.add("spec.backup.schedule", `%q is not a schedule (%v); write five fields such as "0 3 * * *", or @daily`, given, err)
+			found.add(specPath.Child("backup", "schedule"), `%q is not a schedule (%v); write five fields such as "0 3 * * *", or @daily`, given, err)
 		} else if backup.Destination == nil {
-			found.add("spec.backup.destination", "a schedule needs a destination; add one")
+			found.add(specPath.Child("backup", "destination"), "a schedule needs a destination; add one")
 		}
 	}
 	if backup.Destination != nil {
 		if _, err := address.Parse(backup.Destination.S3); err != nil {
-			field, problem, _ := strings.Cut(err.Error(), " ")
-			found.add("spec.backup.destination."+field, "%s", problem)
+			found.add(specPath.Child("backup", "destination", err.Field), "%s", err.Detail)
 		}
 	}
 }

@@ -24,18 +24,18 @@ type Past struct {
 func Change(spec *v1alpha1.TenantClusterSpec, past Past) error {
 	var found problems
 	if name := spec.DataStore.Name; name != "" && past.DataStore != "" && name != past.DataStore {
-		found.add("spec.dataStore.name", "the data is in DataStore %s and cannot be moved; set it back to %s", past.DataStore, past.DataStore)
+		found.add(specPath.Child("dataStore", "name"), "the data is in DataStore %s and cannot be moved; set it back to %s", past.DataStore, past.DataStore)
 	}
 	if was := past.Network; was != nil && !equality.Semantic.DeepEqual(*was, spec.Network) {
-		found.add("spec.network", "the data of this name was written for podCIDRs %s, serviceCIDRs %s and dnsDomain %s; "+
+		found.add(specPath.Child("network"), "the data of this name was written for podCIDRs %s, serviceCIDRs %s and dnsDomain %s; "+
 			"delete this object, which keeps that data, and apply it with those values or under another name",
 			strings.Join(was.PodCIDRs, ","), strings.Join(was.ServiceCIDRs, ","), was.DNSDomain)
 	}
 	if kubeversion.Minor(spec.Version) < kubeversion.Minor(past.Highest) {
-		found.add("spec.version", "%s has run on this data, and Kubernetes cannot go back a minor version; use a v1.%d release or newer", past.Highest,
+		found.add(specPath.Child("version"), "%s has run on this data, and Kubernetes cannot go back a minor version; use a v1.%d release or newer", past.Highest,
 			kubeversion.Minor(past.Highest))
 	} else if _, err := kubeversion.Steps(cmp.Or(past.Highest, spec.Version), spec.Version, past.Releases); err != nil {
-		found.add("spec.version", "%v", err)
+		found.add(specPath.Child("version"), "%v", err)
 	}
 	return found.err()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
@@ -20,15 +21,15 @@ var reservedPaths = []string{key.FilesDir, key.ConfigDir, "/usr/local/bin", "/go
 // Components returns each container's settings under its field's path.
 func Components(plane *v1alpha1.ControlPlane) []NamedComponent {
 	return []NamedComponent{
-		{"spec.controlPlane.apiServer", &plane.APIServer, apiServerFlags},
-		{"spec.controlPlane.controllerManager", &plane.ControllerManager, controllerManagerFlags},
-		{"spec.controlPlane.scheduler", &plane.Scheduler, schedulerFlags},
+		{specPath.Child("controlPlane", "apiServer"), &plane.APIServer, apiServerFlags},
+		{specPath.Child("controlPlane", "controllerManager"), &plane.ControllerManager, controllerManagerFlags},
+		{specPath.Child("controlPlane", "scheduler"), &plane.Scheduler, schedulerFlags},
 	}
 }
 
 // NamedComponent is one container's settings.
 type NamedComponent struct {
-	Field string
+	Path *field.Path
 	*v1alpha1.Component
 
 	owned []ownedFlags
@@ -43,16 +44,16 @@ func acceptControlPlane(plane *v1alpha1.ControlPlane, found *problems) {
 
 func acceptArgs(component NamedComponent, found *problems) {
 	for i := range component.ExtraArgs {
-		arg, field := &component.ExtraArgs[i], item(component.Field+".extraArgs", i)
+		arg, at := &component.ExtraArgs[i], component.Path.Child("extraArgs").Index(i)
 		// Kubernetes' programs read an underscore in a flag's name as a dash.
 		arg.Name = strings.TrimLeft(strings.ReplaceAll(lower(arg.Name), "_", "-"), "-")
 		if !flagName.MatchString(arg.Name) {
 			// The name is left out, since it may have a secret value pasted into it.
-			found.add(field, "name must be a flag's name alone, such as event-ttl; put the rest in value")
+			found.add(at, "name must be a flag's name alone, such as event-ttl; put the rest in value")
 		} else if advice, ok := owner(component.owned, arg.Name); ok {
-			found.add(field, "Berth owns --%s; %s", arg.Name, advice)
+			found.add(at, "Berth owns --%s; %s", arg.Name, advice)
 		} else if strings.ContainsRune(arg.Value, 0) {
-			found.add(field, "the value holds a NUL character; remove it")
+			found.add(at, "the value holds a NUL character; remove it")
 		}
 	}
 }
@@ -60,17 +61,17 @@ func acceptArgs(component NamedComponent, found *problems) {
 func acceptVolumes(component NamedComponent, found *problems) {
 	taken := slices.Clone(reservedPaths)
 	for i := range component.ExtraVolumes {
-		volume, field := &component.ExtraVolumes[i], item(component.Field+".extraVolumes", i)
-		acceptSource(field, &volume.SecretName, &volume.ConfigMapName, found)
+		volume, at := &component.ExtraVolumes[i], component.Path.Child("extraVolumes").Index(i)
+		acceptSource(at, &volume.SecretName, &volume.ConfigMapName, found)
 		volume.MountPath = path.Clean(strings.TrimSpace(volume.MountPath))
 		clash := slices.IndexFunc(taken, func(other string) bool { return within(other, volume.MountPath) || within(volume.MountPath, other) })
 		switch {
 		case !path.IsAbs(volume.MountPath) || strings.Contains(volume.MountPath, ":"):
-			found.add(field, "mountPath %q must be an absolute path without a colon", volume.MountPath)
+			found.add(at, "mountPath %q must be an absolute path without a colon", volume.MountPath)
 		case volume.MountPath != strings.TrimSpace(volume.MountPath):
-			found.add(field, "mountPath %q ends in a space; remove it", volume.MountPath)
+			found.add(at, "mountPath %q ends in a space; remove it", volume.MountPath)
 		case clash >= 0:
-			found.add(field, "mountPath %s overlaps %s; choose another folder", volume.MountPath, taken[clash])
+			found.add(at, "mountPath %s overlaps %s; choose another folder", volume.MountPath, taken[clash])
 		}
 		taken = append(taken, volume.MountPath)
 	}
@@ -81,9 +82,9 @@ func within(inner, outer string) bool {
 }
 
 // acceptSource checks the one of two names that the CRD lets be set.
-func acceptSource(field string, secretName, configMapName *string, found *problems) {
+func acceptSource(at *field.Path, secretName, configMapName *string, found *problems) {
 	*secretName, *configMapName = lower(*secretName), lower(*configMapName)
 	if name := *secretName + *configMapName; len(validation.IsDNS1123Subdomain(name)) > 0 {
-		found.add(field, "%q is not an object's name; name a Secret or ConfigMap of this namespace", name)
+		found.add(at, "%q is not an object's name; name a Secret or ConfigMap of this namespace", name)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -29,55 +30,55 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 	if strings.TrimSpace(endpoint.Host) == "" {
 		endpoint.Host = ""
 	} else {
-		endpoint.Host = acceptHost("spec.endpoint.host", endpoint.Host, found)
+		endpoint.Host = acceptHost(specPath.Child("endpoint", "host"), endpoint.Host, found)
 	}
 	for i, text := range endpoint.ExtraSANs {
 		wildcard := ""
 		if name, ok := strings.CutPrefix(lower(text), "*."); ok {
 			wildcard, text = "*.", name
 		}
-		field := item("spec.endpoint.extraSANs", i)
-		host := acceptHost(field, text, found)
+		at := specPath.Child("endpoint", "extraSANs").Index(i)
+		host := acceptHost(at, text, found)
 		if _, err := netip.ParseAddr(host); err == nil && wildcard != "" {
-			found.add(field, "an address cannot have a wildcard; leave out the \"*.\"")
+			found.add(at, "an address cannot have a wildcard; leave out the \"*.\"")
 		}
 		endpoint.ExtraSANs[i] = wildcard + host
 	}
 	for i, text := range endpoint.RetiredHosts {
-		endpoint.RetiredHosts[i] = acceptHost(item("spec.endpoint.retiredHosts", i), text, found)
+		endpoint.RetiredHosts[i] = acceptHost(specPath.Child("endpoint", "retiredHosts").Index(i), text, found)
 	}
 	for i, text := range endpoint.SourceRanges {
 		if prefix, err := netip.ParsePrefix(strings.TrimSpace(text)); err != nil {
-			found.add(item("spec.endpoint.sourceRanges", i), "%q is not a CIDR; write one such as 192.0.2.0/24", text)
+			found.add(specPath.Child("endpoint", "sourceRanges").Index(i), "%q is not a CIDR; write one such as 192.0.2.0/24", text)
 		} else {
 			endpoint.SourceRanges[i] = prefix.Masked().String()
 		}
 	}
 	if endpoint.Type != v1alpha1.EndpointLoadBalancer && (len(endpoint.SourceRanges) > 0 || endpoint.LoadBalancerClass != "") {
-		found.add("spec.endpoint", "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer", endpoint.Type)
+		found.add(specPath.Child("endpoint"), "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer", endpoint.Type)
 	}
 	if endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Port != 0 && endpoint.Port == endpoint.TunnelPort {
-		found.add("spec.endpoint.tunnelPort", "is the same as port; choose another")
+		found.add(specPath.Child("endpoint", "tunnelPort"), "is the same as port; choose another")
 	}
-	acceptAnnotations("spec.endpoint.annotations", endpoint.Annotations, found)
-	acceptAnnotations("spec.endpoint.tunnelAnnotations", endpoint.TunnelAnnotations, found)
+	acceptAnnotations(specPath.Child("endpoint", "annotations"), endpoint.Annotations, found)
+	acceptAnnotations(specPath.Child("endpoint", "tunnelAnnotations"), endpoint.TunnelAnnotations, found)
 }
 
-func acceptAnnotations(field string, annotations map[string]string, found *problems) {
+func acceptAnnotations(at *field.Path, annotations map[string]string, found *problems) {
 	for _, name := range slices.Sorted(maps.Keys(annotations)) {
 		if len(validation.IsQualifiedName(strings.ToLower(name))) > 0 || strings.HasPrefix(name, v1alpha1.GroupVersion.Group+"/") {
-			found.add(field, "%q cannot be used; write a key such as example.com/name, outside berth.dev/", name)
+			found.add(at, "%q cannot be used; write a key such as example.com/name, outside berth.dev/", name)
 		}
 	}
 	if err := apivalidation.ValidateAnnotationsSize(annotations); err != nil {
-		found.add(field, "%v; shorten them", err)
+		found.add(at, "%v; shorten them", err)
 	}
 }
 
-func acceptHost(field, text string, found *problems) string {
+func acceptHost(at *field.Path, text string, found *problems) string {
 	host, ok := Host(text)
 	if !ok {
-		found.add(field, "%q is not a DNS name or an address that clients can use; leave out any scheme and port", text)
+		found.add(at, "%q is not a DNS name or an address that clients can use; leave out any scheme and port", text)
 	}
 	return host
 }

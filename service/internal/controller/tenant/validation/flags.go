@@ -102,7 +102,7 @@ func acceptTrustFlags(plane *v1alpha1.ControlPlane, found *problems) {
 		for i, arg := range component.ExtraArgs {
 			_, reported := owner(component.owned, arg.Name)
 			if advice, refused := refusedForTrust(arg); refused && !reported && flagName.MatchString(arg.Name) {
-				found.add(item(component.Field+".extraArgs", i), "Berth owns --%s; %s", arg.Name, advice)
+				found.add(component.Path.Child("extraArgs").Index(i), "Berth owns --%s; %s", arg.Name, advice)
 			}
 		}
 	}

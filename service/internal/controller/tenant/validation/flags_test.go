@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // Berth 0.2.0 accepted each of these.
@@ -40,8 +40,8 @@ func TestFlagsThatBringTheirOwnTrust(t *testing.T) {
 			component := Components(&stored.ControlPlane)[c.component]
 			component.ExtraArgs = append(component.ExtraArgs, v1alpha1.Arg{Name: "v", Value: "2"})
 			kept, err := AcceptStored(stored)
-			tt.Equal(t, "the error of a tenant that runs with it", nil, err)
-			tt.Equal(t, "its spec", stored, kept)
+			testenv.Equal(t, "the error of a tenant that runs with it", nil, err)
+			testenv.Equal(t, "its spec", stored, kept)
 		})
 	}
 }

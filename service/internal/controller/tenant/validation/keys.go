@@ -15,9 +15,9 @@ func acceptKeys(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	certificates := &spec.Certificates
 	certificates.CASecretName = lower(certificates.CASecretName)
 	if name := certificates.CASecretName; name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
-		found.add("spec.certificates.caSecretName", "%q is not an object's name; name a Secret of this namespace", name)
+		found.add(specPath.Child("certificates", "caSecretName"), "%q is not an object's name; name a Secret of this namespace", name)
 	}
 	if lifetime := certificates.LeafLifetime; lifetime != nil && lifetime.Duration < minLeafLifetime {
-		found.add("spec.certificates.leafLifetime", "must be at least 2m")
+		found.add(specPath.Child("certificates", "leafLifetime"), "must be at least 2m")
 	}
 }

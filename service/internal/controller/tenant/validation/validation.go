@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"berth.dev/berth/internal/kubeversion"
 	"berth.dev/berth/internal/schedule"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -23,7 +25,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 
 	var whole bool
 	if spec.Version, whole = kubeversion.Whole(spec.Version); !whole {
-		found.add("spec.version", "%q is not a whole Kubernetes release from v1.32.0 on; write one such as v1.34.3", given.Version)
+		found.add(specPath.Child("version"), "%q is not a whole Kubernetes release from v1.32.0 on; write one such as v1.34.3", given.Version)
 	}
 	spec.DataStore.Name = lower(spec.DataStore.Name)
 	acceptKeys(spec, &found)
@@ -36,7 +38,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	acceptBackup(&spec.Backup, &found)
 	if spec.MaintenanceWindow != nil {
 		if _, err := schedule.ParseWindow(*spec.MaintenanceWindow); err != nil {
-			found.add("spec.maintenanceWindow", "%v", err)
+			found.add(specPath.Child("maintenanceWindow"), "%v", err)
 		}
 	}
 	if err := found.err(); err != nil {
@@ -45,30 +47,33 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	return spec, nil
 }
 
+var specPath = field.NewPath("spec")
+
 // Refuse returns the error for one faulty field.
-func Refuse(field, format string, args ...any) error {
+func Refuse(at *field.Path, format string, args ...any) error {
 	var found problems
-	found.add(field, format, args...)
+	found.add(at, format, args...)
 	return found.err()
 }
 
-type problems []string
+type problems field.ErrorList
 
-func (p *problems) add(field, format string, args ...any) {
-	*p = append(*p, field+": "+fmt.Sprintf(format, args...))
+// add leaves the value out of the error, since it may be a secret.
+func (p *problems) add(at *field.Path, format string, args ...any) {
+	*p = append(*p, field.Invalid(at, field.OmitValueType{}, fmt.Sprintf(format, args...)))
 }
 
 func (p *problems) err() error {
+	var texts []string
+	for _, problem := range (*p)[:min(len(*p), maxReported)] {
+		texts = append(texts, problem.Field+": "+problem.Detail)
+	}
 	if len(*p) == 0 {
 		return nil
+	} else if len(*p) > maxReported {
+		texts = append(texts, fmt.Sprintf("There are %d more", len(*p)-maxReported))
 	}
-	text := strings.Join((*p)[:min(len(*p), maxReported)], ". ")
-	if len(*p) > maxReported {
-		text += fmt.Sprintf(". There are %d more", len(*p)-maxReported)
-	}
-	return chain.Invalid(v1alpha1.ReasonValidationFailed, "%s", text)
+	return chain.Invalid(v1alpha1.ReasonValidationFailed, "%s", strings.Join(texts, ". "))
 }
 
 func lower(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
-
-func item(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }

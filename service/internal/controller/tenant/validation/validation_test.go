@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 1000) }
@@ -80,8 +81,8 @@ func checkRefusal(t *testing.T, err error, field, fix string) {
 		t.Fatal("it was accepted")
 	}
 	classed := chain.Classify(err)
-	tt.Equal(t, "class and reason", "invalid ValidationFailed", string(classed.Class)+" "+classed.Reason)
-	tt.Says(t, err.Error(), field+": ", fix)
+	testenv.Equal(t, "class and reason", "invalid ValidationFailed", string(classed.Class)+" "+classed.Reason)
+	testenv.Says(t, err.Error(), field+": ", fix)
 }
 
 type refusals map[string]struct {
@@ -107,7 +108,7 @@ func (cases spellings) run(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			tt.Equal(t, "accepted spec", edited(c.want), got)
+			testenv.Equal(t, "accepted spec", edited(c.want), got)
 		})
 	}
 }
@@ -198,7 +199,7 @@ func TestAcceptNormalises(t *testing.T) {
 func TestAcceptBoundsItsMessage(t *testing.T) {
 	_, err := Accept(edited(version("latest"), sans(slices.Repeat([]string{"?"}, 64)...)))
 	checkRefusal(t, err, "spec.version", "There are 60 more")
-	tt.Equal(t, "fields named", maxReported, strings.Count(err.Error(), "spec."))
+	testenv.Equal(t, "fields named", maxReported, strings.Count(err.Error(), "spec."))
 }
 
 func TestAcceptNeverQuotesAFlag(t *testing.T) {

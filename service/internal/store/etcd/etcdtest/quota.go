@@ -18,7 +18,7 @@ type Limits struct {
 }
 
 // Measure implements etcd.Quotas.
-func (s *Store) Measure(ctx context.Context, _ etcd.Scope, tally *etcd.Tally, report etcd.Moved) error {
+func (s *Store) Measure(ctx context.Context, _ etcd.Scope, tally *etcd.Tally, report func()) error {
 	if err := s.do(func() { *tally = etcd.Tally{Bytes: s.Limits.Used, Revision: 1} }); err != nil {
 		return err
 	}
@@ -44,4 +44,11 @@ func (s *Store) Rewrite(_ context.Context, prefix string, change func([]byte) []
 			}
 		}
 	})
+}
+
+// Follow implements etcd.Changes. No key ever changes.
+func (*Store) Follow(ctx context.Context, _ string, changed func(string)) error {
+	changed("")
+	<-ctx.Done()
+	return ctx.Err()
 }

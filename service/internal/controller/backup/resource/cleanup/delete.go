@@ -62,3 +62,6 @@ func (r *Resource) erase(ctx context.Context, namespace string, destination v1al
 func hopeless(err *chain.Error) bool {
 	return err.Reason == v1alpha1.ReasonSecretUnusable || err.Reason == v1alpha1.ReasonBucketNotFound || err.Reason == v1alpha1.ReasonValidationFailed
 }
+
+// EnsureCreated does nothing.
+func (*Resource) EnsureCreated(context.Context, *controllercontext.Context) error { return nil }

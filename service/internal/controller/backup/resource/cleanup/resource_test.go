@@ -46,11 +46,11 @@ func TestEnsureDeleted(t *testing.T) {
 		"a failed backup goes after one try": {Given: toErase(failed, nil, denied), Want: bt.Result{Phase: failed}, State: true},
 		"a refusal needs the user": {
 			Given: toErase(complete, nil, denied),
-			Want:  bt.Result{Phase: complete, Error: "invalid AccessDenied", RequeueAfter: retry}, State: true, Says: "deletionPolicy to Retain",
+			Want:  bt.Result{Phase: complete, Error: "invalid AccessDenied", RequeueAfter: retry}, State: true, Says: []string{"deletionPolicy to Retain"},
 		},
 		"an unreachable bucket is waited for": {
 			Given: toErase(complete, nil, chain.Transient(v1alpha1.ReasonBucketUnreachable, "simulated")),
-			Want:  bt.Result{Phase: complete, Error: "waiting BucketUnreachable", RequeueAfter: retry}, State: true, Says: "deletionPolicy to Retain",
+			Want:  bt.Result{Phase: complete, Error: "waiting BucketUnreachable", RequeueAfter: retry}, State: true, Says: []string{"deletionPolicy to Retain"},
 		},
 	})
 	bt.Run(t, func(w *bt.World) bt.Method { return newResource(w, true).EnsureDeleted }, fileStays, bt.Cases[bool]{

@@ -22,3 +22,6 @@ func (*Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Contex
 	status.Phase, status.StartedAt = v1alpha1.TaskRunning, new(metav1.NewTime(cc.Now))
 	return cc.WriteStatus(ctx)
 }
+
+// EnsureDeleted does nothing: cleanup needs the location.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

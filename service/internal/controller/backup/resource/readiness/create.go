@@ -54,9 +54,12 @@ func (r *Resource) check(ctx context.Context, cc *controllercontext.Context) (*v
 	if err != nil {
 		return nil, err
 	}
-	if from.Keyring.ID != tenant.Status.ID {
+	if from.Record.ID != tenant.Status.ID {
 		return nil, chain.Waiting(v1alpha1.ReasonPending, "TenantCluster %s has not taken up its keys yet; the backup starts when it has", cc.Tenant())
 	}
-	status.TenantID = from.Keyring.ID
+	status.TenantID = from.Record.ID
 	return destination, nil
 }
+
+// EnsureDeleted does nothing: deletion needs no tenant.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -11,7 +11,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	bt "berth.dev/berth/service/internal/controller/backup/backuptest"
 	"berth.dev/berth/service/internal/controller/backup/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func newResource(w *bt.World) *Resource {
@@ -44,13 +44,13 @@ func TestEnsureCreated(t *testing.T) {
 			},
 			State: bt.Destination("backups"),
 		},
-		"no destination is for the user to fix": {Given: tenants(nil), Want: waits("invalid ValidationFailed"), Says: "spec.backup.destination"},
+		"no destination is for the user to fix": {Given: tenants(nil), Want: waits("invalid ValidationFailed"), Says: []string{"spec.backup.destination"}},
 		"an unknown tenant is named": {
-			Given: func(w *bt.World) { w.Backup.Spec.ClusterName = "absent" }, Want: waits("invalid TenantNotFound"), Says: "team/absent",
+			Given: func(w *bt.World) { w.Backup.Spec.ClusterName = "absent" }, Want: waits("invalid TenantNotFound"), Says: []string{"team/absent"},
 		},
 		"another namespace's tenant is unknown": {Given: func(w *bt.World) { w.Backup.Namespace = "other" }, Want: waits("invalid TenantNotFound")},
 		"a later tenant of the name is not taken for the one that it met": {
-			Given: func(w *bt.World) { w.Backup.Status.TenantID = "earlier" }, Want: waits("invalid TenantNotFound"), Says: "ID earlier",
+			Given: func(w *bt.World) { w.Backup.Status.TenantID = "earlier" }, Want: waits("invalid TenantNotFound"), Says: []string{"ID earlier"},
 		},
 		"nor for the one whose schedule made it": {
 			Given: func(w *bt.World) { w.Backup.Labels = map[string]string{v1alpha1.TenantIDLabel: "earlier"} }, Want: waits("invalid TenantNotFound"),
@@ -62,9 +62,9 @@ func TestEnsureCreated(t *testing.T) {
 			},
 			Want: waits("invalid SecretUnusable"),
 		},
-		"a restore goes first":               {Given: (*bt.World).Hold, Want: waits("waiting Restoring"), Says: "TenantRestore undo"},
+		"a restore goes first":               {Given: (*bt.World).Hold, Want: waits("waiting Restoring"), Says: []string{"TenantRestore undo"}},
 		"lost keys are the user's to fix":    {Given: (*bt.World).LoseKeyring, Want: waits("invalid KeysMissing")},
-		"an empty store has nothing to give": {Given: func(w *bt.World) { w.Store.Tenants = nil }, Want: waits("waiting Pending"), Says: "no data yet"},
+		"an empty store has nothing to give": {Given: func(w *bt.World) { w.Store.Tenants = nil }, Want: waits("waiting Pending"), Says: []string{"no data yet"}},
 		"a new tenant has no keys yet": {
 			Given: func(w *bt.World) {
 				w.LoseKeyring()
@@ -73,17 +73,17 @@ func TestEnsureCreated(t *testing.T) {
 			Want: waits("waiting Pending"),
 		},
 		"no version has run yet": {
-			Given: func(w *bt.World) { w.EditKeyring(func(k *keyring.Keyring) { k.Version = "" }) }, Want: waits("waiting Pending"),
+			Given: func(w *bt.World) { w.EditKeyring(func(k *tenantrecord.Record) { k.Version = "" }) }, Want: waits("waiting Pending"),
 		},
 		"a store that fails is tried again": {Given: func(w *bt.World) { w.Store.Down = true }, Want: waits("transient DataStoreUnavailable")},
 		"a store that is gone is waited for": {
-			Given: func(w *bt.World) { w.Must(w.Cluster.Delete(context.Background(), store())) }, Want: waits("waiting DataStoreUnavailable"),
+			Given: func(w *bt.World) { w.Must(w.Direct.Delete(context.Background(), store())) }, Want: waits("waiting DataStoreUnavailable"),
 		},
 		"a store that is not ready is not asked": {
 			Given: func(w *bt.World) {
 				w.Store.Down = true
-				w.Must(w.Cluster.Delete(context.Background(), store()))
-				w.Must(w.Cluster.Create(context.Background(), store()))
+				w.Must(w.Direct.Delete(context.Background(), store()))
+				w.Must(w.Direct.Create(context.Background(), store()))
 			},
 			Want: waits("waiting Provisioning"),
 		},
@@ -91,8 +91,8 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *bt.World) {
 				full := store()
 				full.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonStoreFull}}
-				w.Must(w.Cluster.Delete(context.Background(), store()))
-				w.Must(w.Cluster.Create(context.Background(), full))
+				w.Must(w.Direct.Delete(context.Background(), store()))
+				w.Must(w.Direct.Create(context.Background(), full))
 			},
 			State: bt.Destination("backups"),
 		},

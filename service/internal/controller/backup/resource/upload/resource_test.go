@@ -10,15 +10,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	bt "berth.dev/berth/service/internal/controller/backup/backuptest"
 	"berth.dev/berth/service/internal/controller/backup/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func newResource(w *bt.World, jobs jobs.Jobs[Result]) *Resource {
@@ -76,20 +76,20 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *bt.World) {
 				w.Running()
 				w.Sources.Objects.Client = stale(w)
-				w.EditKeyring(func(k *keyring.Keyring) { k.Keys["new"] = []byte("key") })
+				w.EditKeyring(func(k *tenantrecord.Record) { k.Keys["new"] = []byte("key") })
 			},
 			Want: complete, State: file{Prefix: bt.Prefix, Keys: []string{"encryption-1.key", "new"}, Data: whole.Data},
 		},
 		"a compaction is tried again": {Given: func(w *bt.World) { during(w, compacted, compacted, compacted) }, Want: complete, State: whole},
 		"but not for ever": {
 			Given: func(w *bt.World) { during(w, compacted, compacted, compacted, compacted) },
-			Want:  failed, State: file{Reason: "DataStoreUnavailable"}, Says: "Simulated compaction",
+			Want:  failed, State: file{Reason: "DataStoreUnavailable"}, Says: []string{"Simulated compaction"},
 		},
 		"an invalid error is not tried again": {
 			Given: func(w *bt.World) {
 				during(w, func() error { return chain.Invalid(v1alpha1.ReasonAccessDenied, "simulated") })
 			},
-			Want: failed, State: file{Reason: "AccessDenied"}, Says: "not tried again",
+			Want: failed, State: file{Reason: "AccessDenied"}, Says: []string{"not tried again"},
 		},
 		"an error without a class gets a reason": {
 			Given: func(w *bt.World) { w.Running(); w.Buckets.Err = errors.New("simulated") }, Want: failed, State: file{Reason: "BackupFailed"},
@@ -98,7 +98,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *bt.World) {
 				during(w, func() error {
 					key := bt.Key(2)
-					w.EditKeyring(func(k *keyring.Keyring) { k.Keys[key.Entry()] = key.Secret[:] })
+					w.EditKeyring(func(k *tenantrecord.Record) { k.Keys[key.Entry()] = key.Secret[:] })
 					w.Store.Snapshots.Values[bt.Prefix+"/secrets/one"] = key.Seal([]byte("private"))
 					return nil
 				})
@@ -114,7 +114,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a restore that came and went makes it start again": {
 			Given: func(w *bt.World) {
-				during(w, func() error { w.EditKeyring(func(k *keyring.Keyring) { k.Prefix += "0" }); return nil })
+				during(w, func() error { w.EditKeyring(func(k *tenantrecord.Record) { k.Prefix += "0" }); return nil })
 			},
 			Want: complete, State: file{Prefix: bt.Prefix + "0", Keys: whole.Keys, Data: []string{"/pods/one"}},
 		},
@@ -124,7 +124,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *bt.World) { w.Running(); w.Store.Snapshots.Values = nil }, Want: failed, State: file{Reason: "DataLost"},
 		},
 		"nor is one without its encryption key": {
-			Given: func(w *bt.World) { w.Running(); w.EditKeyring(func(k *keyring.Keyring) { clear(k.Keys) }) },
+			Given: func(w *bt.World) { w.Running(); w.EditKeyring(func(k *tenantrecord.Record) { clear(k.Keys) }) },
 			Want:  failed, State: file{Reason: "KeysMissing"},
 		},
 		"a failed backup stays so": {
@@ -140,9 +140,9 @@ func TestEnsureCreated(t *testing.T) {
 
 // stale returns a cache that stays as the keyring is now.
 func stale(w *bt.World) client.Client {
-	secret := keyring.Keyrings{Namespace: bt.BerthNamespace}.Secret(types.NamespacedName{Namespace: "team", Name: "demo"})
-	w.Must(w.Cluster.Get(context.Background(), client.ObjectKeyFromObject(secret), secret))
-	return fake.NewClientBuilder().WithScheme(w.Cluster.Scheme()).WithObjects(secret).Build()
+	secret := tenantrecord.Records{Namespace: bt.BerthNamespace}.Secret(types.NamespacedName{Namespace: "team", Name: "demo"})
+	w.Must(w.Direct.Get(context.Background(), client.ObjectKeyFromObject(secret), secret))
+	return testenv.NewCluster(w.T, secret).Direct
 }
 
 // lingering simulates a job that has yet to return.

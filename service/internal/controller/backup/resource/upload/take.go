@@ -13,8 +13,8 @@ import (
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/backupstore/bucket"
 	"berth.dev/berth/service/internal/controller/backup/source"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 var errUnknownKey = errors.New("a Secret is encrypted with a key that the keyring lacks")
@@ -30,15 +30,15 @@ func (j job) take(ctx context.Context, checkSecrets bool) (Result, error) {
 		return Result{}, err
 	}
 	// A key is stored before it is used, so a keyring that is read after the revision opens the data.
-	ring, err := j.unmoved(ctx, from.Keyring)
+	record, err := j.unmoved(ctx, from.Record)
 	if err != nil {
 		return Result{}, err
 	}
 	header := archive.Header{
-		Time: time.Now().UTC().Truncate(time.Second), Store: mark.Store, Revision: mark.Revision, Record: ring.Record, Keys: ring.Keys,
+		Time: time.Now().UTC().Truncate(time.Second), Store: mark.Store, Revision: mark.Revision, Record: record.Description, Keys: record.Keys,
 		Spec: *from.Tenant.Accepted, Endpoint: from.Tenant.Status.Endpoint, Tunnel: from.Tenant.Status.Tunnel,
 	}
-	result := Result{tenantID: ring.ID, version: ring.Version, revision: mark.Revision}
+	result := Result{tenantID: record.ID, version: record.Version, revision: mark.Revision}
 	result.size, err = to.Put(ctx, j.location, func(w io.Writer) (err error) {
 		result.summary, err = archive.Write(w, to.Key(), header, func(add func(archive.Entry) error) error {
 			return j.copy(ctx, from, header, checkSecrets, add)
@@ -57,7 +57,7 @@ func (j job) open(ctx context.Context) (from source.Source, to bucket.Bucket, ok
 	if err == nil {
 		from, err = j.config.Sources.Open(ctx, tenant)
 	}
-	return from, to, err == nil && cmp.Or(j.id, from.Keyring.ID) == from.Keyring.ID
+	return from, to, err == nil && cmp.Or(j.id, from.Record.ID) == from.Record.ID
 }
 
 // copy fails before the file is complete unless what it read is still the tenant's data.
@@ -82,15 +82,15 @@ func (j job) copy(ctx context.Context, from source.Source, header archive.Header
 		return chain.Transient(v1alpha1.ReasonDataLost, "DataStore %s holds nothing under %s; see the status of TenantCluster %s",
 			header.Record.DataStore, header.Record.Prefix, j.tenant)
 	}
-	_, err = j.unmoved(ctx, from.Keyring)
+	_, err = j.unmoved(ctx, from.Record)
 	return err
 }
 
 // unmoved reads the keyring again, and fails if the data is no longer where it was, or a restore has claimed it.
-func (j job) unmoved(ctx context.Context, was *keyring.Keyring) (*keyring.Keyring, error) {
-	ring, err := j.config.Sources.Keyring(ctx, j.tenant)
-	if err == nil && (ring == nil || ring.Hold != nil || ring.DataStore != was.DataStore || ring.Prefix != was.Prefix) {
+func (j job) unmoved(ctx context.Context, was *tenantrecord.Record) (*tenantrecord.Record, error) {
+	record, err := j.config.Sources.Record(ctx, j.tenant)
+	if err == nil && (record == nil || record.Hold != nil || record.DataStore != was.DataStore || record.Prefix != was.Prefix) {
 		return nil, chain.Transient(v1alpha1.ReasonBackupFailed, "TenantCluster %s was restored or deleted during the backup", j.tenant)
 	}
-	return ring, err
+	return record, err
 }

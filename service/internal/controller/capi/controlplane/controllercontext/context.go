@@ -4,6 +4,7 @@ package controllercontext
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -17,6 +18,8 @@ type Context struct {
 
 	// Tenant is the control plane's own, and has the Cluster's name. It is nil while there is none. Filled by tenantcluster.
 	Tenant *v1alpha1.TenantCluster
+	// Unapplied is why the tenant does not have the spec, if so. Filled by tenantcluster.
+	Unapplied error
 }
 
 // New wraps a pass.
@@ -30,7 +33,5 @@ func (c *Context) Owner() owned.Owner {
 	}
 }
 
-// Holds reports whether a condition is True.
-func (c *Context) Holds(conditionType string) bool {
-	return c.Condition(conditionType).Status == metav1.ConditionTrue
-}
+// Serves reports whether the tenant is Ready.
+func (c *Context) Serves() bool { return tenantstate.Ready(c.Tenant) }

@@ -14,13 +14,14 @@ import (
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func setUp(t *testing.T, objects ...client.Object) (*dt.Cluster, *Resource) {
 	t.Helper()
 	cluster := dt.NewCluster(t, objects...)
 	resource, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	return cluster, resource
 }
 
@@ -46,8 +47,8 @@ func TestEnsureCreated(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, resource := setUp(t, c.objects...)
-			cluster.Refuse = c.refuse
-			dt.Expect(t, c.want, cluster.Run(t, resource.EnsureCreated, dt.Pass(c.members)))
+			cluster.RefuseAll(c.refuse, dt.ErrRefused)
+			testenv.Equal(t, "result", c.want, cluster.Run(t, resource.EnsureCreated, dt.Pass(c.members)))
 		})
 	}
 }
@@ -74,11 +75,11 @@ func TestEnsureCreatedAgain(t *testing.T) {
 			first, second := dt.Pass(3), dt.Pass(3)
 			cluster.Run(t, resource.EnsureCreated, first)
 			if c.lost != "" {
-				dt.Must(t, cluster.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: dt.Owned(c.lost)}))
+				testenv.Must(t, cluster.Objects.Client.Delete(t.Context(), &corev1.Secret{ObjectMeta: dt.Owned(c.lost)}))
 			}
 			second.Now = second.Now.Add(c.later)
 			effects := cluster.Run(t, resource.EnsureCreated, second)
-			dt.Expect(t, c.want, result{effects, first.TrustDigest != second.TrustDigest, first.KeysDigest != second.KeysDigest})
+			testenv.Equal(t, "result", c.want, result{effects, first.TrustDigest != second.TrustDigest, first.KeysDigest != second.KeysDigest})
 		})
 	}
 }
@@ -87,9 +88,8 @@ func TestMemberFiles(t *testing.T) {
 	cluster, resource := setUp(t)
 	cluster.Run(t, resource.EnsureCreated, dt.Pass(3))
 	secret := &corev1.Secret{ObjectMeta: dt.Owned("STORE-tls")}
-	_, err := cluster.Find(t.Context(), secret)
-	dt.Must(t, err)
-	dt.Expect(t, []string{"ca.crt", "peer-ca.crt", "peer.crt", "peer.key", "server.crt", "server.key"}, slices.Sorted(maps.Keys(secret.Data)))
+	testenv.Equal(t, "it exists", true, cluster.Find(secret))
+	testenv.Equal(t, "result", []string{"ca.crt", "peer-ca.crt", "peer.crt", "peer.key", "server.crt", "server.key"}, slices.Sorted(maps.Keys(secret.Data)))
 
 	member := storekey.Name(dt.Name) + "-2." + storekey.PeerDomain(dt.Name, dt.Namespace)
 	for name, c := range map[string]struct {
@@ -105,7 +105,7 @@ func TestMemberFiles(t *testing.T) {
 		"a member is no client":             {"server", "ca", "", x509.ExtKeyUsageClientAuth, false},
 	} {
 		pair, err := tls.X509KeyPair(secret.Data[c.pair+".crt"], secret.Data[c.pair+".key"])
-		dt.Must(t, err)
+		testenv.Must(t, err)
 		roots := x509.NewCertPool()
 		roots.AppendCertsFromPEM(secret.Data[c.ca+".crt"])
 		_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: c.host, CurrentTime: dt.Now, KeyUsages: []x509.ExtKeyUsage{c.usage}})
@@ -127,7 +127,7 @@ func TestEnsureDeleted(t *testing.T) {
 			cluster, resource := setUp(t)
 			cc := dt.Pass(1)
 			cc.InUse = c.inUse
-			dt.Expect(t, c.want, cluster.Run(t, resource.EnsureDeleted, cc))
+			testenv.Equal(t, "result", c.want, cluster.Run(t, resource.EnsureDeleted, cc))
 		})
 	}
 }

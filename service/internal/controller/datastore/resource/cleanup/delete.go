@@ -38,3 +38,6 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: storekey.CASecret(store)}},
 	)
 }
+
+// EnsureCreated does nothing: a store's objects do not come and go with its spec.
+func (*Resource) EnsureCreated(context.Context, *controllercontext.Context) error { return nil }

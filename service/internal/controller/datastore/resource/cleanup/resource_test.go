@@ -9,6 +9,7 @@ import (
 
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // setUp returns a cluster with a store's keys and the given claims.
@@ -20,7 +21,7 @@ func setUp(t *testing.T, claims ...metav1.ObjectMeta) (*dt.Cluster, *Resource) {
 	}
 	cluster := dt.NewCluster(t, objects...)
 	resource, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	return cluster, resource
 }
 
@@ -28,7 +29,7 @@ func TestEnsureCreated(t *testing.T) {
 	for name, members := range map[string]int32{"an external store": 0, "a managed store": 3} {
 		t.Run(name, func(t *testing.T) {
 			cluster, resource := setUp(t, dt.Owned("data-STORE-0"))
-			dt.Expect(t, dt.Effects{}, cluster.Run(t, resource.EnsureCreated, dt.Pass(members)))
+			testenv.Equal(t, "result", dt.Effects{}, cluster.Run(t, resource.EnsureCreated, dt.Pass(members)))
 		})
 	}
 }
@@ -58,10 +59,10 @@ func TestEnsureDeleted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, resource := setUp(t, c.claims...)
-			cluster.Refuse = c.refuse
+			cluster.RefuseAll(c.refuse, dt.ErrRefused)
 			cc := dt.Pass(c.members)
 			cc.InUse = c.inUse
-			dt.Expect(t, c.want, cluster.Run(t, resource.EnsureDeleted, cc))
+			testenv.Equal(t, "result", c.want, cluster.Run(t, resource.EnsureDeleted, cc))
 		})
 	}
 }

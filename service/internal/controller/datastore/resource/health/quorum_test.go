@@ -6,6 +6,7 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestLostQuorum(t *testing.T) {
@@ -33,7 +34,7 @@ func TestLostQuorum(t *testing.T) {
 			cc := dt.Pass(3)
 			cc.Members, cc.Reports, cc.Silent = controllercontext.Members{Wanted: 3, Ready: c.readyPods}, c.reports, c.silent
 			cc.PodProblems = map[string]string{"a": "pod a is not ready", "c": "pod c crashes"}
-			dt.Expect(t, c.want, lostQuorum(cc).Message)
+			testenv.Equal(t, "result", c.want, lostQuorum(cc).Message)
 		})
 	}
 }

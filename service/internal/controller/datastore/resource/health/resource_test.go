@@ -16,6 +16,7 @@ import (
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 type given struct {
@@ -48,7 +49,7 @@ func run(t *testing.T, g given, ensure func(*Resource, context.Context, *control
 		config.Stores = locked{}
 	}
 	resource, err := New(config)
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	cc := dt.Pass(g.members)
 	cc.InUse, cc.Object.Status.InitialRevision = g.inUse, g.began
 	cc.Members = controllercontext.Members{
@@ -59,7 +60,7 @@ func run(t *testing.T, g given, ensure func(*Resource, context.Context, *control
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, "")
 	}
 
-	dt.Must(t, ensure(resource, t.Context(), cc))
+	testenv.Must(t, ensure(resource, t.Context(), cc))
 	got := result{Began: cc.Object.Status.InitialRevision}
 	for _, err := range cc.Outcome().Errors {
 		got.Reported += string(err.Class)
@@ -72,7 +73,7 @@ func run(t *testing.T, g given, ensure func(*Resource, context.Context, *control
 	if !g.wasReady && cc.HasServed() {
 		again = time.Nanosecond
 	}
-	dt.Expect(t, again, cc.Outcome().RequeueAfter)
+	testenv.Equal(t, "result", again, cc.Outcome().RequeueAfter)
 	return got
 }
 
@@ -105,7 +106,7 @@ func TestEnsureCreated(t *testing.T) {
 		"a store that went down keeps its version": {given{wasReady: true, down: true}, result{"transient", down, "3.6.0", endpoints, false, 0}},
 		"bad credentials":                          {given{locked: true}, result{"invalid", "False InvalidCredentials: No key.", "", nil, false, 0}},
 	} {
-		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureCreated)) })
+		t.Run(name, func(t *testing.T) { testenv.Equal(t, "result", c.want, run(t, c.given, (*Resource).EnsureCreated)) })
 	}
 }
 
@@ -117,6 +118,6 @@ func TestEnsureDeleted(t *testing.T) {
 		"an unused store may go while it is down": {given{down: true}, result{}},
 		"a store in use is still checked":         {given{inUse: true}, result{"", available, etcdtest.Version, endpoints, false, 0}},
 	} {
-		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, run(t, c.given, (*Resource).EnsureDeleted)) })
+		t.Run(name, func(t *testing.T) { testenv.Equal(t, "result", c.want, run(t, c.given, (*Resource).EnsureDeleted)) })
 	}
 }

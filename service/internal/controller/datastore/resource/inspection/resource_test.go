@@ -9,6 +9,7 @@ import (
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestResource(t *testing.T) {
@@ -18,7 +19,7 @@ func TestResource(t *testing.T) {
 	}
 	store.Care.Reports = reports
 	r, err := New(Config{Stores: store, Namespace: dt.Namespace})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 
 	second := []string{storekey.Member(dt.Name, 1)}
 	type pass = controllercontext.Context
@@ -47,9 +48,9 @@ func TestResource(t *testing.T) {
 			if c.deleting {
 				ensure = r.EnsureDeleted
 			}
-			dt.Expect(t, dt.Effects{}, dt.NewCluster(t).Run(t, ensure, cc))
-			dt.Expect(t, c.want, cc.Reports)
-			dt.Expect(t, c.silent, cc.Silent)
+			testenv.Equal(t, "result", dt.Effects{}, dt.NewCluster(t).Run(t, ensure, cc))
+			testenv.Equal(t, "result", c.want, cc.Reports)
+			testenv.Equal(t, "result", c.silent, cc.Silent)
 		})
 	}
 }

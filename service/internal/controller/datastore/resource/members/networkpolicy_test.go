@@ -10,6 +10,7 @@ import (
 
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // The rules are evaluated as a network plugin would. No packet is sent.
@@ -35,12 +36,12 @@ func TestNetworkPolicyInASimulation(t *testing.T) {
 		for _, rule := range r.networkPolicy(dt.Name).Spec.Ingress {
 			if len(rule.From) == 0 || slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool {
 				selector, err := metav1.LabelSelectorAsSelector(peer.PodSelector)
-				dt.Must(t, err)
+				testenv.Must(t, err)
 				return (peer.NamespaceSelector != nil || c.namespace == dt.Namespace) && selector.Matches(c.pod)
 			}) {
 				open = append(open, rule.Ports[0].Port.IntValue())
 			}
 		}
-		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, open) })
+		t.Run(name, func(t *testing.T) { testenv.Equal(t, "result", c.want, open) })
 	}
 }

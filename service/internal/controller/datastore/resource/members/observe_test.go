@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func pod(index string, conditions ...corev1.PodCondition) *corev1.Pod {
@@ -63,9 +64,10 @@ func TestObserve(t *testing.T) {
 			if c.forming {
 				cc.SetCondition(v1alpha1.ConditionReconciling, metav1.ConditionTrue, v1alpha1.ReasonProvisioning, "")
 			}
-			dt.Expect(t, dt.Effects{Writes: creations}, cluster.Run(t, r.EnsureCreated, cc))
+			testenv.Equal(t, "result", dt.Effects{Writes: creations}, cluster.Run(t, r.EnsureCreated, cc))
 			cc.Members.Problem.Message = dt.Short(cc.Members.Problem.Message)
-			dt.Expect(t, controllercontext.Members{Wanted: 3, Ready: c.ready, Problem: controlloop.Cause{Reason: c.reason, Message: c.message}}, cc.Members)
+			testenv.Equal(t, "result",
+				controllercontext.Members{Wanted: 3, Ready: c.ready, Problem: controlloop.Cause{Reason: c.reason, Message: c.message}}, cc.Members)
 		})
 	}
 }
@@ -111,7 +113,7 @@ func TestObserveChangesAndLosses(t *testing.T) {
 				cc.Object.Status.Members[i].ClaimUID = "old"
 			}
 			cluster.Run(t, r.EnsureCreated, cc)
-			dt.Expect(t, c.want, result{cc.Members.Quorum(), cc.Members.Problem.Reason})
+			testenv.Equal(t, "result", c.want, result{cc.Members.Quorum(), cc.Members.Problem.Reason})
 		})
 	}
 }

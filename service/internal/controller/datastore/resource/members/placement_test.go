@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestSpreadGivesWayToAMemberThatFitsNowhere(t *testing.T) {
@@ -39,15 +40,15 @@ func TestSpreadGivesWayToAMemberThatFitsNowhere(t *testing.T) {
 		{refused(0), result{}},
 		{placed("2", "a"), result{true, "a"}},
 	} {
-		dt.Must(t, client.IgnoreNotFound(cluster.Client.Delete(t.Context(), pod("2"))))
+		testenv.Must(t, client.IgnoreNotFound(cluster.Objects.Client.Delete(t.Context(), pod("2"))))
 		if step.third != nil {
-			dt.Must(t, cluster.Client.Create(t.Context(), step.third))
+			testenv.Must(t, cluster.Objects.Client.Create(t.Context(), step.third))
 		}
 		cc := dt.Pass(3)
 		cluster.Run(t, r.EnsureCreated, cc)
 		strict := slices.ContainsFunc(liveSet(t, cluster).Spec.Template.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 			return c.WhenUnsatisfiable == corev1.DoNotSchedule
 		})
-		dt.Expect(t, step.want, result{strict, cc.Members.SharedNode})
+		testenv.Equal(t, "result", step.want, result{strict, cc.Members.SharedNode})
 	}
 }

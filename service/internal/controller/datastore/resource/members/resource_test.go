@@ -12,13 +12,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func setUp(t *testing.T, objects ...client.Object) (*dt.Cluster, *Resource) {
 	t.Helper()
 	cluster := dt.NewCluster(t, objects...)
 	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace, Image: "etcd:1"})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	return cluster, r
 }
 
@@ -43,11 +44,11 @@ func TestEnsureCreated(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, r := setUp(t, c.objects...)
-			cluster.Refuse = c.refuse
+			cluster.RefuseAll(c.refuse, dt.ErrRefused)
 			cc := dt.Pass(c.members)
-			dt.Expect(t, c.want, cluster.Run(t, r.EnsureCreated, cc))
-			dt.Expect(t, c.members, cc.Members.Wanted)
-			dt.Expect(t, dt.Effects{Reported: c.want.Reported}, cluster.Run(t, r.EnsureCreated, dt.Pass(c.members)))
+			testenv.Equal(t, "result", c.want, cluster.Run(t, r.EnsureCreated, cc))
+			testenv.Equal(t, "result", c.members, cc.Members.Wanted)
+			testenv.Equal(t, "result", dt.Effects{Reported: c.want.Reported}, cluster.Run(t, r.EnsureCreated, dt.Pass(c.members)))
 		})
 	}
 }
@@ -57,20 +58,19 @@ func TestAnUpdateKeepsClaimTemplates(t *testing.T) {
 	cluster.Run(t, r.EnsureCreated, dt.Pass(1))
 	set := liveSet(t, cluster)
 	set.Spec.VolumeClaimTemplates[0].Spec.VolumeMode = new(corev1.PersistentVolumeFilesystem)
-	dt.Must(t, cluster.Client.Update(t.Context(), set))
+	testenv.Must(t, cluster.Objects.Client.Update(t.Context(), set))
 	want := set.Spec.VolumeClaimTemplates
 
 	cc := dt.Pass(1)
 	cc.TrustDigest = "new"
-	dt.Expect(t, dt.Effects{Writes: []string{"update StatefulSet STORE"}}, cluster.Run(t, r.EnsureCreated, cc))
-	dt.Expect(t, want, liveSet(t, cluster).Spec.VolumeClaimTemplates)
+	testenv.Equal(t, "result", dt.Effects{Writes: []string{"update StatefulSet STORE"}}, cluster.Run(t, r.EnsureCreated, cc))
+	testenv.Equal(t, "result", want, liveSet(t, cluster).Spec.VolumeClaimTemplates)
 }
 
 func liveSet(t *testing.T, cluster *dt.Cluster) *appsv1.StatefulSet {
 	t.Helper()
 	set := &appsv1.StatefulSet{ObjectMeta: dt.Owned("STORE")}
-	_, err := cluster.Find(t.Context(), set)
-	dt.Must(t, err)
+	testenv.Equal(t, "it exists", true, cluster.Find(set))
 	return set
 }
 
@@ -116,10 +116,10 @@ func TestEnsureDeleted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, r := setUp(t, c.objects...)
-			cluster.Refuse = c.refuse
+			cluster.RefuseAll(c.refuse, dt.ErrRefused)
 			cc := dt.Pass(c.members)
 			cc.InUse = c.inUse
-			dt.Expect(t, c.want, cluster.Run(t, r.EnsureDeleted, cc))
+			testenv.Equal(t, "result", c.want, cluster.Run(t, r.EnsureDeleted, cc))
 		})
 	}
 }

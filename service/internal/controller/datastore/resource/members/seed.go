@@ -27,12 +27,11 @@ func (r *Resource) addSeeder(pod *corev1.PodSpec, cc *controllercontext.Context)
 	if seeder.Reference == "" || seedOf(cc) <= 1 {
 		return
 	}
-	container := podspec.Container("seed", seeder.Reference,
+	container := podspec.Explained("seed", seeder.Reference,
 		"/berth", "seed-store", "--data-dir="+dataDir+"/data", fmt.Sprintf("--revision=%d", seedOf(cc)))
 	container.ImagePullPolicy = corev1.PullPolicy(seeder.PullPolicy)
 	container.VolumeMounts = []corev1.VolumeMount{{Name: storekey.DataVolume, MountPath: dataDir}}
 	container.Resources.Requests = podspec.Requests("100m", "64Mi")
 	container.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")}
-	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	pod.InitContainers = []corev1.Container{container}
 }

@@ -14,6 +14,7 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const voting, joining = v1alpha1.MemberVoting, v1alpha1.MemberJoining
@@ -59,12 +60,12 @@ func TestWhoRunsAndHowTheyJoin(t *testing.T) {
 			if cc.Object.Status.Members = c.members; c.served {
 				cc.Object.Status.Version = "3.6.17"
 			}
-			dt.Expect(t, nil, cluster.Run(t, r.EnsureCreated, cc).Reported)
+			testenv.Equal(t, "result", nil, cluster.Run(t, r.EnsureCreated, cc).Reported)
 			spec := liveSet(t, cluster).Spec
 			command := spec.Template.Spec.Containers[0].Command
 			_, list, _ := strings.Cut(dt.Short(strings.Join(command, " ")), "--initial-cluster=")
-			dt.Expect(t, c.want, result{*spec.Replicas, strings.Fields(list)[0], slices.Contains(command, joinOnly)})
-			dt.Expect(t, appsv1.OnDeleteStatefulSetStrategyType, spec.UpdateStrategy.Type)
+			testenv.Equal(t, "result", c.want, result{*spec.Replicas, strings.Fields(list)[0], slices.Contains(command, joinOnly)})
+			testenv.Equal(t, "result", appsv1.OnDeleteStatefulSetStrategyType, spec.UpdateStrategy.Type)
 		})
 	}
 }
@@ -88,8 +89,8 @@ func TestSeeder(t *testing.T) {
 			for _, container := range pod.InitContainers {
 				got += container.Image + " " + string(container.ImagePullPolicy) + " " + strings.Join(container.Command, " ")
 			}
-			dt.Expect(t, c.want, got)
-			dt.Expect(t, len(c.seeder.PullSecrets), len(pod.ImagePullSecrets))
+			testenv.Equal(t, "result", c.want, got)
+			testenv.Equal(t, "result", len(c.seeder.PullSecrets), len(pod.ImagePullSecrets))
 		})
 	}
 }
@@ -119,7 +120,7 @@ func TestWhatRestartsMembers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			after := stamp(c.edit)
-			dt.Expect(t, c.want, differs{before.Run != after.Run, before.Start != after.Start, before.Keys != after.Keys})
+			testenv.Equal(t, "result", c.want, differs{before.Run != after.Run, before.Start != after.Start, before.Keys != after.Keys})
 		})
 	}
 }
@@ -129,7 +130,7 @@ func TestMembersOfTheLastReleaseRunOn(t *testing.T) {
 	cc := dt.Pass(1)
 	cc.TrustDigest = "trust"
 	set := (&Resource{Config{Namespace: dt.Namespace, Image: "etcd:1"}}).statefulSet(cc, true, true)
-	dt.Expect(t, "ssy7wxij2cbvth6aivwti4f2ml", storekey.StampOf(set.Spec.Template.Annotations).Run)
+	testenv.Equal(t, "result", "ssy7wxij2cbvth6aivwti4f2ml", storekey.StampOf(set.Spec.Template.Annotations).Run)
 }
 
 func TestTemplateCountsOnceItsControllerHasSeenIt(t *testing.T) {
@@ -139,12 +140,12 @@ func TestTemplateCountsOnceItsControllerHasSeenIt(t *testing.T) {
 		cluster.Run(t, r.EnsureCreated, cc)
 		return cc.Template
 	}
-	dt.Expect(t, storekey.Stamp{}, template())
+	testenv.Equal(t, "result", storekey.Stamp{}, template())
 	set := liveSet(t, cluster)
 	set.Generation = 2
-	dt.Must(t, cluster.Client.Update(t.Context(), set))
-	dt.Expect(t, storekey.Stamp{}, template())
+	testenv.Must(t, cluster.Objects.Client.Update(t.Context(), set))
+	testenv.Equal(t, "result", storekey.Stamp{}, template())
 	set.Status.ObservedGeneration = 2
-	dt.Must(t, cluster.Client.Status().Update(t.Context(), set))
-	dt.Expect(t, storekey.StampOf(set.Spec.Template.Annotations), template())
+	testenv.Must(t, cluster.Objects.Client.Status().Update(t.Context(), set))
+	testenv.Equal(t, "result", storekey.StampOf(set.Spec.Template.Annotations), template())
 }

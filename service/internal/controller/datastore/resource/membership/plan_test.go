@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 2000) }
@@ -155,7 +156,7 @@ func TestPlan(t *testing.T) {
 			if c.edit != nil {
 				c.edit(&v)
 			}
-			dt.Expect(t, c.want, plan(v).String())
+			testenv.Equal(t, "result", c.want, plan(v).String())
 		})
 	}
 }

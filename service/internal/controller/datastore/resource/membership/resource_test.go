@@ -18,6 +18,7 @@ import (
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const began = 500
@@ -57,7 +58,6 @@ type result struct {
 	Changes []string
 	// Last is the last member's entry in the status, and Stored is true if the status was written.
 	Last, Work string
-	Stored     bool
 }
 
 func (f *fixture) run(t *testing.T) result {
@@ -66,15 +66,15 @@ func (f *fixture) run(t *testing.T) result {
 		objects = append(objects, f.pods[i], f.claims[i])
 	}
 	cluster := dt.NewCluster(t, objects...)
-	cluster.Refuse = f.refuse
-	cluster.Live = dt.NewCluster(t, slices.DeleteFunc(objects, func(o client.Object) bool {
+	cluster.RefuseAll(f.refuse, dt.ErrRefused)
+	cluster.Objects.Live = dt.NewCluster(t, slices.DeleteFunc(objects, func(o client.Object) bool {
 		pod, ok := o.(*corev1.Pod)
 		return ok && slices.Contains(f.gone, pod)
-	})...).Client
+	})...).Direct
 	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace, Seeds: !f.noSeeder})
-	dt.Must(t, err)
-	dt.Must(t, cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(f.store), f.store))
-	cc := controllercontext.New(chain.NewPass(cluster.Client, f.store, dt.Now))
+	testenv.Must(t, err)
+	testenv.Must(t, cluster.Objects.Client.Get(t.Context(), client.ObjectKeyFromObject(f.store), f.store))
+	cc := controllercontext.New(chain.NewPass(cluster.Objects.Client, f.store, dt.Now))
 	cc.Store, cc.Reports, cc.Template, cc.InUse = &f.etcd, f.etcd.Care.Reports, current, f.inUse
 
 	ensure := r.EnsureCreated
@@ -87,10 +87,12 @@ func (f *fixture) run(t *testing.T) result {
 	}
 	last := cc.Object.Status.Members[len(cc.Object.Status.Members)-1]
 	got.Last = strings.Join(strings.Fields(dt.Short(fmt.Sprint(last.Name, " ", last.State, " ", last.ID, " ", last.ClaimUID))), " ")
-	got.Work, got.Stored = cc.Change.Reason, cc.Outcome().StatusWritten
-	dt.Expect(t, !cc.Change.None(), cc.Outcome().RequeueAfter == interval)
+	got.Work = cc.Change.Reason
+	testenv.Equal(t, "result", !cc.Change.None(), cc.Outcome().RequeueAfter == interval)
 	return got
 }
+
+var stored = dt.Effects{Writes: []string{"status DataStore main"}}
 
 func TestResource(t *testing.T) {
 	const first, third = "STORE-0 Voting a claim0", "STORE-2 Voting c claim2"
@@ -117,18 +119,18 @@ func TestResource(t *testing.T) {
 			result{Changes: []string{"add STORE-1:2380 at STORE-0:2379"}, Last: first, Work: "Growing"}},
 		"and stored before its pod is made": {1, func(f *fixture) {
 			f.etcd.Care.Members = append(f.etcd.Care.Members, etcd.Member{ID: 255, PeerURL: dt.URL(1, storekey.PeerPort), Learner: true})
-		}, result{Last: "STORE-1 Joining", Work: "Growing", Stored: true}},
+		}, result{Last: "STORE-1 Joining", Work: "Growing", Effects: stored}},
 		"no growth before the first revision is known": {1, func(f *fixture) { f.store.Status.InitialRevision = 0 }, result{Last: "STORE-0 Voting", Work: "Growing"}},
 		"no growth without the means to seed": {1, func(f *fixture) { f.noSeeder = true }, result{Last: first, Work: "Growing", Effects: dt.Effects{
 			Reported: []string{"invalid ValidationFailed: the store needs a new member, which must start at revision 500; run the operator with --image"}}}},
 		"a diverged member is stored as leaving": {3, func(f *fixture) { f.etcd.Care.Reports[2].Origin = 1 },
-			result{Last: "STORE-2 Leaving c claim2", Work: "ReplacingMember", Stored: true}},
+			result{Last: "STORE-2 Leaving c claim2", Work: "ReplacingMember", Effects: stored}},
 		"and removed": {3, func(f *fixture) { state(f, v1alpha1.MemberLeaving, "") },
 			result{Changes: []string{"remove 12 at STORE-0:2379"}, Last: "STORE-2 Leaving", Work: "ReplacingMember"}},
 		"the claim to discard is the one it has after that": {3, func(f *fixture) {
 			state(f, v1alpha1.MemberLeaving, "old")
 			f.etcd.Care.Members = f.etcd.Care.Members[:2]
-		}, result{Last: "STORE-2 Rejoining claim2", Work: "ReplacingMember", Stored: true}},
+		}, result{Last: "STORE-2 Rejoining claim2", Work: "ReplacingMember", Effects: stored}},
 		"its claim goes before its pod": {3, func(f *fixture) {
 			state(f, v1alpha1.MemberRejoining, "claim2")
 			f.etcd.Care.Members = f.etcd.Care.Members[:2]
@@ -158,7 +160,7 @@ func TestResource(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(c.members)
 			c.edit(f)
-			dt.Expect(t, c.want, f.run(t))
+			testenv.Equal(t, "result", c.want, f.run(t))
 		})
 	}
 }

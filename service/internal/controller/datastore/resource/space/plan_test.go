@@ -11,6 +11,7 @@ import (
 	"berth.dev/berth/internal/seeded"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 2000) }
@@ -63,7 +64,7 @@ func TestPlan(t *testing.T) {
 		"the alarm ends when all have room": {reports: trio(89, 89, true), want: task{Disarm: true}},
 		"and not before":                    {reports: append(trio(20, 20, true)[:2], trio(95, 20, true)[2]), want: reclaim},
 	} {
-		t.Run(name, func(t *testing.T) { dt.Expect(t, c.want, plan(c.reports, !c.unsteady, c.memory, dt.Now)) })
+		t.Run(name, func(t *testing.T) { testenv.Equal(t, "result", c.want, plan(c.reports, !c.unsteady, c.memory, dt.Now)) })
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func pass(members int32, store *etcdtest.Store, reports []etcd.Report) *controllercontext.Context {
@@ -67,14 +68,14 @@ func TestEnsureCreated(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			store := &etcdtest.Store{}
 			r, err := New(Config{Jobs: &jobstest.Inline[struct{}]{}})
-			dt.Must(t, err)
+			testenv.Must(t, err)
 			cc := pass(c.members, store, c.reports)
 			if c.edit != nil {
 				c.edit(cc)
 			}
 			effects := dt.NewCluster(t).Run(t, r.EnsureCreated, cc)
 			status, available := cc.Object.Status, cc.Condition(v1alpha1.ConditionSpaceAvailable)
-			dt.Expect(t, c.want, result{fmt.Sprint(status.Size, status.SizeInUse, status.Limit), fmt.Sprint(available.Status, " ", available.Reason),
+			testenv.Equal(t, "result", c.want, result{fmt.Sprint(status.Size, status.SizeInUse, status.Limit), fmt.Sprint(available.Status, " ", available.Reason),
 				effects.Returned, store.Care.Changes, cc.Outcome().RequeueAfter})
 		})
 	}
@@ -83,12 +84,12 @@ func TestEnsureCreated(t *testing.T) {
 func TestTasksAreRemembered(t *testing.T) {
 	store, jobs, cluster := &etcdtest.Store{}, &jobstest.Inline[struct{}]{Pending: true}, dt.NewCluster(t)
 	r, err := New(Config{Jobs: jobs})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	expect := func(reports []etcd.Report, returned string, changes ...string) {
 		t.Helper()
 		store.Care.Changes = nil
-		dt.Expect(t, dt.Effects{Returned: returned}, cluster.Run(t, r.EnsureCreated, pass(1, store, reports[:1])))
-		dt.Expect(t, changes, store.Care.Changes)
+		testenv.Equal(t, "result", dt.Effects{Returned: returned}, cluster.Run(t, r.EnsureCreated, pass(1, store, reports[:1])))
+		testenv.Equal(t, "result", changes, store.Care.Changes)
 	}
 	expect(trio(65, 65, false), "")
 	jobs.Pending = false
@@ -99,30 +100,30 @@ func TestTasksAreRemembered(t *testing.T) {
 	expect(trio(100, 100, true), "invalid StoreFull: live data fills the store; delete a tenant, or restore one into another DataStore")
 
 	// A new store of the same name owes nothing to the old one.
-	dt.Expect(t, dt.Effects{}, cluster.Run(t, r.EnsureDeleted, pass(1, store, nil)))
+	testenv.Equal(t, "result", dt.Effects{}, cluster.Run(t, r.EnsureDeleted, pass(1, store, nil)))
 	expect(trio(65, 65, false), "", "compact 7")
 }
 
 func TestHistoryIsBounded(t *testing.T) {
 	store, cluster := &etcdtest.Store{}, dt.NewCluster(t)
 	r, err := New(Config{Jobs: &jobstest.Inline[struct{}]{}})
-	dt.Must(t, err)
+	testenv.Must(t, err)
 	// What the operator finds at its start may all be live data.
 	for revision, inUse := range []int64{1000, 1255, 1256, 1020, 1275, 1276, 1276} {
 		report := etcd.Report{Revision: int64(revision + 1), Size: inUse * mebibyte, InUse: inUse * mebibyte, Limit: 4 << 30}
-		dt.Expect(t, dt.Effects{}, cluster.Run(t, r.EnsureCreated, pass(1, store, []etcd.Report{report})))
+		testenv.Equal(t, "result", dt.Effects{}, cluster.Run(t, r.EnsureCreated, pass(1, store, []etcd.Report{report})))
 	}
-	dt.Expect(t, []string{"compact 2", "compact 5"}, store.Care.Changes)
+	testenv.Equal(t, "result", []string{"compact 2", "compact 5"}, store.Care.Changes)
 }
 
 func TestEnsureDeleted(t *testing.T) {
 	for inUse, want := range map[bool][]string{false: nil, true: {"compact 7"}} {
 		store := &etcdtest.Store{}
 		r, err := New(Config{Jobs: &jobstest.Inline[struct{}]{}})
-		dt.Must(t, err)
+		testenv.Must(t, err)
 		cc := pass(3, store, trio(65, 65, false))
 		cc.InUse = inUse
-		dt.Expect(t, dt.Effects{}, dt.NewCluster(t).Run(t, r.EnsureDeleted, cc))
-		dt.Expect(t, want, store.Care.Changes)
+		testenv.Equal(t, "result", dt.Effects{}, dt.NewCluster(t).Run(t, r.EnsureDeleted, cc))
+		testenv.Equal(t, "result", want, store.Care.Changes)
 	}
 }

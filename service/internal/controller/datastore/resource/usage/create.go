@@ -6,8 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // EnsureCreated puts the counts in the status, where the admission policy reads them.
@@ -16,8 +16,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	return err
 }
 
-func (r *Resource) count(ctx context.Context, cc *controllercontext.Context) (keyring.Usage, error) {
-	usage, err := r.config.Keyrings.Usage(ctx, cc.Object.Name)
+func (r *Resource) count(ctx context.Context, cc *controllercontext.Context) (tenantrecord.Usage, error) {
+	usage, err := r.config.Records.Usage(ctx, cc.Object.Name)
 	if err == nil {
 		status := &cc.Object.Status
 		status.ID, status.Tenants, status.RetainedTenants = storekey.ID(cc.Object.Name), int32(usage.Live.Len()), int32(usage.Retained.Len())

@@ -8,14 +8,16 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/placement"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // population lists, by name, the tenants and keyrings on a store.
 type population struct {
-	store, tenants, keyrings, refuse string
+	store, tenants, records, refuse string
 }
 
 type result struct {
@@ -27,19 +29,19 @@ type result struct {
 func setUp(t *testing.T, p population) (*dt.Cluster, *Resource) {
 	t.Helper()
 	cluster := dt.NewCluster(t)
-	keyrings := keyring.Keyrings{Objects: cluster.Objects, Namespace: dt.Namespace}
+	records := tenantrecord.Records{Objects: cluster.Objects, Namespace: dt.Namespace}
 	for name := range strings.FieldsSeq(p.tenants) {
 		tenant := &v1alpha1.TenantCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: name}}
 		tenant.Status.DataStore.Name = p.store
-		dt.Must(t, cluster.Client.Create(t.Context(), tenant))
+		testenv.Must(t, cluster.Objects.Client.Create(t.Context(), tenant))
 	}
-	for name := range strings.FieldsSeq(p.keyrings) {
-		record := keyring.Record{Namespace: "team", Name: name, ID: name, DataStore: p.store}
-		dt.Must(t, keyrings.Save(t.Context(), &keyring.Keyring{Record: record, Keys: pki.Bundle{}}))
+	for name := range strings.FieldsSeq(p.records) {
+		record := tenantrecord.Description{Namespace: "team", Name: name, ID: name, Data: placement.Data{DataStore: p.store}}
+		testenv.Must(t, records.Save(t.Context(), &tenantrecord.Record{Description: record, Keys: pki.Bundle{}}))
 	}
-	cluster.Refuse = p.refuse
-	resource, err := New(Config{Keyrings: keyrings})
-	dt.Must(t, err)
+	cluster.RefuseAll(p.refuse, dt.ErrRefused)
+	resource, err := New(Config{Records: records})
+	testenv.Must(t, err)
 	return cluster, resource
 }
 
@@ -51,9 +53,9 @@ func TestEnsureCreated(t *testing.T) {
 		want  result
 	}{
 		"an empty store":                       {population{}, result{}},
-		"a tenant with keys counts once":       {population{store: dt.Name, tenants: "a b", keyrings: "a"}, result{Tenants: 2}},
-		"keys without a tenant are retained":   {population{store: dt.Name, tenants: "a", keyrings: "a b"}, result{Tenants: 1, Retained: 1}},
-		"another store's tenants do not count": {population{store: "other", tenants: "a", keyrings: "b"}, result{}},
+		"a tenant with keys counts once":       {population{store: dt.Name, tenants: "a b", records: "a"}, result{Tenants: 2}},
+		"keys without a tenant are retained":   {population{store: dt.Name, tenants: "a", records: "a b"}, result{Tenants: 1, Retained: 1}},
+		"another store's tenants do not count": {population{store: "other", tenants: "a", records: "b"}, result{}},
 		"a failed read keeps the last count":   {population{refuse: "list"}, result{Effects: failed, Tenants: 9}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,8 +64,8 @@ func TestEnsureCreated(t *testing.T) {
 			status := &cc.Object.Status
 			status.Tenants = 9
 			effects := cluster.Run(t, resource.EnsureCreated, cc)
-			dt.Expect(t, c.want, result{effects, status.Tenants, status.RetainedTenants, cc.InUse})
-			dt.Expect(t, effects.Returned == "", status.ID == storekey.ID(dt.Name))
+			testenv.Equal(t, "result", c.want, result{effects, status.Tenants, status.RetainedTenants, cc.InUse})
+			testenv.Equal(t, "result", effects.Returned == "", status.ID == storekey.ID(dt.Name))
 		})
 	}
 }
@@ -78,7 +80,7 @@ func TestEnsureDeleted(t *testing.T) {
 	}{
 		"an empty store may go":  {population{store: "other", tenants: "a"}, result{}},
 		"a tenant holds it":      {population{store: dt.Name, tenants: "a"}, result{held("1", "team/a"), 1, 0, true}},
-		"retained data holds it": {population{store: dt.Name, keyrings: "a"}, result{held("1", "team/a (retained)"), 0, 1, true}},
+		"retained data holds it": {population{store: dt.Name, records: "a"}, result{held("1", "team/a (retained)"), 0, 1, true}},
 		"a long list is cut short": {population{store: dt.Name, tenants: "f e d c b a"},
 			result{held("6", "team/a, team/b, team/c, team/d, team/e"), 6, 0, true}},
 		"a failed read ends the pass": {population{refuse: "list"}, result{Effects: failed}},
@@ -87,7 +89,7 @@ func TestEnsureDeleted(t *testing.T) {
 			cluster, resource := setUp(t, c.given)
 			cc := dt.Pass(1)
 			effects := cluster.Run(t, resource.EnsureDeleted, cc)
-			dt.Expect(t, c.want, result{effects, cc.Object.Status.Tenants, cc.Object.Status.RetainedTenants, cc.InUse})
+			testenv.Equal(t, "result", c.want, result{effects, cc.Object.Status.Tenants, cc.Object.Status.RetainedTenants, cc.InUse})
 		})
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // calling runs the calls in order, and returns the writes of the last.
@@ -36,7 +36,7 @@ func taken(w *ft.World) {
 func TestEnsureCreated(t *testing.T) {
 	ft.Run(t, calling((*Resource).EnsureCreated), ft.Cases[[]string]{
 		"a host gets an identity":                     {Given: host, State: []string{"create Lease", "create Role", "create RoleBinding", "create ServiceAccount"}},
-		"another's Role is neither changed nor bound": {Given: taken, Errors: []string{"invalid NameTaken"}, State: []string{"create Lease"}},
+		"another's Role is neither changed nor bound": {Given: taken, Want: []string{"invalid NameTaken"}, State: []string{"create Lease"}},
 	})
 	ft.Run(t, calling((*Resource).EnsureCreated, (*Resource).EnsureCreated), ft.Cases[[]string]{"a second pass writes nothing": {Given: host}})
 }

@@ -13,8 +13,8 @@ import (
 	infrav1 "berth.dev/berth/pkg/apis/infrastructure/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct{ Claimed, Quarantined, JoinData bool }
@@ -83,10 +83,10 @@ func TestEnsureCreated(t *testing.T) {
 func TestEnsureDeleted(t *testing.T) {
 	ft.Run(t, calling(true), ft.Cases[state]{
 		"the pool releases the host first": {
-			Given: at(v1alpha1.ClaimLeaving), Errors: []string{"waiting Terminating"}, State: state{Claimed: true, JoinData: true}, Says: "general",
+			Given: at(v1alpha1.ClaimLeaving), Want: []string{"waiting Terminating"}, State: state{Claimed: true, JoinData: true}, Says: []string{"general"},
 		},
 		"so does a machine": {
-			Given: ofMachine("uid"), Errors: []string{"waiting Terminating"}, State: state{Claimed: true, JoinData: true}, Says: "BerthMachine metal",
+			Given: ofMachine("uid"), Want: []string{"waiting Terminating"}, State: state{Claimed: true, JoinData: true}, Says: []string{"BerthMachine metal"},
 		},
 		"within a time": {
 			Given: func(w *ft.World) { at(v1alpha1.ClaimLeaving)(w); w.Now = w.Now.Add(time.Hour) }, State: state{Claimed: true},

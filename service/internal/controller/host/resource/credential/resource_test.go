@@ -13,8 +13,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -74,8 +74,8 @@ func TestEnsureCreated(t *testing.T) {
 		"which is stored before it is answered": {Given: due(one, "", nil), State: state{keyed, true, true, false}},
 		"the old account outlasts the answer":   {Given: due(one, one, nil), State: state{keyed, true, true, true}},
 		"and ends with the new one's heartbeat": {Given: due(one, one, beats), State: state{Credential: v1alpha1.HostCredential{Generation: 1}, Next: true}},
-		"a second key gets no answer":           {Given: due(two, one, nil), State: state{keyed, true, true, false}, Errors: invalid},
-		"nor does what is no key":               {Given: due("text", "", nil), State: state{exposed, true, true, false}, Errors: invalid},
+		"a second key gets no answer":           {Given: due(two, one, nil), State: state{keyed, true, true, false}, Want: invalid},
+		"nor does what is no key":               {Given: due("text", "", nil), State: state{exposed, true, true, false}, Want: invalid},
 		"none is made before the reset": {
 			Given: due(one, "", func(h *v1alpha1.Host, _ *coordinationv1.Lease) { h.Status.Agent.ClaimID = "claim" }), State: state{Credential: exposed, Old: true},
 		},

@@ -16,8 +16,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 var first, second = key(), key()
@@ -79,7 +79,7 @@ func TestEnsureCreated(t *testing.T) {
 		"a key is stored before it is answered": {Given: offered(one, ""), State: state{Open: true, Stored: one}},
 		"the answer is sealed to it":            {Given: offered(one, one), State: state{true, one, "a1"}},
 		"a second key gets none":                {Given: offered(two, one), State: state{Open: true, Stored: one}},
-		"what is no key is named":               {Given: offered("text", ""), Errors: []string{"invalid InvalidCredentials"}, State: state{Open: true}},
+		"what is no key is named":               {Given: offered("text", ""), Want: []string{"invalid InvalidCredentials"}, State: state{Open: true}},
 		"the first heartbeat ends the line": {
 			Given: func(w *ft.World) { offered(one, one)(w); w.Hosts[0].Status.Machine = &v1alpha1.Machine{} }, State: state{Stored: one},
 		},

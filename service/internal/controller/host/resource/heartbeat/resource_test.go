@@ -13,8 +13,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/host/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct{ Reachable, Mirror, Said string }
@@ -75,10 +75,10 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a mirror may be spelt loosely": {Given: mirror(" Mirror.Example/k8s/\n"), State: state{Reachable: "True", Mirror: "https://mirror.example/k8s"}},
 		"a mirror holds no password": {
-			Given: mirror("https://a:b@c"), Errors: []string{"invalid ValidationFailed"}, State: state{Reachable: "True"}, Says: "spec.mirror",
+			Given: mirror("https://a:b@c"), Want: []string{"invalid ValidationFailed"}, State: state{Reachable: "True"}, Says: []string{"spec.mirror"},
 		},
-		"a report that is no JSON":      {Given: reports("{"), Errors: unreadable, State: alive},
-		"a report that is far too long": {Given: reports(strings.Repeat(" ", 1<<15) + "{}"), Errors: unreadable, State: alive, Says: "longer than"},
+		"a report that is no JSON":      {Given: reports("{"), Want: unreadable, State: alive},
+		"a report that is far too long": {Given: reports(strings.Repeat(" ", 1<<15) + "{}"), Want: unreadable, State: alive, Says: []string{"longer than"}},
 		"an agent's words are kept safe": {
 			Given: reports(`{"machine": {"memory": "1e2000000000"}, "agent": {"failure": {"reason": "no reason!", "message": "a\u001b[2Jb"}}}`),
 			State: state{"True", "https://default", "ReconcileError: a [2Jb"},

@@ -22,7 +22,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	kept := true
 	if id := cc.Former.ID; id != "" {
 		var err error
-		if kept, err = r.config.Keyrings.Exists(ctx, name, id); err != nil {
+		if kept, err = r.config.Records.Exists(ctx, name, id); err != nil {
 			return err
 		}
 	}
@@ -46,3 +46,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	return chain.Waiting(v1alpha1.ReasonReleasing, "the deleted tenant %s has been erased, so its hosts are being reset", name.Name)
 }
+
+// EnsureDeleted keeps nothing: deleting a pool asks for its hosts' release.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -4,30 +4,23 @@ package keep
 import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/requirement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/workers/claims"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Client   client.Client
-	Claims   *claims.Claims
-	Keyrings keyring.Keyrings
+	Client  client.Client
+	Claims  *claims.Claims
+	Records tenantrecord.Records
 }
 
 // Resource is the keep step of the chain.
-type Resource struct {
-	config Config
-}
+type Resource struct{ config Config }
 
 // New checks config and returns the resource.
-func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config}, nil
-}
+func New(config Config) (*Resource, error) { return &Resource{config}, requirement.Check(config) }
 
 // Name implements chain.Resource.
 func (*Resource) Name() string { return "keep" }

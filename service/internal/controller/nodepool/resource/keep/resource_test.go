@@ -8,8 +8,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
 	"berth.dev/berth/service/internal/controller/nodepool/pooltest"
-	"berth.dev/berth/service/internal/credentials/keyring"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -19,9 +19,9 @@ type state struct {
 
 func calling(deleting bool) func(*ft.World) (state, []*chain.Error) {
 	return func(w *ft.World) (state, []*chain.Error) {
-		keyrings := keyring.Keyrings{Objects: w.Objects, Namespace: "berth"}
-		w.Must(keyrings.Save(context.Background(), &keyring.Keyring{Record: keyring.Record{Namespace: ft.Namespace, Name: "blue", ID: "kept"}}))
-		r, err := New(Config{Client: w.Objects.Client, Claims: w.Claims, Keyrings: keyrings})
+		records := tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}
+		w.Must(records.Save(context.Background(), &tenantrecord.Record{Description: tenantrecord.Description{Namespace: ft.Namespace, Name: "blue", ID: "kept"}}))
+		r, err := New(Config{Client: w.Objects.Client, Claims: w.Claims, Records: records})
 		w.Must(err)
 		cc, method := pooltest.Observed(w), r.EnsureCreated
 		if id := w.Pool.Status.TenantID; id != "live" {
@@ -48,11 +48,11 @@ func TestEnsureCreated(t *testing.T) {
 	untouched, releasing := state{"a1 Joined", true}, []string{"waiting Releasing"}
 	ft.Run(t, calling(false), ft.Cases[state]{
 		"a live tenant's pool goes on":    {Given: of("live", true), State: untouched},
-		"a deleted tenant's waits":        {Given: of("kept", false), State: untouched, Errors: []string{"waiting HostsKept"}, Says: "berth undelete blue"},
-		"a new tenant does not get it":    {Given: of("kept", true), State: untouched, Errors: []string{"invalid HostsKept"}, Says: "an earlier tenant blue"},
-		"an unknown tenant is not erased": {Given: of("", false), State: untouched, Errors: []string{"waiting HostsKept"}},
-		"an erased tenant's is deleted":   {Given: of("erased", false), State: state{Steps: "a1 Joined"}, Errors: releasing},
-		"or emptied for the new tenant":   {Given: of("erased", true), State: state{"a1 Abandoned", true}, Errors: releasing},
+		"a deleted tenant's waits":        {Given: of("kept", false), State: untouched, Want: []string{"waiting HostsKept"}, Says: []string{"berth undelete blue"}},
+		"a new tenant does not get it":    {Given: of("kept", true), State: untouched, Want: []string{"invalid HostsKept"}, Says: []string{"an earlier tenant blue"}},
+		"an unknown tenant is not erased": {Given: of("", false), State: untouched, Want: []string{"waiting HostsKept"}},
+		"an erased tenant's is deleted":   {Given: of("erased", false), State: state{Steps: "a1 Joined"}, Want: releasing},
+		"or emptied for the new tenant":   {Given: of("erased", true), State: state{"a1 Abandoned", true}, Want: releasing},
 	})
 }
 

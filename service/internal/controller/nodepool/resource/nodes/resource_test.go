@@ -14,8 +14,8 @@ import (
 	"berth.dev/berth/service/internal/controller/nodepool/pooltest"
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct{ Calls, Steps, Join string }
@@ -99,7 +99,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: at(v1alpha1.ClaimLeaving, func(w *ft.World, _ *v1alpha1.Host) {
 				w.Workers.Blocked = chain.Waiting(v1alpha1.ReasonDrainBlocked, "simulated")
 			}),
-			Errors: []string{"waiting DrainBlocked"}, State: state{Calls: "drain a1", Steps: "a1 Leaving"},
+			Want: []string{"waiting DrainBlocked"}, State: state{Calls: "drain a1", Steps: "a1 Leaving"},
 		},
 	})
 }
@@ -107,10 +107,12 @@ func TestEnsureCreated(t *testing.T) {
 func TestEnsureDeleted(t *testing.T) {
 	waits := []string{"waiting Releasing"}
 	ft.Run(t, ensuring(true), ft.Cases[state]{
-		"the pool waits for its hosts": {Given: at(v1alpha1.ClaimLeaving, nil), Errors: waits, State: state{Calls: "drain a1", Steps: "a1 Resetting"}, Says: "a1"},
-		"and goes with the last":       {Given: at(v1alpha1.ClaimResetting, released), State: state{Calls: "uninvite a1, remove a1"}},
+		"the pool waits for its hosts": {
+			Given: at(v1alpha1.ClaimLeaving, nil), Want: waits, State: state{Calls: "drain a1", Steps: "a1 Resetting"}, Says: []string{"a1"},
+		},
+		"and goes with the last": {Given: at(v1alpha1.ClaimResetting, released), State: state{Calls: "uninvite a1, remove a1"}},
 		"a tenant that is down gets no request": {
-			Given: at(v1alpha1.ClaimLeaving, func(w *ft.World, _ *v1alpha1.Host) { w.Workers.Down = true }), Errors: waits, State: state{Steps: "a1 Leaving"},
+			Given: at(v1alpha1.ClaimLeaving, func(w *ft.World, _ *v1alpha1.Host) { w.Workers.Down = true }), Want: waits, State: state{Steps: "a1 Leaving"},
 		},
 		"a host given up on holds nothing": {
 			Given: at(v1alpha1.ClaimAbandoned, func(w *ft.World, _ *v1alpha1.Host) { w.Workers.Drop("a1") }), State: state{Steps: "a1 Abandoned"},

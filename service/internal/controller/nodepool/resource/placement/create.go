@@ -71,3 +71,6 @@ func newClaim(cc *controllercontext.Context, host *v1alpha1.Host, id string) *v1
 		NodeName: hostkey.NodeName(host), NodeLabels: poolkey.NodeLabels(cc.Object, host, id), NodeTaints: cc.Taints, Version: cc.Object.Status.Version,
 	}
 }
+
+// EnsureDeleted has no choice to make, since every host leaves.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -12,17 +12,10 @@ type Config struct {
 }
 
 // Resource is the placement step of the chain.
-type Resource struct {
-	config Config
-}
+type Resource struct{ config Config }
 
 // New checks config and returns the resource.
-func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config}, nil
-}
+func New(config Config) (*Resource, error) { return &Resource{config}, requirement.Check(config) }
 
 // Name implements chain.Resource.
 func (*Resource) Name() string { return "placement" }

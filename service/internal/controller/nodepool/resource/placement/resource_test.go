@@ -18,8 +18,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
 	"berth.dev/berth/service/internal/controller/nodepool/pooltest"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/poolkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 const joined = v1alpha1.ClaimJoined
@@ -71,36 +71,37 @@ func TestEnsureCreated(t *testing.T) {
 				w.Silence(w.Free("a2"), 0)
 				w.Member(joined, "a3").Status.Claim.Owner = v1alpha1.ClaimOwner{Kind: "NodePool", Name: "other"}
 			}),
-			Errors: short, State: "a1 Joining, a3 Joined",
-			Says: "lacks 2 of 3 hosts, and none that matches is free (claimed by NodePool general: a1; claimed by NodePool other: a3; unreachable: a2)",
+			Want: short, State: "a1 Joining, a3 Joined",
+			Says: []string{"lacks 2 of 3 hosts, and none that matches is free (claimed by NodePool general: a1; claimed by NodePool other: a3; unreachable: a2)"},
 		},
 		"a selector that matches none is quoted": {
-			Given: func(w *ft.World) { w.Free("a1"); selectSSD(w) }, Errors: []string{"invalid NoMatchingHosts"}, Says: "disk=ssd",
+			Given: func(w *ft.World) { w.Free("a1"); selectSSD(w) }, Want: []string{"invalid NoMatchingHosts"}, Says: []string{"disk=ssd"},
 		},
 		"a tenant gets its own host again": {Given: served("id", nil), State: "a1 Joining"},
 		"but none of an earlier tenant of its name": {
-			Given: served("earlier", nil), Errors: short, Says: "reserved for blue, the tenant that last had it, until berth host reuse: a1",
+			Given: served("earlier", nil), Want: short, Says: []string{"reserved for blue, the tenant that last had it, until berth host reuse: a1"},
 		},
 		"unless someone has said so": {Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReuseAfter = "last" }), State: "a1 Joining"},
-		"for that very stay":         {Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReuseAfter = "an earlier stay" }), Errors: short},
+		"for that very stay":         {Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReuseAfter = "an earlier stay" }), Want: short},
 		"or for good": {
 			Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReusePolicy = v1alpha1.ReuseAnyTenant }), State: "a1 Joining",
 		},
 		"and the credential has been replaced": {
-			Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReuseAfter, h.Status.Credential.Exposed = "last", true }), Errors: short, Says: "must be upgraded",
+			Given: served("earlier", func(h *v1alpha1.Host) { h.Spec.ReuseAfter, h.Status.Credential.Exposed = "last", true }), Want: short,
+			Says: []string{"must be upgraded"},
 		},
 		"a machine that was enrolled anew is taken back": {Given: func(w *ft.World) { w.Free("a0"); detached(w) }, State: "a1 Joined"},
 		"only by the tenant that has its Node": {
-			Given: func(w *ft.World) { detached(w); w.Workers.Drop("a1") }, Errors: short, Says: "still running the node of an earlier Host: a1",
+			Given: func(w *ft.World) { detached(w); w.Workers.Drop("a1") }, Want: short, Says: []string{"still running the node of an earlier Host: a1"},
 		},
 		"and never with another host's claim": {
-			Given: wants(2, func(w *ft.World) { w.Member(joined, "b1"); detached(w).Status.Agent.ClaimID = "claim-b1" }), Errors: short, State: "b1 Joined",
+			Given: wants(2, func(w *ft.World) { w.Member(joined, "b1"); detached(w).Status.Agent.ClaimID = "claim-b1" }), Want: short, State: "b1 Joined",
 		},
 		"a host that is not yet clean is waited for": {
-			Given: func(w *ft.World) { w.Free("a1").Status.Phase = v1alpha1.HostReleasing }, Errors: []string{"waiting Releasing"},
+			Given: func(w *ft.World) { w.Free("a1").Status.Phase = v1alpha1.HostReleasing }, Want: []string{"waiting Releasing"},
 		},
 		"no host is claimed for a tenant that none can join": {
-			Given: func(w *ft.World) { w.Free("a1"); w.Tenant.Status.Conditions[1].Status = metav1.ConditionFalse }, Errors: []string{"waiting TenantUnavailable"},
+			Given: func(w *ft.World) { w.Free("a1"); w.Tenant.Status.Conditions[1].Status = metav1.ConditionFalse }, Want: []string{"waiting TenantUnavailable"},
 		},
 		"three failed hosts stop the pool": {
 			Given: func(w *ft.World) {
@@ -109,7 +110,7 @@ func TestEnsureCreated(t *testing.T) {
 				}
 				w.Free("b1")
 			},
-			Errors: []string{"invalid JoinFailed"}, Says: "a1, a2, a3",
+			Want: []string{"invalid JoinFailed"}, Says: []string{"a1, a2, a3"},
 		},
 		"the fullest domain shrinks, one host at a time": {
 			Given: func(w *ft.World) { w.Member(joined, "a1", "a2", "b1") }, State: "a1 Joined, a2 Leaving, b1 Joined",
@@ -153,17 +154,17 @@ func TestEnsureCreated(t *testing.T) {
 				w.Pool.Spec.MaxLost = new(intstr.FromInt32(0))
 			}, State: "a1 Joined",
 		},
-		"or no host could take its place": {Given: func(w *ft.World) { w.Silence(w.Member(joined, "a1"), time.Hour) }, Errors: short, State: "a1 Joined"},
+		"or no host could take its place": {Given: func(w *ft.World) { w.Silence(w.Member(joined, "a1"), time.Hour) }, Want: short, State: "a1 Joined"},
 		"many at once stop the pool": {
 			Given: wants(3, func(w *ft.World) {
 				w.Silence(w.Member(joined, "a1"), time.Hour)
 				w.Silence(w.Member(joined, "a2", "a3"), 0)
 				w.Free("b1", "b2")
 			}),
-			Errors: []string{"invalid TooManyLost"}, State: "a1 Joined, a2 Joined, a3 Joined", Says: "2 of 3",
+			Want: []string{"invalid TooManyLost"}, State: "a1 Joined, a2 Joined, a3 Joined", Says: []string{"2 of 3"},
 		},
 		"a mistyped selector releases nothing": {
-			Given: func(w *ft.World) { w.Member(joined, "a1"); selectSSD(w) }, Errors: []string{"invalid NoMatchingHosts"}, State: "a1 Joined",
+			Given: func(w *ft.World) { w.Member(joined, "a1"); selectSSD(w) }, Want: []string{"invalid NoMatchingHosts"}, State: "a1 Joined",
 		},
 		"a new selector adds first": {Given: func(w *ft.World) { w.Member(joined, "a1"); selectSSD(w, w.Free("a2")) }, State: "a1 Joined, a2 Joining"},
 		"and then releases":         {Given: func(w *ft.World) { selectSSD(w, w.Member(joined, "a1", "a2")) }, State: "a1 Leaving, a2 Joined"},

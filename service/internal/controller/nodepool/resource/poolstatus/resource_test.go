@@ -10,7 +10,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -51,18 +51,18 @@ func TestEnsureCreated(t *testing.T) {
 			State: state{NodesKnown: true, Settings: "map[disk:ssd] gpu:NoSchedule"},
 		},
 		"a bad selector is named": {
-			Given: spec(`{hosts: {selector: {matchExpressions: [{key: a, operator: Like}]}}}`), Errors: invalid, State: known, Says: "spec.hosts.selector",
+			Given: spec(`{hosts: {selector: {matchExpressions: [{key: a, operator: Like}]}}}`), Want: invalid, State: known, Says: []string{"spec.hosts.selector"},
 		},
-		"a label cannot carry a flag": {Given: spec(`{nodeLabels: {a: "b --root-dir=/"}}`), Errors: invalid, State: known, Says: "spec.nodeLabels[a]"},
-		"Berth's labels are its own":  {Given: spec(`{nodeLabels: {berth.dev/claim-id: x}}`), Errors: invalid, State: known, Says: "Berth's own"},
-		"an unknown effect is named":  {Given: spec(`{nodeTaints: [{key: a, effect: Never}]}`), Errors: invalid, State: known, Says: "NoExecute"},
+		"a label cannot carry a flag": {Given: spec(`{nodeLabels: {a: "b --root-dir=/"}}`), Want: invalid, State: known, Says: []string{"spec.nodeLabels[a]"}},
+		"Berth's labels are its own":  {Given: spec(`{nodeLabels: {berth.dev/claim-id: x}}`), Want: invalid, State: known, Says: []string{"Berth's own"}},
+		"an unknown effect is named":  {Given: spec(`{nodeTaints: [{key: a, effect: Never}]}`), Want: invalid, State: known, Says: []string{"NoExecute"}},
 		"a Node takes each taint once": {
-			Given: spec(`{nodeTaints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}`), Errors: invalid, State: known,
+			Given: spec(`{nodeTaints: [{key: a, effect: NoExecute}, {key: a, value: b, effect: NoExecute}]}`), Want: invalid, State: known,
 		},
-		"an unknown tenant is named": {Given: func(w *ft.World) { w.Tenant = nil }, Errors: []string{"invalid TenantNotFound"}, Says: "blue"},
-		"hibernation holds the pool": {Given: func(w *ft.World) { w.Tenant.Spec.Hibernated = true }, Errors: waits, Says: "hibernated"},
-		"so does an unready tenant":  {Given: func(w *ft.World) { w.Tenant.Status.Conditions = nil }, Errors: waits, Says: "not Ready"},
-		"so do unknown Nodes":        {Given: func(w *ft.World) { w.Workers.Down = true }, Errors: waits, Says: "simulated outage"},
+		"an unknown tenant is named": {Given: func(w *ft.World) { w.Tenant = nil }, Want: []string{"invalid TenantNotFound"}, Says: []string{"blue"}},
+		"hibernation holds the pool": {Given: func(w *ft.World) { w.Tenant.Spec.Hibernated = true }, Want: waits, Says: []string{"hibernated"}},
+		"so does an unready tenant":  {Given: func(w *ft.World) { w.Tenant.Status.Conditions = nil }, Want: waits, Says: []string{"not Ready"}},
+		"so do unknown Nodes":        {Given: func(w *ft.World) { w.Workers.Down = true }, Want: waits, Says: []string{"simulated outage"}},
 	})
 }
 

@@ -16,3 +16,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	return nil
 }
+
+// EnsureDeleted has nothing to undo: an upgrade under way ends with its host's reset.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -9,7 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/pooltest"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func calling(deleting bool) func(*ft.World) (string, []*chain.Error) {

@@ -47,7 +47,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 // leave removes a tenant's user from a store that it has moved from. Its data there is kept.
 func (r *Resource) leave(ctx context.Context, cc *controllercontext.Context) error {
 	name := cc.Hold().Previous.Name
-	if name == "" || name == cc.Keyring.DataStore {
+	if name == "" || name == cc.Record.DataStore {
 		return nil
 	}
 	previous, err := r.config.Stores.Open(ctx, name)
@@ -56,7 +56,7 @@ func (r *Resource) leave(ctx context.Context, cc *controllercontext.Context) err
 	} else if err != nil {
 		return err
 	}
-	present, err := r.config.Stores.Open(ctx, cc.Keyring.DataStore)
+	present, err := r.config.Stores.Open(ctx, cc.Record.DataStore)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (r *Resource) leave(ctx context.Context, cc *controllercontext.Context) err
 	if err := errors.Join(fromErr, toErr); err != nil || from.Store == to.Store {
 		return err
 	}
-	if id, err := previous.Find(ctx, cc.TenantName()); err != nil || id != cc.Keyring.ID {
+	if id, err := previous.Find(ctx, cc.TenantName()); err != nil || id != cc.Record.ID {
 		return err
 	}
 	return previous.Revoke(ctx, cc.TenantName())
@@ -77,10 +77,10 @@ func (r *Resource) follow(ctx context.Context, cc *controllercontext.Context) er
 	if cc.Tenant == nil {
 		return nil
 	}
-	if named := tenantstate.NamedStore(cc.Tenant); named == "" || named == cc.Keyring.DataStore {
+	if named := tenantstate.NamedStore(cc.Tenant); named == "" || named == cc.Record.DataStore {
 		return nil
 	}
-	rename := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"dataStore": {"name": %q}}}`, cc.Keyring.DataStore))
+	rename := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"dataStore": {"name": %q}}}`, cc.Record.DataStore))
 	// The control plane comes first, since it writes the tenant's spec.
 	if name := tenantstate.ControlPlane(cc.Tenant); name != "" {
 		plane := &controlplanev1.BerthControlPlane{ObjectMeta: metav1.ObjectMeta{Namespace: cc.Tenant.Namespace, Name: name}}
@@ -108,11 +108,11 @@ func (r *Resource) create(ctx context.Context, cc *controllercontext.Context) er
 }
 
 func (r *Resource) release(ctx context.Context, cc *controllercontext.Context) error {
-	ring := *cc.Keyring
-	ring.Hold = nil
-	if err := r.config.Keyrings.Save(ctx, &ring); err != nil {
+	record := *cc.Record
+	record.Hold = nil
+	if err := r.config.Records.Save(ctx, &record); err != nil {
 		return err
 	}
-	cc.Keyring = &ring
+	cc.Record = &record
 	return nil
 }

@@ -14,11 +14,11 @@ import (
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Stores})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Stores})
 	w.Must(err)
 	return r
 }
@@ -40,7 +40,7 @@ func switched(w *rt.World, target v1alpha1.Placement) {
 func absent(w *rt.World) {
 	w.Retain()
 	switched(w, rt.Beside)
-	w.EditKeyring(func(ring *keyring.Keyring) { ring.Hold.Spec = &v1alpha1.TenantClusterSpec{Version: "v1.34.3"} })
+	w.EditKeyring(func(record *tenantrecord.Record) { record.Hold.Spec = &v1alpha1.TenantClusterSpec{Version: "v1.34.3"} })
 }
 
 const (
@@ -83,9 +83,9 @@ func TestEnsureCreated(t *testing.T) {
 		"the hold keeps the spec while it is refused": {
 			Given: func(w *rt.World) {
 				absent(w)
-				w.RefuseTenant = apierrors.NewForbidden(schema.GroupResource{}, "blue", errors.New("exceeded quota"))
+				w.RefuseAll("create TenantCluster", apierrors.NewForbidden(schema.GroupResource{}, "blue", errors.New("exceeded quota")))
 			},
-			Want: rt.Result{Error: "invalid ValidationFailed"}, Says: "apply it yourself",
+			Want: rt.Result{Error: "invalid ValidationFailed"}, Says: []string{"apply it yourself"},
 		},
 	})
 }

@@ -21,10 +21,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	if cc.Planned != nil {
-		if err := r.config.Keyrings.Save(ctx, cc.Planned); err != nil {
+		if err := r.config.Records.Save(ctx, cc.Planned); err != nil {
 			return err
 		}
-		cc.Keyring = cc.Planned
+		cc.Record = cc.Planned
 	}
 	workload, err := r.observe(ctx, cc)
 	if err != nil {
@@ -38,7 +38,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 }
 
 func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) (workload, error) {
-	options := []client.ListOption{client.InNamespace(cc.Object.Namespace), client.MatchingLabels{v1alpha1.TenantIDLabel: cc.Keyring.ID}}
+	options := []client.ListOption{client.InNamespace(cc.Object.Namespace), client.MatchingLabels{v1alpha1.TenantIDLabel: cc.Record.ID}}
 	var deployments appsv1.DeploymentList
 	if err := r.config.Objects.Client.List(ctx, &deployments, options...); err != nil {
 		return workload{}, microerror.Mask(err)
@@ -73,3 +73,6 @@ func stopped(cc *controllercontext.Context, w workload) error {
 	}
 	return chain.Waiting(v1alpha1.ReasonRunning, "waiting for the control plane pods of %s to stop (%d left)", name, w.pods)
 }
+
+// EnsureDeleted does nothing: rollback or handover releases the hold.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

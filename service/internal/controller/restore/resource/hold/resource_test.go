@@ -11,12 +11,13 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Copies: w.Copies})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Copies: w.Copies})
 	w.Must(err)
 	return r
 }
@@ -55,7 +56,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *rt.World) {
 				w.Adjust = func(cc *controllercontext.Context) {
 					cc.Planned = w.Keyring()
-					cc.Planned.Hold = &keyring.Hold{Name: "undo", Previous: rt.Home, Target: rt.Beside}
+					cc.Planned.Hold = &restorehold.Hold{Name: "undo", Previous: rt.Home, Target: rt.Beside}
 				}
 			},
 			Want: rt.Result{Error: "waiting Running", Changes: rt.Lines("+ hold undo [home/b/1] to [home/b/2]")},
@@ -63,11 +64,11 @@ func TestEnsureCreated(t *testing.T) {
 		"a keyring that changed since the check is not held": {
 			Given: func(w *rt.World) {
 				checked := w.Keyring()
-				checked.Hold = &keyring.Hold{Name: "undo"}
-				w.EditKeyring(func(ring *keyring.Keyring) { ring.Hold = &keyring.Hold{Name: "rival"} })
+				checked.Hold = &restorehold.Hold{Name: "undo"}
+				w.EditKeyring(func(record *tenantrecord.Record) { record.Hold = &restorehold.Hold{Name: "rival"} })
 				w.Adjust = func(cc *controllercontext.Context) { cc.Planned = checked }
 			},
-			Want: rt.Result{Error: "transient ReconcileError"}, Says: "modified",
+			Want: rt.Result{Error: "transient ReconcileError"}, Says: []string{"modified"},
 		},
 		"a paused tenant says so": {
 			Given: func(w *rt.World) {
@@ -76,7 +77,7 @@ func TestEnsureCreated(t *testing.T) {
 					rt.SetCondition(&t.Status.Conditions, v1alpha1.ConditionPaused, metav1.ConditionTrue, "Paused")
 				})
 			},
-			Want: rt.Result{Error: "stalled Paused"}, Says: "berth resume blue",
+			Want: rt.Result{Error: "stalled Paused"}, Says: []string{"berth resume blue"},
 		},
 		"a tenant that is being deleted gets no copy": {
 			Given: func(w *rt.World) { stopping(w); w.EditTenant(func(t *v1alpha1.TenantCluster) { rt.Deleting(t) }) }, Want: waits,
@@ -85,7 +86,7 @@ func TestEnsureCreated(t *testing.T) {
 		"a Deployment at zero":                  {Given: deployment(func(*appsv1.Deployment) {}), Want: copies},
 		"a Deployment that wants a pod":         {Given: deployment(func(d *appsv1.Deployment) { *d.Spec.Replicas = 1 }), Want: waits},
 		"a Deployment whose change is not seen": {Given: deployment(func(d *appsv1.Deployment) { d.Generation = 2 }), Want: waits},
-		"a pod that runs":                       {Given: pod(func(*corev1.Pod) {}), Want: waits, Says: "(1 left)"},
+		"a pod that runs":                       {Given: pod(func(*corev1.Pod) {}), Want: waits, Says: []string{"(1 left)"}},
 		"a pod in its grace period": {
 			Given: pod(func(p *corev1.Pod) { rt.Deleting(p); p.DeletionTimestamp.Time = rt.Now.Add(time.Second) }), Want: waits,
 		},

@@ -51,11 +51,11 @@ func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) (
 	} else if found {
 		cc.Tenant = tenant
 	}
-	if cc.Keyring, err = r.config.Keyrings.Get(ctx, name); err != nil {
+	if cc.Record, err = r.config.Records.Get(ctx, name); err != nil {
 		return err
 	}
 	// A keyring that is put aside is copied before it is removed, so in this order it is seen at least once.
-	if cc.Aside, err = r.config.Keyrings.Aside(ctx, name); err != nil || cc.Hold() == nil || cc.Held() {
+	if cc.Aside, err = r.config.Records.Aside(ctx, name); err != nil || cc.Hold() == nil || cc.Held() {
 		return err
 	}
 	var holder v1alpha1.TenantRestore

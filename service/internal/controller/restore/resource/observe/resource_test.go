@@ -10,11 +10,12 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records})
 	w.Must(err)
 	return r
 }
@@ -36,11 +37,13 @@ func look(cc *controllercontext.Context) (found []string) {
 }
 
 func heldByAnother(w *rt.World) {
-	w.EditKeyring(func(ring *keyring.Keyring) { ring.Hold = &keyring.Hold{Name: "earlier", UID: "uid-earlier"} })
+	w.EditKeyring(func(record *tenantrecord.Record) {
+		record.Hold = &restorehold.Hold{Name: "earlier", UID: "uid-earlier"}
+	})
 }
 
 func damageKeyring(w *rt.World) {
-	rt.Edit(w, rt.BerthNamespace, w.Keyrings.Secret(rt.Blue).Name, func(s *corev1.Secret) { s.Data["tenant.json"] = nil })
+	rt.Edit(w, rt.BerthNamespace, w.Records.Secret(rt.Blue).Name, func(s *corev1.Secret) { s.Data["tenant.json"] = nil })
 }
 
 func TestEnsureCreated(t *testing.T) {
@@ -52,7 +55,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"no tenant can have a name with a space": {
 			Given: func(w *rt.World) { w.Restore.Spec.ClusterName = "b lue" },
-			Want:  rt.Result{Error: "invalid ValidationFailed"}, Says: "spec.clusterName",
+			Want:  rt.Result{Error: "invalid ValidationFailed"}, Says: []string{"spec.clusterName"},
 		},
 		"a retry waits for its time": {
 			Given: func(w *rt.World) { w.Restore.Status.RetryAt = &metav1.Time{Time: rt.Now.Add(time.Second)} },

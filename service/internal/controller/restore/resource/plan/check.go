@@ -19,10 +19,11 @@ import (
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // check refuses a backup that does not fit the tenant, whichever store it goes to.
-func check(cc *controllercontext.Context, present keyring.Record) error {
+func check(cc *controllercontext.Context, present tenantrecord.Description) error {
 	backup, name := cc.Backup, cc.TenantName().Name
 	if cc.Object.Spec.CreateOnly && (present.ID != "" || cc.Tenant != nil) {
 		return chain.Invalid(v1alpha1.ReasonNameTaken,
@@ -32,7 +33,7 @@ func check(cc *controllercontext.Context, present keyring.Record) error {
 		return err
 	}
 	_, err := secretbox.Of(backup.Keys, backup.Record.Rotation.Encryption)
-	if err == nil && cc.Keyring == nil {
+	if err == nil && cc.Record == nil {
 		err = usable(backup.Keys, cc.Now)
 	}
 	if err != nil {
@@ -58,7 +59,7 @@ func check(cc *controllercontext.Context, present keyring.Record) error {
 }
 
 // checkLineage keeps tenants apart, also two that had one name, unless the restore gives the backup's tenant by its ID.
-func checkLineage(cc *controllercontext.Context, present keyring.Record) error {
+func checkLineage(cc *controllercontext.Context, present tenantrecord.Description) error {
 	of, name, named := cc.Backup.Record, cc.TenantName().Name, key.Name(cc.Object.Spec.BackupTenantID)
 	remedy := fmt.Sprintf("restore it under a new name, or into this one knowingly with --from-id %s (spec.backupTenantID)", of.ID)
 	switch {
@@ -69,7 +70,7 @@ func checkLineage(cc *controllercontext.Context, present keyring.Record) error {
 		return nil
 	case present.ID != "" && (present.Lineage() == of.Lineage() || present.ID == of.ID):
 		return nil
-	case cc.Keyring == nil:
+	case cc.Record == nil:
 		remedy = "restore it under a new name, or first erase this one with berth delete " + name + " --purge"
 	case !equality.Semantic.DeepEqual(of.Network, present.Network):
 		remedy = "its spec.network differs too, so restore it under a new name, or first delete this one"

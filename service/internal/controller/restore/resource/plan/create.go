@@ -14,7 +14,7 @@ import (
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	"berth.dev/berth/service/internal/controller/restore/template"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // recheckHold stands in for a watch on the keyring.
@@ -56,29 +56,29 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if present.Prefix, err = r.inUse(ctx, cc, present); err != nil {
 		return err
 	}
-	ring, err := desiredKeyring(cc, present)
+	record, err := desiredKeyring(cc, present)
 	if err != nil {
 		return err
 	}
-	store, err := r.place(ctx, cc, ring.ID, present.DataStore)
+	store, err := r.place(ctx, cc, record.ID, present.DataStore)
 	if err != nil {
 		return err
 	}
-	taken, err := r.generations(ctx, store, ring.ID)
+	taken, err := r.generations(ctx, store, record.ID)
 	if err != nil {
 		return err
 	}
-	aim(ring, store, taken, cc.Aside)
+	aim(record, store, taken, cc.Aside)
 
-	cc.Planned = ring
-	status.DataStore, status.PreviousDataStore = ring.Hold.Target, ring.Hold.Previous
+	cc.Planned = record
+	status.DataStore, status.PreviousDataStore = record.Hold.Target, record.Hold.Previous
 	return cc.Enter(ctx, v1alpha1.RestoreStopping)
 }
 
 // changing reports whether a keyring of the name is about to come or go.
 func changing(cc *controllercontext.Context) bool {
-	return cc.Keyring != nil && cc.Keyring.Kept != nil && cc.Keyring.Kept.Action != "" ||
-		slices.ContainsFunc(cc.Aside, func(ring *keyring.Keyring) bool { return ring.Kept.Undeleting() })
+	return cc.Record != nil && cc.Record.Kept != nil && cc.Record.Kept.Action != "" ||
+		slices.ContainsFunc(cc.Aside, func(record *tenantrecord.Record) bool { return record.Kept.Undeleting() })
 }
 
 // tryCreate asks the API server whether it would take the TenantCluster that the restore has to make.
@@ -93,3 +93,6 @@ func (r *Resource) tryCreate(ctx context.Context, cc *controllercontext.Context)
 	}
 	return microerror.Mask(err)
 }
+
+// EnsureDeleted does nothing: a plan changes nothing.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -11,14 +11,15 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // identify returns what is known of the data that this name has now. Without a keyring, that is
 // a store's record: the store may have outlived the management cluster. It is empty for a new tenant.
-func (r *Resource) identify(ctx context.Context, cc *controllercontext.Context) (present keyring.Record, err error) {
-	if cc.Keyring != nil {
-		return cc.Keyring.Record, nil
+func (r *Resource) identify(ctx context.Context, cc *controllercontext.Context) (present tenantrecord.Description, err error) {
+	if cc.Record != nil {
+		return cc.Record.Description, nil
 	}
 	var list v1alpha1.DataStoreList
 	if err := r.config.Objects.Client.List(ctx, &list); err != nil {
@@ -46,7 +47,7 @@ func (r *Resource) identify(ctx context.Context, cc *controllercontext.Context) 
 			return present, err
 		}
 		if generation := highest(prefixes); present.ID == "" || generation > newest {
-			present, newest = keyring.Record{ID: id, DataStore: name}, generation
+			present, newest = tenantrecord.Description{ID: id, Data: placement.Data{DataStore: name}}, generation
 		}
 	}
 	return present, nil
@@ -54,16 +55,18 @@ func (r *Resource) identify(ctx context.Context, cc *controllercontext.Context) 
 
 // deleted reports whether an ID is that of a deleted tenant, whose data is no longer the name's.
 func deleted(cc *controllercontext.Context, id string) bool {
-	return slices.ContainsFunc(cc.Aside, func(ring *keyring.Keyring) bool { return ring.ID == id && ring.Kept.Cause != v1alpha1.KeptReplaced })
+	return slices.ContainsFunc(cc.Aside, func(record *tenantrecord.Record) bool {
+		return record.ID == id && record.Kept.Cause != v1alpha1.KeptReplaced
+	})
 }
 
 // inUse returns the prefix of the data that the restore replaces. A keyring that is lost or outdated does not name it.
-func (r *Resource) inUse(ctx context.Context, cc *controllercontext.Context, present keyring.Record) (string, error) {
+func (r *Resource) inUse(ctx context.Context, cc *controllercontext.Context, present tenantrecord.Description) (string, error) {
 	if present.ID == "" {
 		return "", nil
 	}
 	prefixes, err := r.generations(ctx, present.DataStore, present.ID)
-	if err != nil && cc.Keyring != nil && !slices.Contains([]string{"", present.DataStore}, key.Name(cc.Object.Spec.DataStoreName)) {
+	if err != nil && cc.Record != nil && !slices.Contains([]string{"", present.DataStore}, key.Name(cc.Object.Spec.DataStoreName)) {
 		return present.Prefix, nil // A store that is down can be left.
 	} else if err != nil {
 		return "", err
@@ -71,7 +74,7 @@ func (r *Resource) inUse(ctx context.Context, cc *controllercontext.Context, pre
 	prefixes = slices.DeleteFunc(prefixes, func(prefix string) bool { return cc.Kept(v1alpha1.Placement{Name: present.DataStore, Prefix: prefix}) })
 	slices.SortFunc(prefixes, func(a, b string) int { return cmp.Compare(key.Generation(b), key.Generation(a)) })
 	switch {
-	case cc.Keyring == nil:
+	case cc.Record == nil:
 		return r.proven(ctx, cc, present, prefixes)
 	case len(prefixes) == 0 || slices.Contains(prefixes, present.Prefix):
 		return present.Prefix, nil

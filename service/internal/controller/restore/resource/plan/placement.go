@@ -55,7 +55,7 @@ func (r *Resource) candidates(ctx context.Context, named string) ([]candidate, e
 	}
 	var candidates []candidate
 	for i := range list.Items {
-		usage, err := r.config.Keyrings.Usage(ctx, list.Items[i].Name)
+		usage, err := r.config.Records.Usage(ctx, list.Items[i].Name)
 		if err != nil {
 			return nil, err
 		}

@@ -12,21 +12,23 @@ import (
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/secretbox"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 var errProven = errors.New("the keys are those of the data")
 
 // proven returns the first of the prefixes whose data was written with the backup's keys. With no keyring to go by,
 // a name and an ID prove nothing: the namespace may be a new one, and whoever has a backup key can write any ID.
-func (r *Resource) proven(ctx context.Context, cc *controllercontext.Context, present keyring.Record, prefixes []string) (string, error) {
-	namespace, err := r.config.Keyrings.NamespaceOf(ctx, cc.TenantName())
+func (r *Resource) proven(ctx context.Context, cc *controllercontext.Context, present tenantrecord.Description, prefixes []string) (string, error) {
+	namespace, err := r.config.Records.NamespaceOf(ctx, cc.TenantName())
 	if err != nil {
 		return "", err
 	}
-	for _, ring := range cc.Aside {
-		if ring.ID == present.ID && namespace != nil && !ring.BelongsTo(namespace) {
+	for _, record := range cc.Aside {
+		if record.ID == present.ID && namespace != nil && !record.BelongsTo(namespace) {
 			return "", chain.Invalid(v1alpha1.ReasonOtherNamespace,
-				"the name %s has data from an earlier namespace %s; restore under another name, or ask the platform's admin to erase that data", ring.Name, ring.Namespace)
+				"the name %s has data from an earlier namespace %s; restore under another name, or ask the platform's admin to erase that data", record.Name,
+				record.Namespace)
 		}
 	}
 	if len(prefixes) == 0 {

@@ -19,12 +19,14 @@ import (
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Stores})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Stores})
 	w.Must(err)
 	return r
 }
@@ -82,7 +84,9 @@ func TestChecks(t *testing.T) {
 			},
 			Want: takenUp,
 		},
-		"but not to a backup that only names the ID": {Given: func(w *rt.World) { w.Outlive(2) }, Want: refused("ForeignBackup"), Says: "neither the backup's CA"},
+		"but not to a backup that only names the ID": {
+			Given: func(w *rt.World) { w.Outlive(2) }, Want: refused("ForeignBackup"), Says: []string{"neither the backup's CA"},
+		},
 		"nor to a namespace that was made anew": {
 			Given: func(w *rt.World) { w.Replaced(rt.Beside, "earlier"); w.Outlive(1); anew(w) }, Want: refused("OtherNamespace"),
 		},
@@ -98,59 +102,65 @@ func TestChecks(t *testing.T) {
 			Given: func(w *rt.World) { w.Replaced(rt.Home, "earlier"); w.Fill(rt.Blue, rt.Beside, "newer") },
 			Want:  planned(live, "hold undo [home/b/2] to [home/b/3]"),
 		},
-		"createOnly makes a tenant":           {Given: func(w *rt.World) { clone(w); w.Restore.Spec.CreateOnly = true }, Want: madeInOther},
-		"createOnly replaces no retained one": {Given: func(w *rt.World) { w.Retain(); w.Restore.Spec.CreateOnly = true }, Want: refused("NameTaken"), Says: "--yes"},
-		"an earlier tenant of the name":       {Given: (*rt.World).Recreate, Want: refused("ForeignBackup"), Says: "berth undelete blue, or"},
-		"an ID that is not the backup's":      {Given: func(w *rt.World) { w.Restore.Spec.BackupTenantID = "g" }, Want: refused("ForeignBackup"), Says: "asks for g"},
+		"createOnly makes a tenant": {Given: func(w *rt.World) { clone(w); w.Restore.Spec.CreateOnly = true }, Want: madeInOther},
+		"createOnly replaces no retained one": {
+			Given: func(w *rt.World) { w.Retain(); w.Restore.Spec.CreateOnly = true }, Want: refused("NameTaken"), Says: []string{"--yes"},
+		},
+		"an earlier tenant of the name": {Given: (*rt.World).Recreate, Want: refused("ForeignBackup"), Says: []string{"berth undelete blue, or"}},
+		"an ID that is not the backup's": {
+			Given: func(w *rt.World) { w.Restore.Spec.BackupTenantID = "g" }, Want: refused("ForeignBackup"), Says: []string{"asks for g"},
+		},
 		"an earlier tenant with other ranges": {
 			Given: func(w *rt.World) {
 				w.Recreate()
 				w.Restore.Spec.BackupTenantID, w.Backup.Record.Network.DNSDomain = "b", "other"
 			},
-			Want: refused("ForeignBackup"), Says: "spec.network",
+			Want: refused("ForeignBackup"), Says: []string{"spec.network"},
 		},
 		"another tenant's backup": {
 			Given: func(w *rt.World) { w.Restore.Spec.ClusterName = rt.Green.Name },
-			Want:  refused("ForeignBackup"), Says: "the backup is of team/blue (ID b), and green is another cluster",
+			Want:  refused("ForeignBackup"), Says: []string{"the backup is of team/blue (ID b), and green is another cluster"},
 		},
 		"a status does not make a tenant the backup's": {
 			Given: func(w *rt.World) { w.LoseKeyring(); w.AddStore("home", 5_000_100) },
-			Want:  refused("ForeignBackup"), Says: "berth delete blue --purge",
+			Want:  refused("ForeignBackup"), Says: []string{"berth delete blue --purge"},
 		},
 		"other data that the name has kept": {
 			Given: func(w *rt.World) { w.Retain(); w.Backup.Record.ID = "x" },
-			Want:  refused("ForeignBackup"), Says: "--from-id x",
+			Want:  refused("ForeignBackup"), Says: []string{"--from-id x"},
 		},
 		"no encryption key": {Given: func(w *rt.World) { delete(w.Backup.Keys, "encryption-1.key") }, Want: refused("BackupDamaged")},
 		"a new tenant needs the backup's CA": {
-			Given: func(w *rt.World) { clone(w); delete(w.Backup.Keys, "ca.key") }, Want: refused("BackupDamaged"), Says: "ca.key",
+			Given: func(w *rt.World) { clone(w); delete(w.Backup.Keys, "ca.key") }, Want: refused("BackupDamaged"), Says: []string{"ca.key"},
 		},
 		"a new tenant needs the backup's signing key": {
-			Given: func(w *rt.World) { clone(w); w.Backup.Keys["sa.pub"] = nil }, Want: refused("BackupDamaged"), Says: "sa.pub",
+			Given: func(w *rt.World) { clone(w); w.Backup.Keys["sa.pub"] = nil }, Want: refused("BackupDamaged"), Says: []string{"sa.pub"},
 		},
 		"a live tenant does not need the backup's CA": {Given: func(w *rt.World) { delete(w.Backup.Keys, "ca.key") }, Want: inPlace},
 		"a newer minor version": {
 			Given: func(w *rt.World) { w.EditTenant(func(t *v1alpha1.TenantCluster) { t.Spec.Version = "v1.33.4" }) },
-			Want:  refused("BackupTooNew"), Says: "upgrade it to v1.34",
+			Want:  refused("BackupTooNew"), Says: []string{"upgrade it to v1.34"},
 		},
 		"a version set back to the backup's": {
 			Given: func(w *rt.World) { w.EditTenant(func(t *v1alpha1.TenantCluster) { t.Spec.Version = " V1.34.0" }) }, Want: inPlace,
 		},
 		"one and a half quotas fit": {Given: func(w *rt.World) { w.Backup.Bytes = 768 << 20 }, Want: inPlace},
-		"a byte more does not":      {Given: func(w *rt.World) { w.Backup.Bytes = 768<<20 + 1 }, Want: refused("NoRoom"), Says: "raise spec.dataStore.quota"},
+		"a byte more does not": {
+			Given: func(w *rt.World) { w.Backup.Bytes = 768<<20 + 1 }, Want: refused("NoRoom"), Says: []string{"raise spec.dataStore.quota"},
+		},
 		"a backup does not grant itself a quota": {
 			Given: func(w *rt.World) {
 				clone(w)
 				w.Backup.Bytes, w.Backup.Spec.DataStore.Quota = 1<<30, new(resource.MustParse("1Ti"))
 			},
-			Want: refused("NoRoom"), Says: "--quota",
+			Want: refused("NoRoom"), Says: []string{"--quota"},
 		},
 		"a spec that the cluster refuses": {
 			Given: func(w *rt.World) {
 				clone(w)
-				w.RefuseTenant = apierrors.NewForbidden(schema.GroupResource{}, "copy", errors.New("exceeded quota"))
+				w.RefuseAll("create TenantCluster", apierrors.NewForbidden(schema.GroupResource{}, "copy", errors.New("exceeded quota")))
 			},
-			Want: refused("ValidationFailed"), Says: "exceeded quota",
+			Want: refused("ValidationFailed"), Says: []string{"exceeded quota"},
 		},
 	})
 }
@@ -163,7 +173,7 @@ func TestWaits(t *testing.T) {
 	}
 	rt.Run(t, created, look, map[string]rt.Case{
 		"a held tenant is not planned again": {Given: func(w *rt.World) { w.Hold(rt.Beside, v1alpha1.RestoreCopying) }},
-		"another restore goes first":         {Given: another, Want: rt.Result{Error: "waiting Pending"}, Says: "TenantRestore undo"},
+		"another restore goes first":         {Given: another, Want: rt.Result{Error: "waiting Pending"}, Says: []string{"TenantRestore undo"}},
 		"an orphan's hold is taken over": {
 			Given: func(w *rt.World) { another(w); w.Adjust = func(cc *controllercontext.Context) { cc.Orphaned = true } },
 			Want:  planned("keyring home/b/2 v1.35.0 of b", "hold next [home/b/2] to [home/b/3]"),
@@ -193,9 +203,11 @@ func TestPlacement(t *testing.T) {
 				w.Restore.Spec.DataStoreName = "home"
 				w.EditStore("home", func(s *v1alpha1.DataStore) { s.Spec.MaxTenants = 2 })
 			},
-			Want: refused("NoDataStore"), Says: "maxTenants is 2",
+			Want: refused("NoDataStore"), Says: []string{"maxTenants is 2"},
 		},
-		"a store that does not exist": {Given: func(w *rt.World) { w.Restore.Spec.DataStoreName = "none" }, Want: refused("NoDataStore"), Says: "DataStore none"},
+		"a store that does not exist": {
+			Given: func(w *rt.World) { w.Restore.Spec.DataStoreName = "none" }, Want: refused("NoDataStore"), Says: []string{"DataStore none"},
+		},
 		"a starting store is waited for, though the others refuse": {
 			Given: func(w *rt.World) {
 				clone(w)
@@ -209,7 +221,7 @@ func TestPlacement(t *testing.T) {
 		},
 		"a new tenant waits for a store that may hold its data": {
 			Given: func(w *rt.World) { w.Outlive(1); w.Unready("home", v1alpha1.ReasonUnavailablePods) },
-			Want:  rt.Result{Error: "transient DataStoreUnavailable"}, Says: "may hold data of this name",
+			Want:  rt.Result{Error: "transient DataStoreUnavailable"}, Says: []string{"may hold data of this name"},
 		},
 		"a store that is down can be left": {Given: func(w *rt.World) { toOther(w); w.Pool["home"].Down = true }, Want: moved},
 		"a store with other data of this name": {
@@ -225,11 +237,11 @@ func TestPlacement(t *testing.T) {
 					s.Status.SizeInUse, s.Status.Limit = new(resource.MustParse("100Mi")), new(resource.MustParse("128Mi"))
 				})
 			},
-			Want: refused("NoRoom"), Says: "needs 30.0Mi beside the present data, and DataStore home has 28.0Mi free",
+			Want: refused("NoRoom"), Says: []string{"needs 30.0Mi beside the present data, and DataStore home has 28.0Mi free"},
 		},
 		"a full store": {Given: func(w *rt.World) { w.Unready("home", v1alpha1.ReasonStoreFull) }, Want: refused("NoRoom")},
 		"a store that has gone back": {
-			Given: func(w *rt.World) { w.AddStore("home", 4_999_999) }, Want: refused("RevisionTooLow"), Says: "new managed DataStore",
+			Given: func(w *rt.World) { w.AddStore("home", 4_999_999) }, Want: refused("RevisionTooLow"), Says: []string{"new managed DataStore"},
 		},
 		"another store, just high enough": {Given: func(w *rt.World) { toOther(w); w.AddStore("other", hourLater) }, Want: moved},
 		"an external store, just too low": {
@@ -238,7 +250,7 @@ func TestPlacement(t *testing.T) {
 				w.AddStore("other", hourLater-1)
 				w.EditStore("other", func(s *v1alpha1.DataStore) { s.Spec.Etcd.External = &v1alpha1.ExternalEtcd{} })
 			},
-			Want: refused("RevisionTooLow"), Says: "--bump-revision 604800001 --mark-compacted",
+			Want: refused("RevisionTooLow"), Says: []string{"--bump-revision 604800001 --mark-compacted"},
 		},
 		"a move to a store below the present one": {
 			Given: func(w *rt.World) { toOther(w); w.Pool["home"].Snapshots.Mark.Revision = 90_000_000 }, Want: refused("RevisionTooLow"),
@@ -253,7 +265,7 @@ func TestFloorIsNeverBelowWhatWasSeen(t *testing.T) {
 		seen := etcd.Mark{Store: "a", Revision: rapid.Int64Min(0).Draw(t, "revision")}
 		age := time.Duration(rapid.Int64().Draw(t, "age"))
 		older := max(age, time.Duration(rapid.Int64().Draw(t, "another age")))
-		rt.Equal(t, "in the same store", seen.Revision, floor("a", seen, age))
+		testenv.Equal(t, "in the same store", seen.Revision, floor("a", seen, age))
 		if low, high := floor("b", seen, age), floor("b", seen, older); low < seen.Revision || high < low {
 			t.Fatalf("revision %d has the floor %d, and later %d", seen.Revision, low, high)
 		}
@@ -265,22 +277,23 @@ func TestPlanNeverAimsAtTheDataInUse(t *testing.T) {
 		id := rapid.StringMatching(`[a-z2-7]{12}`)
 		cc := controllercontext.New(chain.NewPass(nil, rt.NewRestore("undo"), rt.Now))
 		cc.Backup = &controllercontext.Backup{}
-		cc.Backup.Record = keyring.Record{
-			Namespace: rt.Namespace, Name: rt.Blue.Name, ID: id.Draw(t, "the backup's ID"), Prefix: rapid.String().Draw(t, "its prefix"),
+		cc.Backup.Record = tenantrecord.Description{
+			Namespace: rt.Namespace, Name: rt.Blue.Name, ID: id.Draw(t, "the backup's ID"),
+			Data: placement.Data{Prefix: rapid.String().Draw(t, "its prefix")},
 		}
-		want, present := key.NewID(cc.Object), keyring.Record{}
+		want, present := key.NewID(cc.Object), tenantrecord.Description{}
 		if rapid.Bool().Draw(t, "exists") {
 			want = id.Draw(t, "ID")
-			present = keyring.Record{ID: want, Prefix: key.Prefix(want, rapid.Int64Range(1, 1e12).Draw(t, "generation"))}
-			cc.Keyring = &keyring.Keyring{Record: present}
+			present = tenantrecord.Description{ID: want, Data: placement.Data{Prefix: key.Prefix(want, rapid.Int64Range(1, 1e12).Draw(t, "generation"))}}
+			cc.Record = &tenantrecord.Record{Description: present}
 		}
 		taken := rapid.SliceOf(rapid.Map(rapid.Int64Range(1, 1e12), func(n int64) string { return key.Prefix(want, n) })).Draw(t, "taken")
-		ring, err := desiredKeyring(cc, present)
+		record, err := desiredKeyring(cc, present)
 		if err != nil {
 			t.Fatal(err)
 		}
-		aim(ring, "home", taken, nil)
-		target := ring.Hold.Target.Prefix
+		aim(record, "home", taken, nil)
+		target := record.Hold.Target.Prefix
 		if got, _ := key.Split(target); got != want || target == present.Prefix || slices.Contains(taken, target) {
 			t.Fatalf("the target is %s for %+v", target, present)
 		}

@@ -39,3 +39,6 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 	return chain.Invalid(v1alpha1.ReasonRestoreExpired,
 		"the restore had not begun to copy an hour after it was created; create another if it is still wanted%s", last)
 }
+
+// EnsureDeleted does nothing: a restore can always be withdrawn.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

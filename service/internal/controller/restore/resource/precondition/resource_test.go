@@ -21,10 +21,10 @@ func TestEnsureCreated(t *testing.T) {
 	expired, protected := rt.Result{Error: "invalid Expired"}, rt.Result{Error: "invalid DeletionProtected"}
 	rt.Run(t, func(*rt.World) rt.Method { return (&Resource{}).EnsureCreated }, nil, map[string]rt.Case{
 		"the last second":                     {Given: at("", timeToBegin-time.Second, false)},
-		"an hour, with what held it up":       {Given: at("", timeToBegin, false), Want: expired, Says: "SecretUnusable"},
+		"an hour, with what held it up":       {Given: at("", timeToBegin, false), Want: expired, Says: []string{"SecretUnusable"}},
 		"a tenant that has not stopped":       {Given: at(v1alpha1.RestoreStopping, timeToBegin, false), Want: expired},
 		"a stopped tenant has no new writes":  {Given: at(v1alpha1.RestoreCopying, 72*time.Hour, false)},
-		"a protected tenant":                  {Given: at("", 0, true), Want: protected, Says: "spec.deletionProtection"},
+		"a protected tenant":                  {Given: at("", 0, true), Want: protected, Says: []string{"spec.deletionProtection"}},
 		"protection that comes in the copy":   {Given: at(v1alpha1.RestoreCopying, 0, true), Want: protected},
 		"after the switch nothing stops it":   {Given: at(v1alpha1.RestoreStarting, 72*time.Hour, true)},
 		"a tenant that does not exist is new": {Given: (*rt.World).Erase},

@@ -6,7 +6,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // lost reports whether the keyring was taken from under a restore that may have written to a store.
@@ -17,7 +17,7 @@ func lost(cc *controllercontext.Context) bool {
 	case cc.Held():
 		return false
 	case status.Step == v1alpha1.RestoreStarting:
-		return cc.Keyring == nil || cc.Keyring.ID != id
+		return cc.Record == nil || cc.Record.ID != id
 	default:
 		return status.Step == v1alpha1.RestoreCopying
 	}
@@ -28,11 +28,11 @@ func stray(cc *controllercontext.Context) bool {
 	status := cc.Object.Status
 	id, _ := key.Split(status.DataStore.Prefix)
 	if id == "" || status.Step != v1alpha1.RestoreCopying ||
-		slices.ContainsFunc(cc.Aside, func(kept *keyring.Keyring) bool { return kept.Prefix == status.DataStore.Prefix }) {
+		slices.ContainsFunc(cc.Aside, func(kept *tenantrecord.Record) bool { return kept.Prefix == status.DataStore.Prefix }) {
 		return false
 	}
-	if ring := cc.Keyring; ring != nil {
-		return status.DataStore.Prefix != ring.Prefix && (ring.Hold == nil || status.DataStore.Prefix != ring.Hold.Target.Prefix)
+	if record := cc.Record; record != nil {
+		return status.DataStore.Prefix != record.Prefix && (record.Hold == nil || status.DataStore.Prefix != record.Hold.Target.Prefix)
 	}
 	// A tenant that has lost only its keyring may be serving this data.
 	return cc.Tenant == nil || cc.TenantLeaving() || cc.Tenant.Status.ID != id

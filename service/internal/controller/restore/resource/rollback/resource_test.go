@@ -12,12 +12,12 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/jobs"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Keyrings: w.Keyrings, Stores: w.Stores, Readings: w.Readings, Copies: w.Copies})
+	r, err := New(Config{Records: w.Records, Stores: w.Stores, Readings: w.Readings, Copies: w.Copies})
 	w.Must(err)
 	return r
 }
@@ -45,8 +45,8 @@ func failed(w *rt.World, target v1alpha1.Placement) {
 func making(w *rt.World) {
 	w.Must(w.Pool["home"].Erase(context.Background(), rt.Blue))
 	w.Remove(w.Tenant())
-	w.EditKeyring(func(ring *keyring.Keyring) {
-		ring.DataStore, ring.Prefix, ring.Hold.Made, ring.Hold.Previous = rt.Away.Name, rt.Away.Prefix, true, v1alpha1.Placement{}
+	w.EditKeyring(func(record *tenantrecord.Record) {
+		record.DataStore, record.Prefix, record.Hold.Made, record.Hold.Previous = rt.Away.Name, rt.Away.Prefix, true, v1alpha1.Placement{}
 	})
 }
 
@@ -153,7 +153,7 @@ func TestEnsureCreated(t *testing.T) {
 				copying(w, rt.Beside)
 				w.Restore, w.Adjust = rt.NewRestore("next"), func(cc *controllercontext.Context) { cc.Orphaned = true }
 			},
-			Want: rt.Result{Error: "waiting Pending", Changes: rt.Lines(holdBeside, "- home /b/2/a=half")}, Says: "TenantRestore undo",
+			Want: rt.Result{Error: "waiting Pending", Changes: rt.Lines(holdBeside, "- home /b/2/a=half")}, Says: []string{"TenantRestore undo"},
 		},
 		"an orphan that has switched keeps its data": {
 			Given: func(w *rt.World) {

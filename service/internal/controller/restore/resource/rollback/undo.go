@@ -11,12 +11,12 @@ import (
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	"berth.dev/berth/service/internal/controller/restore/stores"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // undo erases what the keyring's hold has staged, and then releases it. A store that stays down keeps what it has.
 func (r *Resource) undo(ctx context.Context, cc *controllercontext.Context, since time.Time) error {
-	ring, hold := cc.Keyring, cc.Hold()
+	record, hold := cc.Record, cc.Hold()
 	if cause := r.discard(ctx, cc, hold.Target); cause != nil {
 		if err := cc.Insist(since, cause); err != nil {
 			return err
@@ -29,16 +29,16 @@ func (r *Resource) undo(ctx context.Context, cc *controllercontext.Context, sinc
 	// The old data is in use again, if the restore had come as far as to list it as replaced.
 	for _, kept := range cc.Aside {
 		if kept.Kept.Restore == hold.UID {
-			if err := r.config.Keyrings.Remove(ctx, kept); err != nil {
+			if err := r.config.Records.Remove(ctx, kept); err != nil {
 				return err
 			}
 		}
 	}
-	ring.Hold = nil
+	record.Hold = nil
 	if hold.Made {
-		return r.config.Keyrings.Delete(ctx, cc.TenantName())
+		return r.config.Records.Delete(ctx, cc.TenantName())
 	}
-	return r.config.Keyrings.Save(ctx, ring)
+	return r.config.Records.Save(ctx, record)
 }
 
 // sweep erases the partial copy that the deletion of a tenant has missed.
@@ -65,7 +65,7 @@ func (r *Resource) discard(ctx context.Context, cc *controllercontext.Context, p
 	}
 	if recorded != id {
 		// A deleted tenant's record has another name, and stays for as long as its data is kept.
-		aside := keyring.Record{Namespace: cc.Object.Namespace, Name: cc.TenantName().Name, ID: id}.AsideName()
+		aside := tenantrecord.Description{Namespace: cc.Object.Namespace, Name: cc.TenantName().Name, ID: id}.AsideName()
 		if recorded, err := store.Find(ctx, aside); err != nil || recorded != id {
 			return err
 		}

@@ -21,7 +21,7 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 			"the data is restored, but TenantCluster %s was deleted before it served; apply it again to take the data up", name)
 	case cc.TenantLeaving():
 		return chain.Waiting(v1alpha1.ReasonRunning, "waiting for TenantCluster %s, which is being deleted, to go", name)
-	case cc.Keyring.Prefix != status.DataStore.Prefix:
+	case cc.Record.Prefix != status.DataStore.Prefix:
 		return chain.Invalid(v1alpha1.ReasonSuperseded,
 			"another restore replaced the data before TenantCluster %s was seen to serve it; it is kept under %s", name, status.DataStore.Prefix)
 	case tenant.Status.DataStore == status.DataStore && serves(tenant):
@@ -38,5 +38,8 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 }
 
 func serves(tenant *v1alpha1.TenantCluster) bool {
-	return meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionReady) || tenantstate.Asleep(tenant)
+	return tenantstate.Ready(tenant) || tenantstate.Asleep(tenant)
 }
+
+// EnsureDeleted does nothing: the tenant outlives its restore.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

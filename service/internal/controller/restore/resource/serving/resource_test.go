@@ -8,7 +8,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
@@ -26,7 +27,7 @@ func released(edit func(*v1alpha1.TenantCluster)) func(*rt.World) {
 	return func(w *rt.World) {
 		w.Hold(rt.Beside, v1alpha1.RestoreStarting)
 		w.Obey()
-		w.EditKeyring(func(ring *keyring.Keyring) { ring.Hold = nil })
+		w.EditKeyring(func(record *tenantrecord.Record) { record.Hold = nil })
 		w.EditTenant(edit)
 	}
 }
@@ -50,7 +51,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: released(func(t *v1alpha1.TenantCluster) { t.Spec.Hibernated, t.Status.Phase = true, v1alpha1.TenantHibernated }), Want: complete,
 		},
 		"a tenant that needs its owner": {
-			Given: released(holds("Stalled", "InvalidCA")), Want: rt.Result{Error: "stalled InvalidCA", Found: running}, Says: "the data is restored",
+			Given: released(holds("Stalled", "InvalidCA")), Want: rt.Result{Error: "stalled InvalidCA", Found: running}, Says: []string{"the data is restored"},
 		},
 		"a stall of an older spec is no news": {
 			Given: released(func(t *v1alpha1.TenantCluster) { holds("Stalled", "ValidationFailed")(t); t.Generation++ }), Want: waits,
@@ -58,14 +59,14 @@ func TestEnsureCreated(t *testing.T) {
 		"a later restore that holds the tenant may yet give it back": {
 			Given: func(w *rt.World) {
 				starting(w)
-				w.EditKeyring(func(ring *keyring.Keyring) { ring.Hold = &keyring.Hold{Name: "next"} })
+				w.EditKeyring(func(record *tenantrecord.Record) { record.Hold = &restorehold.Hold{Name: "next"} })
 			},
 			Want: waits,
 		},
 		"data that was replaced before it served is no success": {
 			Given: func(w *rt.World) {
 				starting(w)
-				w.EditKeyring(func(ring *keyring.Keyring) { ring.Prefix = "/b/3" })
+				w.EditKeyring(func(record *tenantrecord.Record) { record.Prefix = "/b/3" })
 			},
 			Want: rt.Result{Error: "invalid Superseded", Found: running},
 		},

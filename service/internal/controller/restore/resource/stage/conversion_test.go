@@ -11,6 +11,7 @@ import (
 
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestConversion(t *testing.T) {
@@ -50,7 +51,7 @@ func TestConversion(t *testing.T) {
 			if value, ok := (conversion{from: secretbox.Keys{rt.EncryptionKey(1)}, to: rt.EncryptionKey(2), foreign: foreign}).apply(entry(name, stored)); ok {
 				got, _, _ = secretbox.Keys{rt.EncryptionKey(2)}.Open(value)
 			}
-			rt.Equal(t, fmt.Sprint(name, ", foreign ", foreign), want, got)
+			testenv.Equal(t, fmt.Sprint(name, ", foreign ", foreign), want, got)
 		}
 	}
 }

@@ -16,18 +16,18 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if cc.Backup == nil {
 		return nil
 	}
-	ring, target := cc.Keyring, cc.Hold().Target
-	live, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+	record, target := cc.Record, cc.Hold().Target
+	live, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	if err != nil {
-		return chain.Invalid(v1alpha1.ReasonKeysMissing, "the keys of %s are damaged (%w); delete the tenant, and restore it again", ring.Name, err)
+		return chain.Invalid(v1alpha1.ReasonKeysMissing, "the keys of %s are damaged (%w); delete the tenant, and restore it again", record.Name, err)
 	}
 	store, err := r.config.Stores.Open(ctx, target.Name)
 	if err != nil {
 		return err
 	}
 	work := transfer{
-		source: cc.Source, backup: cc.Backup, foreign: key.Foreign(cc.Backup.Record, ring.Record),
-		store: store, tenant: cc.TenantName(), id: ring.ID, prefix: target.Prefix, sealWith: live[0],
+		source: cc.Source, backup: cc.Backup, foreign: key.Foreign(cc.Backup.Record, record.Description),
+		store: store, tenant: cc.TenantName(), id: record.ID, prefix: target.Prefix, sealWith: live[0],
 	}
 
 	outcome, ended := r.config.Copies.Run(cc.Name(), fmt.Sprint(cc.Object.UID, target, live[0].Number), work.run)
@@ -41,3 +41,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	cc.Staged = true
 	return nil
 }
+
+// EnsureDeleted does nothing: rollback erases what was staged.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

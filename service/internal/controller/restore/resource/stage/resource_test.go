@@ -7,7 +7,7 @@ import (
 	"berth.dev/berth/service/internal/backupstore/archive"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func build(w *rt.World) *Resource {
@@ -44,9 +44,9 @@ func TestEnsureCreated(t *testing.T) {
 		"a key that is only trusted does not seal": {
 			Given: func(w *rt.World) {
 				copying(w)
-				w.EditKeyring(func(ring *keyring.Keyring) {
+				w.EditKeyring(func(record *tenantrecord.Record) {
 					next := rt.EncryptionKey(3)
-					ring.Keys[next.Entry()], ring.Rotation.Encryption.Stage = next.Secret[:], v1alpha1.StageTrusting
+					record.Keys[next.Entry()], record.Rotation.Encryption.Stage = next.Secret[:], v1alpha1.StageTrusting
 				})
 			},
 			Want: rt.Result{Changes: whole, Found: staged},
@@ -67,7 +67,7 @@ func TestEnsureCreated(t *testing.T) {
 			Want: rt.Result{Changes: rt.Lines("+ other /b/2/a=x", "+ other admits b", "+ other records team/blue as b"), Found: staged},
 		},
 		"a running copy is waited for": {
-			Given: func(w *rt.World) { copying(w); w.Copies.Pending = true }, Want: rt.Result{Error: "waiting Running"}, Says: "3 objects",
+			Given: func(w *rt.World) { copying(w); w.Copies.Pending = true }, Want: rt.Result{Error: "waiting Running"}, Says: []string{"3 objects"},
 		},
 		"a file that changed since it was verified": {
 			Given: func(w *rt.World) { copying(w); w.Upload(entry("/a", []byte("x"))) },

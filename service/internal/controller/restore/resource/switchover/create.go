@@ -9,7 +9,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/template"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
 )
 
 // EnsureCreated makes the switch. It keeps the hold, which tells a later pass that the switch is done.
@@ -21,17 +21,17 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if err := r.keep(ctx, cc); err != nil {
 		return err
 	}
-	ring, hold := *cc.Keyring, *cc.Hold()
+	record, hold := *cc.Record, *cc.Hold()
 	// The version goes back with the data, so that an upgrade can be undone.
-	ring.DataStore, ring.Prefix, ring.Version = hold.Target.Name, hold.Target.Prefix, cc.Backup.Record.Version
+	record.DataStore, record.Prefix, record.Version = hold.Target.Name, hold.Target.Prefix, cc.Backup.Record.Version
 	if cc.Tenant == nil {
 		hold.Spec = template.Spec(cc.Backup.Header, cc.TenantName(), cc.Object.Spec.Quota)
 	}
-	hold.Switched, ring.Hold = true, &hold
-	if err := r.config.Keyrings.Save(ctx, &ring); err != nil {
+	hold.Switched, record.Hold = true, &hold
+	if err := r.config.Records.Save(ctx, &record); err != nil {
 		return err
 	}
-	cc.Keyring = &ring
+	cc.Record = &record
 	return cc.Enter(ctx, v1alpha1.RestoreStarting)
 }
 
@@ -42,11 +42,11 @@ func (r *Resource) keep(ctx context.Context, cc *controllercontext.Context) erro
 		return nil
 	}
 	if store, err := r.config.Stores.Open(ctx, previous.Name); err == nil {
-		if prefixes, err := store.Generations(ctx, cc.Keyring.ID); err == nil && !slices.Contains(prefixes, previous.Prefix) {
+		if prefixes, err := store.Generations(ctx, cc.Record.ID); err == nil && !slices.Contains(prefixes, previous.Prefix) {
 			return nil
 		}
 	}
-	old, kept := cc.Keyring.Clone(), keyring.Kept{Cause: v1alpha1.KeptReplaced, Since: metav1.NewTime(cc.Now), Restore: cc.Object.UID}
+	old, kept := cc.Record.Clone(), placement.Kept{Cause: v1alpha1.KeptReplaced, Since: metav1.NewTime(cc.Now), Restore: cc.Object.UID}
 	old.DataStore, old.Prefix = previous.Name, previous.Prefix
 	if old.Kept != nil {
 		kept.Bytes = old.Kept.Bytes
@@ -54,6 +54,9 @@ func (r *Resource) keep(ctx context.Context, cc *controllercontext.Context) erro
 	if cc.Tenant != nil && cc.Tenant.Status.Usage.Used != nil {
 		kept.Bytes = cc.Tenant.Status.Usage.Used.Value()
 	}
-	_, err := r.config.Keyrings.Keep(ctx, old, kept)
+	_, err := r.config.Records.Keep(ctx, old, kept)
 	return err
 }
+
+// EnsureDeleted does nothing: only another restore takes a switch back.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -10,7 +10,7 @@ import (
 )
 
 func build(w *rt.World) *Resource {
-	r, err := New(Config{Keyrings: w.Keyrings, Stores: w.Stores})
+	r, err := New(Config{Records: w.Records, Stores: w.Stores})
 	w.Must(err)
 	return r
 }

@@ -73,3 +73,6 @@ func read(ctx context.Context, from source.Source) (backup controllercontext.Bac
 	}, func(archive.Entry) error { return ctx.Err() })
 	return backup, err
 }
+
+// EnsureDeleted does nothing: the backup stays in its bucket.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -61,7 +61,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a missing TenantBackup": {
 			Given: func(w *rt.World) { w.Restore.Spec.BackupName = "a/b" },
-			Want:  rt.Result{Error: "invalid BackupNotFound"}, Says: "spec.source",
+			Want:  rt.Result{Error: "invalid BackupNotFound"}, Says: []string{"spec.source"},
 		},
 		"a running TenantBackup is waited for": {
 			Given: func(w *rt.World) {
@@ -77,7 +77,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a missing Secret is waited for": {
 			Given: func(w *rt.World) { w.Bucket.OpenErr = noSecret },
-			Want:  rt.Result{Error: "stalled SecretUnusable", Found: located}, Says: "Secret s3",
+			Want:  rt.Result{Error: "stalled SecretUnusable", Found: located}, Says: []string{"Secret s3"},
 		},
 		"a missing Secret does not keep a tenant stopped without end": {
 			Given: func(w *rt.World) { w.Hold(rt.Beside, v1alpha1.RestoreCopying); w.Bucket.OpenErr = noSecret },
@@ -96,7 +96,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"another whole backup in the file's place": {
 			Given: func(w *rt.World) { verifying(w); w.Upload() },
-			Want:  rt.Result{Error: "invalid BackupDamaged", Found: located}, Says: "was replaced",
+			Want:  rt.Result{Error: "invalid BackupDamaged", Found: located}, Says: []string{"was replaced"},
 		},
 		"an undo stores its choice, the highest generation": {
 			Given: func(w *rt.World) {
@@ -113,7 +113,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"an undo does not bring a tenant back": {
 			Given: func(w *rt.World) { w.Restore.Spec.Undo = &v1alpha1.Undo{}; w.Delete() },
-			Want:  rt.Result{Error: "invalid TenantNotFound"}, Says: "berth undelete blue",
+			Want:  rt.Result{Error: "invalid TenantNotFound"}, Says: []string{"berth undelete blue"},
 		},
 		"after the switch no bucket is needed": {
 			Given: func(w *rt.World) { w.Hold(rt.Beside, v1alpha1.RestoreStarting); w.Bucket.OpenErr = noSecret },

@@ -11,7 +11,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/rollout/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -38,7 +38,7 @@ func run(t *testing.T, deleting bool, cases map[string]func(*v1alpha1.FleetRollo
 			}
 			errs := ft.Call(w, cc, method)
 			w.Find(rollout)
-			c.Check(t, state{pt.States(rollout.Status.Tenants), w.Calls, len(cc.Tenants)}, errs)
+			c.Check(t, ft.Seen(state{pt.States(rollout.Status.Tenants), w.Calls, len(cc.Tenants)}, errs))
 		})
 	}
 }
@@ -69,7 +69,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a faulty selector starts nothing": func(r *v1alpha1.FleetRollout, _ *v1alpha1.TenantCluster) ft.Case[state] {
 			r.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"a b": ""}}
-			return ft.Case[state]{State: state{Seen: 1}, Errors: []string{"invalid ValidationFailed"}, Says: "spec.selector"}
+			return ft.Case[state]{State: state{Seen: 1}, Want: []string{"invalid ValidationFailed"}, Says: []string{"spec.selector"}}
 		},
 	})
 }

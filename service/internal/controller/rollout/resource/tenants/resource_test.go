@@ -9,7 +9,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/rollout/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // marks are a tenant's annotations, without their prefix.
@@ -39,8 +40,8 @@ func run(t *testing.T, deleting bool, rows map[string]row) {
 			for name, value := range w.Tenant.Annotations {
 				got[path.Base(name)] = value
 			}
-			ft.Case[marks]{State: c.want, Errors: c.errors}.Check(t, got, errs)
-			ft.Equal(t, "the spec", cc.Tenants[0].Spec, w.Tenant.Spec)
+			ft.Case[marks]{State: c.want, Want: c.errors}.Check(t, ft.Seen(got, errs))
+			testenv.Equal(t, "the spec", cc.Tenants[0].Spec, w.Tenant.Spec)
 		})
 	}
 }

@@ -81,7 +81,8 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 		if err != nil {
 			return microerror.Mask(err)
 		}
-		status.AcceptedSpec = &runtime.RawExtension{Raw: raw}
+		// No pod that has yet to be adopted runs by this spec.
+		status.AcceptedSpec, status.Components.Revision = &runtime.RawExtension{Raw: raw}, 0
 	}
 
 	refresh := cc.Object.Annotations[v1alpha1.RefreshComponentsAnnotation]
@@ -89,7 +90,7 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	moving := last == nil || last.Version != spec.Version && spec.Version != status.Version
 	if moving || !cc.History().Started() || refresh != "" && refresh != status.Components.Refresh {
 		status.Components = r.config.Components
-		status.Components.Revision, status.Components.Refresh = key.Revision, refresh
+		status.Components.Refresh = refresh
 		status.PolicyDefaults = cc.Policies.Defaults()
 	}
 	cc.Spec = policyrules.WithDefaults(spec, status.PolicyDefaults)
@@ -121,8 +122,8 @@ func lastAccepted(tenant *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 func (r *Resource) past(cc *controllercontext.Context) validation.Past {
 	status := cc.Object.Status
 	past := validation.Past{DataStore: status.DataStore.Name, Highest: status.Version, Releases: r.config.Releases}
-	if ring := cc.Keyring; ring != nil {
-		past.DataStore, past.Network, past.Highest = ring.DataStore, &ring.Network, ring.Version
+	if record := cc.Record; record != nil {
+		past.DataStore, past.Network, past.Highest = record.DataStore, &record.Network, record.Version
 	}
 	// A restore that has moved the data changes the spec next.
 	if hold := cc.Hold; hold != nil && hold.Switched && tenantstate.NamedStore(cc.Object) == hold.Previous.Name {
@@ -130,3 +131,6 @@ func (r *Resource) past(cc *controllercontext.Context) validation.Past {
 	}
 	return past
 }
+
+// EnsureDeleted does nothing: a deletion needs no valid spec.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

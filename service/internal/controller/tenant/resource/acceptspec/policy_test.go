@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestPolicyAndMinimumVersion(t *testing.T) {
@@ -35,10 +36,10 @@ func TestPolicyAndMinimumVersion(t *testing.T) {
 	}
 	running := func(w *tt.World) {
 		w.Running()
-		ring, err := w.Keyrings.Get(t.Context(), w.Context().Name())
+		record, err := w.Records.Get(t.Context(), w.Context().Name())
 		w.Must(err)
-		ring.Version, w.Tenant.Status.DNSServiceIP = tt.Version, "10.96.0.10"
-		w.Must(w.Keyrings.Save(t.Context(), ring))
+		record.Version, w.Tenant.Status.DNSServiceIP = tt.Version, "10.96.0.10"
+		w.Must(w.Records.Save(t.Context(), record))
 	}
 	minimum := func(spec, version string) func(*tt.World) {
 		return func(w *tt.World) {
@@ -110,5 +111,5 @@ func TestOneOfManyGetsTheLastPlace(t *testing.T) {
 		})
 	}
 	group.Wait()
-	tt.Equal(t, "admitted before any status is stored", 1, admitted.Load())
+	testenv.Equal(t, "admitted before any status is stored", 1, admitted.Load())
 }

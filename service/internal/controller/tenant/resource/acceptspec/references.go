@@ -2,8 +2,9 @@ package acceptspec
 
 import (
 	"context"
-	"fmt"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -16,7 +17,7 @@ const auditPolicyKey = "policy.yaml"
 // withAuditPolicy returns the spec with the text of its policy in place, so that
 // the accepted spec keeps the last good policy when the ConfigMap goes bad.
 func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Context) (*v1alpha1.TenantClusterSpec, error) {
-	const field = "spec.audit.policyConfigMapName"
+	at := field.NewPath("spec", "audit", "policyConfigMapName")
 	spec := cc.Object.Spec.DeepCopy()
 	name := strings.ToLower(strings.TrimSpace(spec.Audit.PolicyConfigMapName))
 	if name == "" {
@@ -24,7 +25,7 @@ func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Co
 	}
 	files, err := cc.ReadSource(ctx, r.config.Objects.Live, "", name)
 	if missing := chain.Classify(err); missing != nil && missing.Class == chain.ClassInvalid {
-		return nil, validation.Refuse(field, "%v", err)
+		return nil, validation.Refuse(at, "%v", err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Co
 		}
 	}
 	if spec.Audit.Policy == "" {
-		return nil, validation.Refuse(field, "ConfigMap %s holds no policy; put one under the key %s", name, auditPolicyKey)
+		return nil, validation.Refuse(at, "ConfigMap %s holds no policy; put one under the key %s", name, auditPolicyKey)
 	}
 	return spec, nil
 }
@@ -45,7 +46,7 @@ func (r *Resource) checkVolumes(ctx context.Context, cc *controllercontext.Conte
 		for i, volume := range component.ExtraVolumes {
 			_, err := cc.ReadSource(ctx, r.config.Objects.Live, volume.SecretName, volume.ConfigMapName)
 			if missing := chain.Classify(err); missing != nil && missing.Class == chain.ClassInvalid {
-				return validation.Refuse(fmt.Sprintf("%s.extraVolumes[%d]", component.Field, i), "%v", err)
+				return validation.Refuse(component.Path.Child("extraVolumes").Index(i), "%v", err)
 			} else if err != nil {
 				return err
 			}

@@ -23,8 +23,8 @@ func TestEnsureCreatedReadsTheAuditPolicy(t *testing.T) {
 		}
 	}
 	good := holding(files{"any": tt.AuditPolicy})
-	accepted := tt.Result{Writes: tt.Stored.Writes, Stopped: true, RequeueAfter: recheckSources}
-	refused := tt.Result{Errors: []string{"invalid ValidationFailed"}, RequeueAfter: recheckSources}
+	accepted := tt.Result{Writes: tt.Stored.Writes, Stopped: true}
+	refused := tt.Result{Errors: []string{"invalid ValidationFailed"}}
 
 	tt.Run(t, ensureCreated, observe, tt.Cases[string]{
 		"only key": {Reason: "Its name does not matter.", Given: good, Want: accepted, State: tt.AuditPolicy},

@@ -35,10 +35,7 @@ type Resource struct {
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config, admitted: map[types.UID]time.Time{}}, nil
+	return &Resource{config: config, admitted: map[types.UID]time.Time{}}, requirement.Check(config)
 }
 
 // Name implements chain.Resource.

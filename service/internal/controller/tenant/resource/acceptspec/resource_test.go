@@ -2,7 +2,6 @@ package acceptspec
 
 import (
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,11 +9,10 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/restorehold"
 )
 
 // recheckSources is how soon a Secret or ConfigMap of the user is read again.
-const recheckSources = 10 * time.Second
 
 func newResource(w *tt.World) *Resource {
 	w.Adjust = func(cc *controllercontext.Context) { cc.Spec = nil }
@@ -40,10 +38,10 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 	pinned := func(edit func(*v1alpha1.TenantCluster)) func(*tt.World) {
 		return func(w *tt.World) {
 			w.Running()
-			ring, err := w.Keyrings.Get(t.Context(), w.Context().Name())
+			record, err := w.Records.Get(t.Context(), w.Context().Name())
 			w.Must(err)
-			ring.Version = tt.Version
-			w.Must(w.Keyrings.Save(t.Context(), ring))
+			record.Version = tt.Version
+			w.Must(w.Records.Save(t.Context(), record))
 			w.Tenant.Status.Components.ImageRegistry, w.Tenant.Status.DNSServiceIP = older, dns
 			edit(w.Tenant)
 		}
@@ -101,10 +99,10 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			Reason: "The spec names the old store until the restore changes it, which is no fault of the user's.",
 			Given: func(w *tt.World) {
 				pinned(func(t *v1alpha1.TenantCluster) { t.Spec.DataStore.Name = t.Status.DataStore.Name })(w)
-				ring, err := w.Keyrings.Get(t.Context(), w.Context().Name())
+				record, err := w.Records.Get(t.Context(), w.Context().Name())
 				w.Must(err)
-				ring.DataStore, ring.Hold = "other", &keyring.Hold{Previous: w.Tenant.Status.DataStore, Switched: true}
-				w.Must(w.Keyrings.Save(t.Context(), ring))
+				record.DataStore, record.Hold = "other", &restorehold.Hold{Previous: w.Tenant.Status.DataStore, Switched: true}
+				w.Must(w.Records.Save(t.Context(), record))
 			},
 			Want:  tt.Stored,
 			State: unchanged,
@@ -112,7 +110,7 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 		"missing volume": {
 			Reason: "It is named, and looked for again since no watch will tell.",
 			Given:  pinned(mountAudit),
-			Want:   tt.Result{Errors: invalid, RequeueAfter: recheckSources},
+			Want:   tt.Result{Errors: invalid},
 			State:  unchanged,
 			Says:   []string{"spec.controlPlane.apiServer.extraVolumes[0]: ConfigMap team/audit does not exist; create it"},
 		},
@@ -122,7 +120,7 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			Then: func(w *tt.World) {
 				w.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
 			},
-			Want:  tt.Result{Writes: tt.Stored.Writes, Stopped: true, RequeueAfter: recheckSources},
+			Want:  tt.Result{Writes: tt.Stored.Writes, Stopped: true},
 			State: unchanged,
 		},
 		"Berth upgraded": {

@@ -33,20 +33,13 @@ func agent(cc *controllercontext.Context) []runtime.Object {
 		return nil
 	}
 	const name = key.Agent
-	separate, keys := key.SeparateCredentials(cc.Object), key.AgentKeys(cc.Object, cc.Keyring)
-	credential := []string{"--agent-cert=" + key.Path(key.TunnelAgent+".crt"), "--agent-key=" + key.Path(key.TunnelAgent+".key")}
-	loopback := "127.0.0.1"
-	if separate {
-		credential = []string{"--service-account-token-path=" + agentTokenDir + "/token"}
-		loopback = ownLoopback(keys, address, cc.Object.Status.Components)
-	}
-
-	container := podspec.Container(name, cc.Object.Status.Components.KonnectivityAgent, "/proxy-agent",
+	keys, images := key.AgentKeys(cc.Record), cc.Object.Status.Components
+	loopback := ownLoopback(keys, address, images.KonnectivityAgent)
+	container := podspec.Explained(name, images.KonnectivityAgent, "/proxy-agent",
 		"--proxy-server-host="+address.Host,
 		fmt.Sprintf("--proxy-server-port=%d", address.Port),
 		"--ca-cert="+key.Path(key.TunnelCA+".crt"),
-	)
-	container.Command = append(append(container.Command, credential...),
+		"--service-account-token-path="+agentTokenDir+"/token",
 		// "host" matches an address of either family.
 		"--agent-identifiers=host=$(HOST_IP)",
 		// Servers share one address, so only dialing on finds a new one.
@@ -57,22 +50,26 @@ func agent(cc *controllercontext.Context) []runtime.Object {
 		"--health-server-host="+loopback,
 		fmt.Sprintf("--health-server-port=%d", agentHealthPort),
 		fmt.Sprintf("--admin-server-port=%d", agentAdminPort),
+		"--admin-bind-address="+loopback,
 	)
 	container.Env = []corev1.EnvVar{podspec.FieldEnv("HOST_IP", "status.hostIP")}
-	container.VolumeMounts = []corev1.VolumeMount{{Name: "files", MountPath: key.FilesDir, ReadOnly: true}}
+	container.VolumeMounts = []corev1.VolumeMount{
+		{Name: "files", MountPath: key.FilesDir, ReadOnly: true}, {Name: "token", MountPath: agentTokenDir, ReadOnly: true},
+	}
 	container.Resources.Requests = podspec.Requests("5m", "24Mi")
 	// A rolling change counts an agent only once it is connected.
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, agentHealthPort, "/readyz", 2, 3)
-	container.ReadinessProbe.HTTPGet.Host = loopback
+	// An agent that found its address taken, as in "kubectl rollout restart", runs on without its ports until it is started again.
+	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, agentHealthPort, "/healthz", 10, 3)
+	container.ReadinessProbe.HTTPGet.Host, container.LivenessProbe.HTTPGet.Host = loopback, loopback
 
 	pod := podspec.Restricted(nil)
 	pod.TopologySpreadConstraints, pod.TerminationGracePeriodSeconds = nil, new(int64(2))
-	pod.Containers, pod.Volumes = []corev1.Container{container}, []corev1.Volume{podspec.SecretVolume("files", name)}
-	secret := &corev1.Secret{ObjectMeta: system(name), Data: key.AgentFiles(cc.Object, cc.Keyring.Keys)}
-	if !separate {
-		return []runtime.Object{secret, onEveryNode(name, pod, keys)}
-	}
-	set := onEveryNode(name, withToken(pod, loopback), keys)
+	pod.ServiceAccountName, pod.Containers = name, []corev1.Container{container}
+	pod.Volumes = []corev1.Volume{podspec.SecretVolume("files", name), tokenVolume()}
+
+	secret := &corev1.Secret{ObjectMeta: system(name), Data: key.AgentFiles(cc.Record.Keys)}
+	set := onEveryNode(name, pod, keys)
 	// Each node keeps its old agent until the new one is connected, so all can be replaced at once.
 	set.Spec.UpdateStrategy = appsv1.DaemonSetUpdateStrategy{
 		Type:          appsv1.RollingUpdateDaemonSetStrategyType,
@@ -82,21 +79,12 @@ func agent(cc *controllercontext.Context) []runtime.Object {
 	return append(grant.Everywhere("berth:tunnel", grant.User(key.TunnelUser), reviews), &corev1.ServiceAccount{ObjectMeta: system(name)}, secret, set)
 }
 
-// withToken gives an agent a token that is bound to its pod, and good for nothing but the tunnel.
-func withToken(pod corev1.PodSpec, loopback string) corev1.PodSpec {
+// tokenVolume holds a token that is bound to the agent's pod, and good for nothing but the tunnel.
+func tokenVolume() corev1.Volume {
 	token := &corev1.ServiceAccountTokenProjection{Audience: key.AgentAudience, ExpirationSeconds: new(int64(3600)), Path: "token"}
-	pod.ServiceAccountName = key.Agent
-	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: "token", VolumeSource: corev1.VolumeSource{
+	return corev1.Volume{Name: "token", VolumeSource: corev1.VolumeSource{
 		Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{ServiceAccountToken: token}}},
-	}})
-	container := &pod.Containers[0]
-	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: "token", MountPath: agentTokenDir, ReadOnly: true})
-	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	container.Command = append(container.Command, "--admin-bind-address="+loopback)
-	// An agent that found its address taken, as in "kubectl rollout restart", runs on without its ports until it is started again.
-	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, agentHealthPort, "/healthz", 10, 3)
-	container.LivenessProbe.HTTPGet.Host = loopback
-	return pod
+	}}
 }
 
 // ownLoopback is an address in 127.128.0.0/9 that follows from a pod's settings, so that an agent and its successor can run side by side.

@@ -45,14 +45,13 @@ func coreDNS(cc *controllercontext.Context) []runtime.Object {
 		files["Corefile"] += settings.ExtraCorefile + "\n"
 	}
 
-	container := podspec.Container(name, cc.Object.Status.Components.CoreDNS)
+	container := podspec.Explained(name, cc.Object.Status.Components.CoreDNS)
 	container.Args = []string{"-conf", "/etc/coredns/Corefile"}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/coredns", ReadOnly: true}}
 	container.Resources.Requests = podspec.Requests("50m", "70Mi")
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, 8181, "/ready", 2, 5)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, 8080, "/health", 20, 6)
 	container.SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
-	explainCrashes(&container, cc.Object.Status.Components.Revision)
 
 	pod := podspec.Restricted(app(service))
 	pod.ServiceAccountName, pod.AutomountServiceAccountToken = name, new(true)

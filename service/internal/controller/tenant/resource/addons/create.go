@@ -3,6 +3,7 @@ package addons
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,11 +41,14 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		Privileged: settings.KubeProxy.On() || settings.Konnectivity.On(),
 		Incomplete: seen.agentMissing || unrendered && !cc.Nodes.Known || mayStillTunnel(cc),
 	}
-	err := seen.own.Add(slices.Concat(coreDNS(cc), kubeProxy(cc), tunnel)...)
+	pins, own := cc.Pins(), &seen.own
+	err := errors.Join(own.AddPinned(pins.CoreDNS, coreDNS(cc)...), own.AddPinned(pins.KubeProxy, kubeProxy(cc)...), own.AddPinned(pins.Tunnel, tunnel...))
 	if err != nil {
 		return err
 	}
-	seen.addons = cc.Converge(r.config.Tenants, seen.own)
+	if seen.addons = cc.Converge(r.config.Tenants, seen.own); seen.addons.Rendered {
+		cc.EndAdoption()
+	}
 
 	if seen.users, err = r.readManifests(ctx, cc, seen.addons.Identities.Union(cc.Bootstrap.Identities)); err != nil {
 		cc.Report(err)

@@ -15,13 +15,6 @@ func system(name string) metav1.ObjectMeta {
 
 func app(name string) map[string]string { return map[string]string{"k8s-app": name} }
 
-// explainCrashes puts the end of a crashed container's log into its status, from where a condition can quote it.
-func explainCrashes(container *corev1.Container, revision int32) {
-	if revision >= 3 {
-		container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	}
-}
-
 // template digests the pod's files, so that a change to them replaces it.
 func template(name string, pod corev1.PodSpec, files any) corev1.PodTemplateSpec {
 	pod.NodeSelector = map[string]string{corev1.LabelOSStable: "linux"}

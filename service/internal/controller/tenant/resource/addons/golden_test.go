@@ -4,18 +4,12 @@ import (
 	"testing"
 
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
-func testRevision(t *testing.T, revision int32, folder string) {
-	tt.EachSample(t, revision, func(t *testing.T, name string, w *tt.World) {
+func TestGolden(t *testing.T) {
+	tt.EachSample(t, func(t *testing.T, name string, w *tt.World) {
 		w.Call(newResource(w).EnsureCreated)
-		tt.Golden(t, folder+"/"+name+".yaml", w.Tenants.Contents("addons"))
+		testenv.Golden(t, name+".yaml", w.Tenants.Contents("addons"))
 	})
 }
-
-func TestRevision1(t *testing.T) { testRevision(t, 1, "revision-1") }
-
-// Revision 2 changed no addon.
-func TestRevision2(t *testing.T) { testRevision(t, 2, "revision-1") }
-
-func TestRevision3(t *testing.T) { testRevision(t, 3, "revision-3") }

@@ -40,14 +40,13 @@ func kubeProxy(cc *controllercontext.Context) []runtime.Object {
 		)),
 	}
 
-	container := podspec.Container(name, status.Components.ImageRegistry+"/kube-proxy:"+status.Version,
+	container := podspec.Explained(name, status.Components.ImageRegistry+"/kube-proxy:"+status.Version,
 		"/usr/local/bin/kube-proxy", "--config="+dir+"/config.conf", "--hostname-override=$(NODE_NAME)")
 	container.SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
 	container.Env = []corev1.EnvVar{podspec.FieldEnv("NODE_NAME", "spec.nodeName")}
 	container.VolumeMounts = []corev1.VolumeMount{
 		{Name: "config", MountPath: dir}, {Name: "lock", MountPath: lock}, {Name: "modules", MountPath: modules, ReadOnly: true},
 	}
-	explainCrashes(&container, status.Components.Revision)
 	pod := corev1.PodSpec{ServiceAccountName: name, Containers: []corev1.Container{container}, Volumes: []corev1.Volume{
 		podspec.ConfigMapVolume("config", name),
 		{Name: "lock", VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: lock, Type: new(corev1.HostPathFileOrCreate)}}},

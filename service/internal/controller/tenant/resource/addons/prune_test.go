@@ -6,6 +6,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestOwnAddonsAreNotPrunedTooEarly(t *testing.T) {
@@ -28,7 +29,7 @@ func TestOwnAddonsAreNotPrunedTooEarly(t *testing.T) {
 			w.Joined()
 			c.given(w)
 			w.Call(afterBootstrap(w))
-			tt.Equal(t, "pruning is held back", c.held, w.Tenants.Sets["addons"].Incomplete)
+			testenv.Equal(t, "pruning is held back", c.held, w.Tenants.Sets["addons"].Incomplete)
 		})
 	}
 }
@@ -39,9 +40,9 @@ func TestWhatIsKeptIsNamed(t *testing.T) {
 	w.Tenant.Spec.Addons.AllowPrune = []string{"Namespace/old"}
 	w.Tenants.Outcomes["addons"] = tenantapi.Outcome{MakerUnknown: "Deployment/kube-system/coredns"}
 	w.Tenants.Outcomes["manifests"] = tenantapi.Outcome{HoldData: "Namespace/shop", MakerUnknown: "ClusterRole/reader"}
-	tt.Equal(t, "message", []string{"The addons are applied, and 0 objects from manifests. " +
+	testenv.Equal(t, "message", []string{"The addons are applied, and 0 objects from manifests. " +
 		"Kept, since data may go with them: Namespace/shop. To prune one, add it to spec.addons.allowPrune. " +
 		"Kept, since Berth cannot tell whether it made them: Deployment/kube-system/coredns, ClusterRole/reader. " +
 		"Delete each in the tenant, or remove its label berth.dev/set."}, w.Call(afterBootstrap(w)).Messages)
-	tt.Equal(t, "names handed over", []string{"Namespace/old"}, w.Tenants.Sets["manifests"].AllowPrune)
+	testenv.Equal(t, "names handed over", []string{"Namespace/old"}, w.Tenants.Sets["manifests"].AllowPrune)
 }

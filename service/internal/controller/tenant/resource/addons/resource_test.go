@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +14,7 @@ import (
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // handed is what the session was given: the names of Berth's workloads, and of the user's objects.
@@ -104,7 +104,6 @@ func TestEnsureCreatedAppliesAddons(t *testing.T) {
 }
 
 func TestEnsureCreatedAppliesManifests(t *testing.T) {
-	const recheck = 10 * time.Second
 	object := func(name string) string {
 		return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: " + name + "}}\n"
 	}
@@ -120,8 +119,8 @@ func TestEnsureCreatedAppliesManifests(t *testing.T) {
 	for i := range maxObjects + 1 {
 		many.WriteString(object(fmt.Sprint("n", i)))
 	}
-	done := tt.Result{Conditions: addonsReady("True Available"), RequeueAfter: recheck}
-	bad := tt.Result{Conditions: addonsReady("False ManifestFailed"), Errors: []string{"invalid ManifestFailed"}, RequeueAfter: recheck}
+	done := tt.Result{Conditions: addonsReady("True Available")}
+	bad := tt.Result{Conditions: addonsReady("False ManifestFailed"), Errors: []string{"invalid ManifestFailed"}}
 	whole := func(names ...string) handed { return handed{standardWorkloads, names, false} }
 	partial := func(names ...string) handed { return handed{standardWorkloads, names, true} }
 
@@ -216,14 +215,14 @@ func TestEnsureCreatedAppliesManifests(t *testing.T) {
 			Then: func(w *tt.World) {
 				w.Tenants.Outcomes["manifests"] = tenantapi.Outcome{Failure: "the API server answers 503"}
 			},
-			Want:  tt.Result{Conditions: addonsReady("False ApplyFailed"), Errors: []string{"waiting ApplyFailed"}, RequeueAfter: recheck},
+			Want:  tt.Result{Conditions: addonsReady("False ApplyFailed"), Errors: []string{"waiting ApplyFailed"}},
 			State: whole("a"),
 		},
 		"still bad while an outcome is on its way": {
 			Reason: "The stall stands.",
 			Given:  source("{"),
 			Then:   func(w *tt.World) { w.Tenants.Pending = true },
-			Want:   tt.Result{Errors: bad.Errors, RequeueAfter: recheck},
+			Want:   tt.Result{Errors: bad.Errors},
 			State:  partial(),
 		},
 	})
@@ -237,9 +236,9 @@ func TestPassDoesNotWaitForParsing(t *testing.T) {
 	afterBootstrap(w)
 	r := newResource(w)
 	r.config.Parses = &jobstest.Inline[tenantapi.Set]{Pending: true}
-	tt.Equal(t, "what held stands", tt.Result{RequeueAfter: 10 * time.Second}, w.Call(r.EnsureCreated).Result)
+	testenv.Equal(t, "what held stands", tt.Result{}, w.Call(r.EnsureCreated).Result)
 	_, handed := w.Tenants.Sets["manifests"]
-	tt.Equal(t, "an empty set, which would prune, is handed over", false, handed)
+	testenv.Equal(t, "an empty set, which would prune, is handed over", false, handed)
 }
 
 func TestEnsureDeleted(t *testing.T) {

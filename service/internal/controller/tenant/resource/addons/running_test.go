@@ -2,7 +2,6 @@ package addons
 
 import (
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -36,7 +35,7 @@ func TestAddonsRunning(t *testing.T) {
 					Data:       map[string]string{"a": "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: cni}}"},
 				})
 			},
-			Want:  tt.Result{Conditions: tt.Conditions{"AddonsReady": "True Available", "AddonsRunning": "True Available"}, RequeueAfter: 10 * time.Second},
+			Want:  tt.Result{Conditions: tt.Conditions{"AddonsReady": "True Available", "AddonsRunning": "True Available"}},
 			State: true,
 			Says:  []string{"Each of the 4 workloads"},
 		},
@@ -69,9 +68,8 @@ func TestAddonsRunning(t *testing.T) {
 			Given:  joined,
 			Then:   func(w *tt.World) { w.Tenant.Spec.Addons.Manifests = []v1alpha1.ManifestSource{{ConfigMapName: "cni"}} },
 			Want: tt.Result{
-				Conditions:   tt.Conditions{"AddonsReady": "False ManifestFailed", "AddonsRunning": "Unknown ManifestFailed"},
-				Errors:       []string{"invalid ManifestFailed"},
-				RequeueAfter: 10 * time.Second,
+				Conditions: tt.Conditions{"AddonsReady": "False ManifestFailed", "AddonsRunning": "Unknown ManifestFailed"},
+				Errors:     []string{"invalid ManifestFailed"},
 			},
 			State: true,
 		},

@@ -44,7 +44,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	cc.WantedHost = cmp.Or(wanted.Host, current.Host)
 	// Kubeconfigs and nodes may know the address of data that has run under an earlier object.
-	known := cc.History().Started() || cc.Keyring != nil && cc.Keyring.Version != "" && cc.Keyring.ID != key.NewID(cc.Object)
+	known := cc.History().Started() || cc.Record != nil && cc.Record.Version != "" && cc.Record.ID != key.NewID(cc.Object)
 	cc.Object.Status.Endpoint = advertise(spec, current, wanted, known, cc.Workload.Serves(wanted.Host))
 	return r.observeTunnel(ctx, cc)
 }
@@ -65,3 +65,6 @@ func nodeAddress(nodes []corev1.Node) string {
 	}
 	return ""
 }
+
+// EnsureDeleted does nothing: the address stays in the status, from where cleanup keeps it.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/giantswarm/microerror"
 	corev1 "k8s.io/api/core/v1"
@@ -12,26 +11,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
-const (
-	// recheckSecret stands in for a watch while the Secret is missing. After that, each backup starts a pass.
-	recheckSecret = 10 * time.Second
-	// maxKeyBytes keeps a Secret that is no key from filling the keyring.
-	maxKeyBytes = 64 << 10
-)
+// maxKeyBytes keeps a Secret that is no key from filling the keyring.
+const maxKeyBytes = 64 << 10
 
 // EnsureCreated keeps the last copy when the Secret goes. The backups themselves report a Secret that is of no use.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	destination := cc.Spec.Backup.Destination
-	if cc.Keyring == nil || destination == nil {
+	if cc.Record == nil || destination == nil {
 		return nil
 	}
 	name, secret := strings.ToLower(strings.TrimSpace(destination.EncryptionSecretName)), &corev1.Secret{}
-	err := r.config.Keyrings.Objects.Live.Get(ctx, client.ObjectKey{Namespace: cc.Object.Namespace, Name: name}, secret)
+	err := r.config.Records.Objects.Live.Get(ctx, client.ObjectKey{Namespace: cc.Object.Namespace, Name: name}, secret)
 	if apierrors.IsNotFound(err) {
-		cc.RequeueAfter(recheckSecret)
 		return nil
 	} else if err != nil {
 		cc.Report(microerror.Mask(fmt.Errorf("cannot read Secret %s: %w", name, err)))
@@ -41,8 +35,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if data == nil {
 		return nil
 	}
-	cc.Keyring.BackupKey = &keyring.BackupKey{SecretName: name, Data: data}
-	cc.Report(r.config.Keyrings.Save(ctx, cc.Keyring))
+	cc.Record.BackupKey = &tenantrecord.BackupKey{SecretName: name, Data: data}
+	cc.Report(r.config.Records.Save(ctx, cc.Record))
 	return nil
 }
 
@@ -55,3 +49,6 @@ func keyEntries(data map[string][]byte) map[string][]byte {
 	}
 	return nil
 }
+
+// EnsureDeleted does nothing: the copy stays or goes with the keyring.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

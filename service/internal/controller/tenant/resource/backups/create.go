@@ -95,3 +95,6 @@ func (r *Resource) erase(ctx context.Context, seen *v1alpha1.TenantBackup) error
 	log.FromContext(ctx).Info("pruning a backup", "backup", backup.Name, "location", backup.Status.Location)
 	return r.config.Objects.Client.Delete(ctx, backup, client.Preconditions{UID: &backup.UID})
 }
+
+// EnsureDeleted does nothing: backups outlive their tenant.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -9,11 +9,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 200) }
@@ -159,14 +159,14 @@ func TestSchedule(t *testing.T) {
 		},
 		"create refused": {
 			Reason: "It is tried again, and is no error of the tenant's.",
-			Given:  func(w *tt.World) { with(hourly)(w); w.RefuseWrite(create+"first", errors.New("simulated quota")) },
+			Given:  func(w *tt.World) { with(hourly)(w); w.RefuseAll(create+"first", errors.New("simulated quota")) },
 			Want:   result("False Overdue", retry), State: "- - -", Says: []string{"simulated quota"},
 		},
 		"create refused once": {
 			Reason: "One failed request does not make the condition flap.",
 			Given: func(w *tt.World) {
 				with(hourly, made("a", hour, done))(w)
-				w.RefuseWrite(create+"20260101-120000", errors.New("simulated"))
+				w.RefuseAll(create+"20260101-120000", errors.New("simulated"))
 			},
 			Want: result(current, retry), State: "11:00 11:00 12:00",
 		},
@@ -246,8 +246,8 @@ func TestPruningErasesTheFile(t *testing.T) {
 	w, oldest, newest := tt.NewWorld(t), made("c", 3*hour, done), made("a", 30*minute, done)
 	with(halfPast, newest, made("b", 2*hour, done), oldest)(w)
 	w.Call(ensureCreated(w))
-	tt.Equal(t, "both exist", true, w.Find(oldest) && w.Find(newest))
-	tt.Equal(t, "policies", []v1alpha1.DeletionPolicy{"Delete", "Retain"}, []v1alpha1.DeletionPolicy{oldest.Spec.DeletionPolicy, newest.Spec.DeletionPolicy})
+	testenv.Equal(t, "both exist", true, w.Find(oldest) && w.Find(newest))
+	testenv.Equal(t, "policies", []v1alpha1.DeletionPolicy{"Delete", "Retain"}, []v1alpha1.DeletionPolicy{oldest.Spec.DeletionPolicy, newest.Spec.DeletionPolicy})
 }
 
 // lagging is a cache that has only some objects.
@@ -265,16 +265,16 @@ func TestAStaleCacheMakesAndPrunesNothing(t *testing.T) {
 	cached := []client.Object{made("a", hour, done), made("b", 2*hour, done), made("c", 3*hour, done)}
 	with(hourly, append(cached, made("new", 0, v1alpha1.TaskRunning), restore("", v1alpha1.TenantRestoreSpec{BackupName: "c"}))...)(w)
 	r := newResource(w)
-	r.config.Objects.Client = lagging{w.Objects.Client, fake.NewClientBuilder().WithScheme(w.Objects.Client.Scheme()).WithObjects(cached...).Build()}
-	tt.Equal(t, "writes", nil, w.Call(r.EnsureCreated).Result.Writes)
+	r.config.Objects.Client = lagging{w.Objects.Client, testenv.NewCluster(t, cached...).Direct}
+	testenv.Equal(t, "writes", nil, w.Call(r.EnsureCreated).Result.Writes)
 }
 
 func TestALostStatusMakesNoSecondBackup(t *testing.T) {
 	w := tt.NewWorld(t)
 	with(hourly, made("a", hour, done))(w)
-	tt.Equal(t, "first pass", []string{create + "20260101-120000"}, w.Call(ensureCreated(w)).Result.Writes)
+	testenv.Equal(t, "first pass", []string{create + "20260101-120000"}, w.Call(ensureCreated(w)).Result.Writes)
 	w.Tenant.Status.Backup, w.Now = v1alpha1.BackupStatus{}, w.Now.Add(5*time.Second)
-	tt.Equal(t, "second pass", nil, w.Call(ensureCreated(w)).Result.Writes)
+	testenv.Equal(t, "second pass", nil, w.Call(ensureCreated(w)).Result.Writes)
 }
 
 func TestConditionGoesWithTheSchedule(t *testing.T) {
@@ -282,7 +282,7 @@ func TestConditionGoesWithTheSchedule(t *testing.T) {
 	with("")(w)
 	before := w.Tenant.DeepCopy().Status.Conditions
 	w.Hold(v1alpha1.ConditionBackupCurrent)
-	tt.Equal(t, "conditions", before, w.Call(ensureCreated(w)).Object.Status.Conditions)
+	testenv.Equal(t, "conditions", before, w.Call(ensureCreated(w)).Object.Status.Conditions)
 }
 
 func TestEnsureDeleted(t *testing.T) {

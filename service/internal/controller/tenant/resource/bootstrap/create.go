@@ -63,3 +63,6 @@ func reportJoinable(cc *controllercontext.Context, hasEndpoints bool) {
 		set(metav1.ConditionTrue, v1alpha1.ReasonAvailable, "Machines can join at "+key.URL(cc.Object)+".")
 	}
 }
+
+// EnsureDeleted does nothing: its objects go or stay with the tenant's data.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -41,10 +41,8 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 		"clusterDNS":         []string{status.DNSServiceIP},
 		"clusterDomain":      network.DNSDomain,
 		"rotateCertificates": true,
+		"serverTLSBootstrap": true,
 		"staticPodPath":      "/etc/kubernetes/manifests",
-	}
-	if key.SeparateCredentials(cc.Object) {
-		kubelet["serverTLSBootstrap"] = true
 	}
 	return []runtime.Object{
 		configMap(metav1.NamespacePublic, clusterInfo, "kubeconfig", document.Document{
@@ -52,7 +50,7 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 			"kind":       "Config",
 			"clusters": []document.Document{{"name": "", "cluster": document.Document{
 				"server":                     key.URL(cc.Object),
-				"certificate-authority-data": cc.Keyring.NodeCAs(),
+				"certificate-authority-data": cc.Record.Keyring().NodeCAs(),
 			}}},
 		}),
 		configMap(metav1.NamespaceSystem, kubeadmConfig, "ClusterConfiguration", document.Document{

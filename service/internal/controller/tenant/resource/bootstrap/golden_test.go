@@ -4,15 +4,12 @@ import (
 	"testing"
 
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
-func TestRevision1(t *testing.T) { compareRevision(t, 1, "revision-1/") }
-func TestRevision2(t *testing.T) { compareRevision(t, 2, "revision-1/") }
-func TestRevision3(t *testing.T) { compareRevision(t, 3, "revision-3/") }
-
-func compareRevision(t *testing.T, revision int32, folder string) {
-	tt.EachSample(t, revision, func(t *testing.T, name string, w *tt.World) {
+func TestGolden(t *testing.T) {
+	tt.EachSample(t, func(t *testing.T, name string, w *tt.World) {
 		w.Call(newResource(w).EnsureCreated)
-		tt.Golden(t, folder+name+".yaml", w.Tenants.Contents("bootstrap"))
+		testenv.Golden(t, name+".yaml", w.Tenants.Contents("bootstrap"))
 	})
 }

@@ -13,7 +13,7 @@ import (
 
 // reportKubelets sets KubeletsVerified. While the Nodes are not known, what held stands.
 func reportKubelets(cc *controllercontext.Context) {
-	if !cc.Nodes.Known || cc.Keyring == nil {
+	if !cc.Nodes.Known || cc.Record == nil {
 		return
 	}
 	unverified := func(reason, message string) {
@@ -26,10 +26,10 @@ func reportKubelets(cc *controllercontext.Context) {
 		unverified(v1alpha1.ReasonDisabled, "spec.kubelet.config turns serverTLSBootstrap off, so the API server takes any kubelet's certificate.")
 	case cc.Nodes.Kubelets.Refusal != "":
 		unverified(v1alpha1.ReasonCertificateRefused, controlloop.Sentence(cc.Nodes.Kubelets.Refusal))
-	case !key.SeparateCredentials(cc.Object):
+	case cc.Adopted():
 		unverified(v1alpha1.ReasonSelfSignedKubelets, "The pods are of Berth 0.2.0, and take any kubelet's certificate. Give the annotation "+
 			v1alpha1.RefreshComponentsAnnotation+" a new value.")
-	case cc.Keyring.Rotation.UnverifiedKubelets:
+	case cc.Record.Rotation.UnverifiedKubelets:
 		unverified(v1alpha1.ReasonSelfSignedKubelets, "No certificate from the cluster CA is known for "+
 			cc.Nodes.Names(func(n tenantapi.Node) bool { return n.Serving.CA == "" })+
 			", so no kubelet's is checked yet. Run berth rotate-node on each; for a pool's nodes, run berth rotate.")

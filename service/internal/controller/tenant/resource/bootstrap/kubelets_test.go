@@ -7,6 +7,7 @@ import (
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestKubeletsVerified(t *testing.T) {
@@ -17,9 +18,11 @@ func TestKubeletsVerified(t *testing.T) {
 		"every pod checks":   {func(*controllercontext.Context) {}, "True Available", "only with a certificate from the cluster CA"},
 		"no Node":            {func(cc *controllercontext.Context) { cc.Nodes.Items = nil }, "", ""},
 		"pods being changed": {func(cc *controllercontext.Context) { cc.RolledOut = false }, "False RollingOut", ""},
-		"earlier rendering":  {func(cc *controllercontext.Context) { cc.Object.Status.Components.Revision = 2 }, "False SelfSignedKubelets", "refresh-components"},
-		"an earlier node":    {func(cc *controllercontext.Context) { cc.Keyring.Rotation.UnverifiedKubelets = true }, "False SelfSignedKubelets", "node-a"},
+		"an earlier node":    {func(cc *controllercontext.Context) { cc.Record.Rotation.UnverifiedKubelets = true }, "False SelfSignedKubelets", "node-a"},
 		"a refused request":  {func(cc *controllercontext.Context) { cc.Nodes.Kubelets.Refusal = "a name is taken" }, "False CertificateRefused", "name is taken"},
+		"pods of Berth 0.2.0": {
+			func(cc *controllercontext.Context) { cc.Object.Status.Components.AdoptedInputs = "a=b" }, "False SelfSignedKubelets", "refresh-components",
+		},
 		"turned off": {func(cc *controllercontext.Context) {
 			cc.Spec.Kubelet.Config = &runtime.RawExtension{Raw: []byte(`{"serverTLSBootstrap": false}`)}
 		}, "False Disabled", "spec.kubelet.config"},
@@ -29,8 +32,8 @@ func TestKubeletsVerified(t *testing.T) {
 			w.Joined()
 			w.Adjust = func(cc *controllercontext.Context) { cc.RolledOut = true; c.adjust(cc) }
 			pass := w.Call(newResource(w).EnsureCreated)
-			tt.Equal(t, "condition", c.want, pass.Result.Conditions["KubeletsVerified"])
-			tt.Says(t, pass.Condition("KubeletsVerified").Message, c.says)
+			testenv.Equal(t, "condition", c.want, pass.Result.Conditions["KubeletsVerified"])
+			testenv.Says(t, pass.Condition("KubeletsVerified").Message, c.says)
 		})
 	}
 }

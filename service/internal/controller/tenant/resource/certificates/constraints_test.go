@@ -15,6 +15,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestOwnCAWhoseCertificatesNobodyWouldAccept(t *testing.T) {
@@ -42,7 +43,7 @@ func TestOwnCAWhoseCertificatesNobodyWouldAccept(t *testing.T) {
 			w.Tenant.Spec.Certificates.CASecretName = "mine"
 			w.Placed()
 			w.Hold(v1alpha1.ConditionDataStoreReady)
-			tt.Equal(t, "conditions", tt.Conditions{"CertificatesReady": c.want}, w.Call(ensureCreated(w)).Result.Conditions)
+			testenv.Equal(t, "conditions", tt.Conditions{"CertificatesReady": c.want}, w.Call(ensureCreated(w)).Result.Conditions)
 		})
 	}
 }

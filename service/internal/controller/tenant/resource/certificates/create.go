@@ -15,6 +15,8 @@ import (
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // renewalCheck bounds the wait for a renewal, in case the clock is set.
@@ -23,7 +25,7 @@ const renewalCheck = time.Hour
 // EnsureCreated stores keys in the keyring before it copies them anywhere.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	defer func() { cc.KeysReady = cc.Holds(v1alpha1.ConditionCertificatesReady) }()
-	if cc.Store == nil || cc.Keyring == nil && !cc.StoreReady {
+	if cc.Store == nil || cc.Record == nil && !cc.StoreReady {
 		// Nothing is renewed without the store, so what held stands only until the first certificate ends.
 		if end := cc.Object.Status.Certificates.ExpiresAt; !cc.Holds(v1alpha1.ConditionCertificatesReady) || end != nil && !cc.Now.Before(end.Time) {
 			cc.Await(v1alpha1.ConditionCertificatesReady, "the store")
@@ -32,11 +34,11 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	// A tenant that has keys runs on its copy of the user's CA, whatever becomes of the Secret.
 	own, unusable := r.readOwnCA(ctx, cc)
-	if cc.Keyring == nil && unusable != nil {
+	if cc.Record == nil && unusable != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, unusable)
 		return nil
-	} else if cc.Keyring != nil && unusable == nil {
-		unusable = own.follow(cc, cc.Keyring)
+	} else if cc.Record != nil && unusable == nil {
+		unusable = own.follow(cc, cc.Record)
 	}
 	if err := r.ensure(ctx, cc, own); err != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, err)
@@ -63,16 +65,16 @@ func restoreStoreUsers(ctx context.Context, cc *controllercontext.Context) error
 	if cc.Hold != nil || len(cc.Workload.Ready()) > 0 || !cc.StoreReady {
 		return nil
 	}
-	return cc.Store.SetUsers(ctx, cc.Keyring.ID, cc.Keyring.StoreUsers()...)
+	return cc.Store.SetUsers(ctx, cc.Record.ID, cc.Record.Keyring().StoreUsers()...)
 }
 
 // recordTerm puts the ends of the certificates in the status, and asks for a pass when the first is due.
 func recordTerm(cc *controllercontext.Context) {
-	keys, status := cc.Keyring.Keys, &cc.Object.Status.Certificates
+	keys, status := cc.Record.Keys, &cc.Object.Status.Certificates
 	_, first := keys.Pair(key.CA).Term()
 	status.CAExpiresAt = new(metav1.NewTime(first))
 	cc.RequeueAfter(renewalCheck)
-	for _, l := range leaves(cc, cc.Keyring) {
+	for _, l := range leaves(cc, cc.Record) {
 		renew, end := keys.Pair(l.name).Term()
 		if end.Before(first) {
 			first = end
@@ -86,32 +88,33 @@ func recordTerm(cc *controllercontext.Context) {
 }
 
 func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, own *ownCA) error {
-	ring := cc.Keyring
+	record := cc.Record
 	// Until the save below has worked, later resources must not use keys that may be lost.
-	cc.Keyring = nil
-	if ring == nil {
+	cc.Record = nil
+	if record == nil {
 		var err error
-		if ring, err = r.newKeyring(ctx, cc); err != nil {
+		if record, err = r.newKeyring(ctx, cc); err != nil {
 			return err
 		}
 		if own != nil {
-			ring.Keys.Put(key.CA, own.pair)
+			record.Keys.Put(key.CA, own.pair)
 		}
 	}
-	ring.Version = cc.Workload.Highest(ring.Version)
-	if err := separateCredentials(cc, ring); err != nil {
+	record.Version = cc.Workload.Highest(record.Version)
+	if err := migrate(record, cc.Now); err != nil {
 		return err
 	}
+	record.Rotation.UnverifiedKubelets = unverifiedKubelets(cc, record.Rotation.UnverifiedKubelets)
 	access := cc.Store.Access()
-	if err := renewLeaves(ring, leaves(cc, ring), access.ClientCA, cc.Now); err != nil {
+	if err := renewLeaves(record, leaves(cc, record), access.ClientCA, cc.Now); err != nil {
 		return r.keysMissing(cc, "is damaged ("+err.Error()+")")
 	}
-	if err := r.config.Keyrings.Save(ctx, ring); err != nil {
+	if err := r.config.Records.Save(ctx, record); err != nil {
 		return err
 	}
-	cc.Keyring = ring
+	cc.Record = record
 
-	files, err := podFiles(ring, access.ServerCA, key.SeparateCredentials(cc.Object))
+	files, err := podFiles(record, access.ServerCA)
 	if err != nil {
 		return err
 	}
@@ -123,7 +126,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 }
 
 // newKeyring refuses a tenant that has data: new keys could not read its Secrets, and would lock out its nodes.
-func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context) (*keyring.Keyring, error) {
+func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context) (*tenantrecord.Record, error) {
 	status := cc.Object.Status
 	hasData, err := cc.Store.HasData(ctx, status.ID)
 	if err != nil {
@@ -134,13 +137,11 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 	}
 	keys, err := keyring.NewKeys(status.ID, cc.Now)
 	asked := cc.Spec.Certificates.Rotation
-	return &keyring.Keyring{Keys: keys, Record: keyring.Record{
+	return &tenantrecord.Record{Keys: keys, Description: tenantrecord.Description{
 		Namespace: cc.Object.Namespace,
 		Name:      cc.Object.Name,
 		ID:        status.ID,
-		DataStore: status.DataStore.Name,
-		Prefix:    status.DataStore.Prefix,
-		Network:   cc.Spec.Network,
+		Data:      placement.Data{DataStore: status.DataStore.Name, Prefix: status.DataStore.Prefix, Network: cc.Spec.Network},
 		// New keys need no rotation, whatever number the spec starts with.
 		Rotation: v1alpha1.RotationStatus{
 			CA:             v1alpha1.KeyRotation{Completed: asked.CA},
@@ -155,8 +156,11 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 }
 
 func (r *Resource) keysMissing(cc *controllercontext.Context, how string) error {
-	secret := r.config.Keyrings.Secret(cc.Name())
+	secret := r.config.Records.Secret(cc.Name())
 	return chain.Invalid(v1alpha1.ReasonKeysMissing,
 		"Secret %s/%s, the master copy of the keys, %s; restore it from a backup, or delete the tenant with berth delete --purge to erase its data",
 		secret.Namespace, secret.Name, how)
 }
+
+// EnsureDeleted does nothing: cleanup removes the keys, after the data.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -12,6 +12,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 const (
@@ -28,13 +29,13 @@ type leaf struct {
 	name, issuer string
 }
 
-func leaves(cc *controllercontext.Context, ring *keyring.Keyring) []leaf {
+func leaves(cc *controllercontext.Context, record *tenantrecord.Record) []leaf {
 	client := func(name, issuer, user string, groups ...string) leaf {
 		return leaf{name: name, issuer: issuer, Leaf: pki.Leaf{CommonName: user, Groups: groups, Client: true}}
 	}
-	separate, adminCA, storeUsers := key.SeparateCredentials(cc.Object), key.CA, ring.StoreUsers()
-	if separate && ring.Rotation.ClusterCAKubeconfigs != v1alpha1.ClusterCAIssuing {
-		adminCA = key.ClientCA
+	adminCA, storeUsers := key.ClientCA, record.Keyring().StoreUsers()
+	if record.Rotation.ClusterCAKubeconfigs == v1alpha1.ClusterCAIssuing {
+		adminCA = key.CA
 	}
 	all := []leaf{
 		{name: key.APIServer, issuer: nodesCA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
@@ -46,11 +47,8 @@ func leaves(cc *controllercontext.Context, ring *keyring.Keyring) []leaf {
 		client(key.Admin, adminCA, "berth-admin", "system:masters"),
 		{name: key.TunnelServer, issuer: key.TunnelCA, Leaf: pki.Leaf{CommonName: key.TunnelServer, Hosts: tunnelNames(cc)}},
 		client(key.TunnelClient, key.TunnelCA, key.TunnelClient),
-	}
-	if separate {
-		all = append(all, client(key.Operator, key.CA, "berth-operator", "system:masters"), client(key.TunnelReviewer, key.CA, key.TunnelUser))
-	} else {
-		all = append(all, client(key.TunnelAgent, key.TunnelCA, key.TunnelAgent))
+		client(key.Operator, key.CA, "berth-operator", "system:masters"),
+		client(key.TunnelReviewer, key.CA, key.TunnelUser),
 	}
 	if lifetime := cc.Spec.Certificates.LeafLifetime; lifetime != nil {
 		for i := range all {
@@ -82,9 +80,9 @@ func tunnelNames(cc *controllercontext.Context) []string {
 }
 
 // renewLeaves issues each leaf that is missing, outdated or old. It fails if a lasting key is unusable.
-func renewLeaves(ring *keyring.Keyring, wanted []leaf, store *pki.CA, now time.Time) error {
-	keys := ring.Keys
-	if _, err := secretbox.Of(keys, ring.Rotation.Encryption); err != nil {
+func renewLeaves(record *tenantrecord.Record, wanted []leaf, store *pki.CA, now time.Time) error {
+	keys := record.Keys
+	if _, err := secretbox.Of(keys, record.Rotation.Encryption); err != nil {
 		return err
 	}
 	for _, name := range []string{key.ServiceAccount + ".key", key.ServiceAccount + ".pub"} {
@@ -93,11 +91,7 @@ func renewLeaves(ring *keyring.Keyring, wanted []leaf, store *pki.CA, now time.T
 		}
 	}
 	issuers := map[string]*pki.CA{storeCA: store}
-	names := []string{key.CA, key.FrontProxyCA, key.TunnelCA}
-	if hasClientCA(ring) {
-		names = append(names, key.ClientCA, keyring.NextClientCA)
-	}
-	for _, name := range names {
+	for _, name := range []string{key.CA, key.FrontProxyCA, key.TunnelCA, key.ClientCA, keyring.NextClientCA} {
 		var err error
 		// Berth hands all but the cluster CA to those who trust them, so they need no rotation to last.
 		if name != key.CA {
@@ -111,7 +105,7 @@ func renewLeaves(ring *keyring.Keyring, wanted []leaf, store *pki.CA, now time.T
 		}
 	}
 	issuers[nodesCA] = issuers[key.CA]
-	if nodesMoving(ring) && !keyring.Linked(keys) {
+	if nodesMoving(record) && !keyring.Linked(keys) {
 		// An old CA that has run out meanwhile is of no use to any node.
 		if old, err := keys.CA(key.OtherCA, now); err == nil {
 			issuers[nodesCA] = old
@@ -126,6 +120,6 @@ func renewLeaves(ring *keyring.Keyring, wanted []leaf, store *pki.CA, now time.T
 }
 
 // nodesMoving reports whether the new CA signs while some node may trust only the old.
-func nodesMoving(ring *keyring.Keyring) bool {
-	return ring.Rotation.CA.Stage == v1alpha1.StageSigning || ring.Rotation.CA.Stage == v1alpha1.StageMoving
+func nodesMoving(record *tenantrecord.Record) bool {
+	return record.Rotation.CA.Stage == v1alpha1.StageSigning || record.Rotation.CA.Stage == v1alpha1.StageMoving
 }

@@ -11,10 +11,11 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func certificate(w *tt.World, pass tt.Pass, name string) *x509.Certificate {
-	pair := pass.Keyring.Keys.Pair(name)
+	pair := pass.Record.Keys.Pair(name)
 	parsed, err := tls.X509KeyPair(pair.Cert, pair.Key)
 	w.Must(err)
 	return parsed.Leaf
@@ -29,13 +30,13 @@ func TestServingCertificateHasEveryName(t *testing.T) {
 	w.Adjust = func(cc *controllercontext.Context) { cc.WantedHost = "next.example.com" }
 
 	serving := certificate(w, w.Call(ensure), key.APIServer)
-	tt.Equal(t, "addresses", "[10.64.0.1 127.0.0.1 192.0.2.1 2001:db8::1 2001:db8::2 ::1 fd00:20::1]", fmt.Sprint(serving.IPAddresses))
-	tt.Equal(t, "names", []string{
+	testenv.Equal(t, "addresses", "[10.64.0.1 127.0.0.1 192.0.2.1 2001:db8::1 2001:db8::2 ::1 fd00:20::1]", fmt.Sprint(serving.IPAddresses))
+	testenv.Equal(t, "names", []string{
 		"*.example.org", "demo-" + tt.ID + ".team.svc",
 		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.tenant.example",
 		"localhost", "next.example.com",
 	}, serving.DNSNames)
-	tt.Equal(t, "writes of a second pass", nil, w.Call(ensure).Result.Writes)
+	testenv.Equal(t, "writes of a second pass", nil, w.Call(ensure).Result.Writes)
 }
 
 // A client certificate is a grant of rights, so each subject and issuer is spelt out.
@@ -47,11 +48,11 @@ func TestLeavesHaveTheirSubjectAndIssuer(t *testing.T) {
 
 	ca := " by berth-" + tt.ID
 	got := map[string]string{}
-	for _, l := range leaves(pass.Context, pass.Keyring) {
+	for _, l := range leaves(pass.Context, pass.Record) {
 		issued := certificate(w, pass, l.name)
 		got[l.name] = issued.Subject.String() + " by " + regexp.MustCompile(`-clients-.*`).ReplaceAllString(issued.Issuer.CommonName, "-clients")
 	}
-	tt.Equal(t, "leaves", map[string]string{
+	testenv.Equal(t, "leaves", map[string]string{
 		"admin":                    "CN=berth-admin,O=system:masters" + ca + "-clients",
 		"operator":                 "CN=berth-operator,O=system:masters" + ca,
 		"apiserver":                "CN=kube-apiserver" + ca,

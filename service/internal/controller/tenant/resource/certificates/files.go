@@ -9,17 +9,17 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/document"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/credentials/keyring"
-	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // podFiles returns the content of the Secret that the pods mount.
-func podFiles(ring *keyring.Keyring, etcdCA []byte, separate bool) (map[string][]byte, error) {
-	encryption, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+func podFiles(record *tenantrecord.Record, etcdCA []byte) (map[string][]byte, error) {
+	encryption, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	if err != nil {
 		return nil, err
 	}
-	keys, files := ring.Keys, map[string][]byte{}
+	keys, files := record.Keys, map[string][]byte{}
 	for _, name := range slices.Concat(key.APIServerFiles(), key.ControllerManagerFiles(), key.SchedulerFiles()) {
 		files[name] = keys[name]
 	}
@@ -27,13 +27,10 @@ func podFiles(ring *keyring.Keyring, etcdCA []byte, separate bool) (map[string][
 	files[key.APIServer+".crt"] = slices.Concat(keys.Pair(key.APIServer).Cert, keys[key.CALinks])
 	files[key.ServiceAccount+".pub"] = slices.Concat(keys[key.ServiceAccount+".pub"], keys[key.OtherServiceAccount+".pub"])
 	files[key.FrontProxyCA+".crt"], files[key.TunnelCA+".crt"] = keys.Trusted(key.FrontProxyCA, key.OtherFrontProxyCA), key.TunnelCAs(keys)
-	if nodesMoving(ring) && keyring.Linked(keys) {
+	if nodesMoving(record) && keyring.Linked(keys) {
 		files[key.KubeletClient+".crt"] = slices.Concat(keys.Pair(key.KubeletClient).Cert, keys[key.CALinks])
 	}
-	if separate {
-		files[key.ClientCAsFile] = keyring.ClientCAs(keys)
-		pki.Bundle(files).Put(key.ClientCA, keys.Pair(key.ClientCA))
-	}
+	files[key.ClientCAsFile] = keyring.ClientCAs(keys)
 	for name, content := range map[string]document.Document{
 		key.EncryptionConfigFile:                  encryptionConfig(encryption),
 		key.SchedulerConfigFile:                   schedulerConfig(),

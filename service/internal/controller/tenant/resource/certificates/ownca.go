@@ -9,8 +9,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // ownCA is the CA in the user's Secret.
@@ -40,15 +40,15 @@ func (r *Resource) readOwnCA(ctx context.Context, cc *controllercontext.Context)
 
 // follow takes a renewed certificate of the same CA into the keyring. Another
 // CA would lock out every node, so it comes in only through a rotation.
-func (own *ownCA) follow(cc *controllercontext.Context, ring *keyring.Keyring) error {
-	switch rotation := ring.Rotation.CA; {
+func (own *ownCA) follow(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	switch rotation := record.Rotation.CA; {
 	case own == nil:
-	case own.Same(ring.Keys.Pair(key.CA)):
+	case own.Same(record.Keys.Pair(key.CA)):
 		// Nodes report a CA by its certificate, so that stays as it is while they move.
 		if rotation.Stage == "" {
-			ring.Keys.Put(key.CA, own.pair)
+			record.Keys.Put(key.CA, own.pair)
 		}
-	case rotation.Stage == v1alpha1.StageTrusting && own.Same(ring.Keys.Pair(key.OtherCA)):
+	case rotation.Stage == v1alpha1.StageTrusting && own.Same(record.Keys.Pair(key.OtherCA)):
 	case cc.Spec.Certificates.Rotation.CA > max(rotation.Completed, rotation.Target):
 		cc.NewCA = &own.pair
 	default:
@@ -61,8 +61,8 @@ func (own *ownCA) follow(cc *controllercontext.Context, ring *keyring.Keyring) e
 
 // checkLeaves finds a CA of the user's whose constraints rule out what it has signed for the tenant.
 func checkLeaves(cc *controllercontext.Context) error {
-	name, keys := cc.Spec.Certificates.CASecretName, cc.Keyring.Keys
-	if name == "" || cc.Keyring.Rotation.CA.Stage != "" {
+	name, keys := cc.Spec.Certificates.CASecretName, cc.Record.Keys
+	if name == "" || cc.Record.Rotation.CA.Stage != "" {
 		return nil
 	}
 	ca, err := keys.CA(key.CA, cc.Now)

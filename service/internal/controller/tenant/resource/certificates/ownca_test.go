@@ -12,6 +12,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestOwnCA(t *testing.T) {
@@ -29,10 +30,11 @@ func TestOwnCA(t *testing.T) {
 	}
 	type state struct{ Mine, Files, Next bool }
 	observe := func(_ *tt.World, pass tt.Pass) state {
-		return state{pass.Keyring != nil && bytes.Equal(pass.Keyring.Keys.Pair(key.CA).Cert, mine.Cert), pass.FilesDigest != "", pass.NewCA != nil}
+		return state{pass.Record != nil && bytes.Equal(pass.Record.Keys.Pair(key.CA).Cert, mine.Cert), pass.FilesDigest != "", pass.NewCA != nil}
 	}
-	const poll = 10 * time.Second
-	invalid := tt.Result{Conditions: tt.Conditions{"CertificatesReady": "False InvalidCA"}, Errors: []string{"invalid InvalidCA"}, RequeueAfter: poll}
+	invalid := tt.Result{Conditions: tt.Conditions{"CertificatesReady": "False InvalidCA"}, Errors: []string{"invalid InvalidCA"}}
+	runsOn := invalid
+	runsOn.RequeueAfter = renewalCheck
 
 	tt.Run(t, ensureCreated, observe, tt.Cases[state]{
 		"a new tenant": {
@@ -40,7 +42,7 @@ func TestOwnCA(t *testing.T) {
 			Given:  fresh(whole),
 			Want: tt.Result{
 				Writes: []string{"create Secret keyring", "create Secret demo-ID-pki"}, Conditions: tt.Conditions{"CertificatesReady": "True Available"},
-				RequeueAfter: poll,
+				RequeueAfter: renewalCheck,
 			},
 			State: state{Mine: true, Files: true},
 		},
@@ -54,7 +56,7 @@ func TestOwnCA(t *testing.T) {
 			Reason: "The tenant's leaves go on being renewed from its copy.",
 			Given:  fresh(whole),
 			Then:   func(w *tt.World) { w.Record(v1alpha1.HistoryCreated, tt.Version, 0); offer(w, nil) },
-			Want:   invalid,
+			Want:   runsOn,
 			State:  state{Mine: true, Files: true},
 			Says:   []string{"runs on"},
 		},
@@ -62,7 +64,7 @@ func TestOwnCA(t *testing.T) {
 			Reason: "Taking it at once would lock out every node.",
 			Given:  func(w *tt.World) { w.Running() },
 			Then:   func(w *tt.World) { offer(w, whole) },
-			Want:   invalid,
+			Want:   runsOn,
 			State:  state{Files: true},
 			Says:   []string{"berth rotate --ca"},
 		},
@@ -70,7 +72,7 @@ func TestOwnCA(t *testing.T) {
 			Reason: "The rotation brings it in.",
 			Given:  func(w *tt.World) { w.Running() },
 			Then:   func(w *tt.World) { offer(w, whole); w.Tenant.Spec.Certificates.Rotation.CA = 1 },
-			Want:   tt.Result{RequeueAfter: poll},
+			Want:   tt.Result{RequeueAfter: renewalCheck},
 			State:  state{Files: true, Next: true},
 		},
 	})
@@ -82,11 +84,11 @@ func TestShortLeavesAreRenewedAtTwoThirds(t *testing.T) {
 	w.Tenant.Spec.Certificates.LeafLifetime = &metav1.Duration{Duration: 3 * time.Minute}
 	ensure := ensureCreated(w)
 	first := w.Call(ensure)
-	tt.Equal(t, "the next pass", 2*time.Minute+time.Second, first.Result.RequeueAfter)
-	tt.Equal(t, "the end", w.Now.Add(3*time.Minute), first.Object.Status.Certificates.ExpiresAt.Time)
+	testenv.Equal(t, "the next pass", 2*time.Minute+time.Second, first.Result.RequeueAfter)
+	testenv.Equal(t, "the end", w.Now.Add(3*time.Minute), first.Object.Status.Certificates.ExpiresAt.Time)
 	w.Now = w.Now.Add(2*time.Minute - time.Second)
-	tt.Equal(t, "writes just before", nil, w.Call(ensure).Result.Writes)
+	testenv.Equal(t, "writes just before", nil, w.Call(ensure).Result.Writes)
 	w.Now = w.Now.Add(time.Second)
 	w.Call(ensure)
-	tt.Equal(t, "the end afterwards", w.Now.Add(3*time.Minute), w.Tenant.Status.Certificates.ExpiresAt.Time)
+	testenv.Equal(t, "the end afterwards", w.Now.Add(3*time.Minute), w.Tenant.Status.Certificates.ExpiresAt.Time)
 }

@@ -19,8 +19,8 @@ import (
 )
 
 type state struct {
-	// Keyring and Files say whether later resources get the keys and the digest of the pods' files.
-	Keyring, Files bool
+	// Record and Files say whether later resources get the keys and the digest of the pods' files.
+	Record, Files bool
 	// Changed lists what differs from the stored keyring, but for the pair that the simulated store's CA signs.
 	Changed string
 	// Highest is the version in the keyring's record.
@@ -28,14 +28,14 @@ type state struct {
 }
 
 const (
-	allLeaves = "admin apiserver apiserver-kubelet-client controller-manager front-proxy-client scheduler tunnel-agent tunnel-client tunnel-server"
+	allLeaves = "admin apiserver apiserver-kubelet-client controller-manager front-proxy-client operator scheduler tunnel-client tunnel-reviewer tunnel-server"
 	allKeys   = "admin apiserver apiserver-kubelet-client ca client-ca client-ca-next controller-manager encryption-1 front-proxy-ca front-proxy-client " +
 		"operator sa scheduler tunnel-ca tunnel-client tunnel-reviewer tunnel-server"
 )
 
 func observe(w *tt.World, pass tt.Pass) state {
-	s := state{Keyring: pass.Keyring != nil, Files: pass.FilesDigest != ""}
-	if saved := w.Context().Keyring; saved != nil {
+	s := state{Record: pass.Record != nil, Files: pass.FilesDigest != ""}
+	if saved := w.Context().Record; saved != nil {
 		before, changed := w.Keyring().Data, map[string]bool{}
 		for file, content := range saved.Keys {
 			if name, _, _ := strings.Cut(file, "."); name != key.EtcdClient && !bytes.Equal(content, before[file]) {
@@ -48,13 +48,8 @@ func observe(w *tt.World, pass tt.Pass) state {
 }
 
 func newResource(w *tt.World) *Resource {
-	w.Adjust = func(cc *controllercontext.Context) {
-		// The stored keyring is of Berth 0.2.0, and stays as it is under that one's rendering.
-		if cc.FilesDigest = ""; cc.Keyring != nil && !hasClientCA(cc.Keyring) {
-			cc.Object.Status.Components.Revision = 2
-		}
-	}
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings})
+	w.Adjust = func(cc *controllercontext.Context) { cc.FilesDigest = "" }
+	r, err := New(Config{Objects: w.Objects, Records: w.Records})
 	w.Must(err)
 	return r
 }
@@ -69,9 +64,9 @@ func TestEnsureCreated(t *testing.T) {
 	without := func(file string) func(*tt.World) {
 		return func(w *tt.World) {
 			w.Running()
-			ring := w.Keyring()
-			delete(ring.Data, file)
-			w.Put(ring)
+			record := w.Keyring()
+			delete(record.Data, file)
+			w.Put(record)
 		}
 	}
 
@@ -88,7 +83,7 @@ func TestEnsureCreated(t *testing.T) {
 				w.Now, w.Adjust = w.Now.AddDate(2, 0, 0), func(cc *controllercontext.Context) { cc.Store, cc.FilesDigest = nil, "" }
 			},
 			Want:  tt.Result{Conditions: tt.Conditions{"CertificatesReady": "False Provisioning"}},
-			State: state{Keyring: true, Highest: tt.Version},
+			State: state{Record: true, Highest: tt.Version},
 		},
 		"new tenant": {
 			Reason: "The master copy is stored before the pods' copy.",
@@ -97,13 +92,13 @@ func TestEnsureCreated(t *testing.T) {
 				Writes:     []string{"create Secret keyring", "create Secret demo-ID-pki"},
 				Conditions: tt.Conditions{"CertificatesReady": "True Available"}, RequeueAfter: renewalCheck,
 			},
-			State: state{Keyring: true, Files: true, Changed: allKeys},
+			State: state{Record: true, Files: true, Changed: allKeys},
 		},
 		"keyring cannot be stored": {
 			Reason: "Keys that may be lost are used nowhere.",
 			Given: func(w *tt.World) {
 				w.Addressed()
-				w.RefuseWrite("update Secret keyring", errors.New("simulated outage"))
+				w.RefuseAll("update Secret keyring", errors.New("simulated outage"))
 			},
 			Want: tt.Result{Conditions: tt.Conditions{"CertificatesReady": "False ReconcileError"}, Errors: []string{"transient ReconcileError"}},
 		},
@@ -112,35 +107,35 @@ func TestEnsureCreated(t *testing.T) {
 			Given:  (*tt.World).Running,
 			Then:   func(w *tt.World) { w.Remove(&corev1.Secret{ObjectMeta: key.PodSecret(w.Tenant)}) },
 			Want:   tt.Result{Writes: []string{"create Secret demo-ID-pki"}, RequeueAfter: renewalCheck},
-			State:  state{Keyring: true, Files: true, Highest: tt.Version},
+			State:  state{Record: true, Files: true, Highest: tt.Version},
 		},
 		"new name": {
 			Reason: "Only the serving certificate is issued again.",
 			Given:  (*tt.World).Addressed,
 			Then:   func(w *tt.World) { w.Tenant.Spec.Endpoint.ExtraSANs = []string{"other.example.com"} },
 			Want:   renewed,
-			State:  state{Keyring: true, Files: true, Changed: "apiserver"},
+			State:  state{Record: true, Files: true, Changed: "apiserver"},
 		},
 		"tunnel with its own address": {
 			Reason: "Only the tunnel's certificate is issued again, so the control plane does not restart.",
 			Given:  (*tt.World).Addressed,
 			Then:   func(w *tt.World) { w.Tenant.Status.Tunnel.Host = "192.0.2.11" },
 			Want:   tt.Result{Writes: []string{"update Secret keyring"}, RequeueAfter: renewalCheck},
-			State:  state{Keyring: true, Files: true, Changed: "tunnel-server"},
+			State:  state{Record: true, Files: true, Changed: "tunnel-server"},
 		},
 		"leaves in mid life": {
 			Reason: "A renewal restarts the pods, so it is not done early.",
 			Given:  (*tt.World).Addressed,
 			Then:   func(w *tt.World) { w.Now = w.Now.Add(240 * day) },
 			Want:   tt.Result{RequeueAfter: renewalCheck},
-			State:  state{Keyring: true, Files: true},
+			State:  state{Record: true, Files: true},
 		},
 		"leaves in their last third": {
 			Reason: "Every leaf is renewed, and no lasting key.",
 			Given:  (*tt.World).Addressed,
 			Then:   func(w *tt.World) { w.Now = w.Now.Add(250 * day) },
 			Want:   renewed,
-			State:  state{Keyring: true, Files: true, Changed: allLeaves},
+			State:  state{Record: true, Files: true, Changed: allLeaves},
 		},
 		"newer version runs": {
 			Reason: "The record has the highest version that was ready, and not one that never started.",
@@ -151,7 +146,7 @@ func TestEnsureCreated(t *testing.T) {
 				w.Workload.Pods = []controllercontext.Pod{newer, tt.ReadyPod(), {Version: "v1.35.0"}}
 			},
 			Want:  tt.Result{Writes: []string{"update Secret keyring"}, RequeueAfter: renewalCheck},
-			State: state{Keyring: true, Files: true, Highest: "v1.34.10"},
+			State: state{Record: true, Files: true, Highest: "v1.34.10"},
 		},
 		"data without keys": {
 			Reason: "New keys could not read the data.",
@@ -185,7 +180,7 @@ func TestEnsureDeleted(t *testing.T) {
 		"running tenant": {
 			Reason: "The keys stay until the data is gone.",
 			Given:  func(w *tt.World) { w.Running(); w.Terminating() },
-			State:  state{Keyring: true},
+			State:  state{Record: true},
 		},
 		"never started": {Reason: "Deletion succeeds where creation never ran.", Given: (*tt.World).Terminating},
 	})

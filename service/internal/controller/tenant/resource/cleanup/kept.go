@@ -7,16 +7,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
 )
 
 // kept describes a tenant that is being deleted. Its time counts from now, since a pause may have held the deletion for days.
-func kept(tenant *v1alpha1.TenantCluster, now time.Time, gracePeriod time.Duration) keyring.Kept {
+func kept(tenant *v1alpha1.TenantCluster, now time.Time, gracePeriod time.Duration) placement.Kept {
 	annotations := maps.Clone(tenant.Annotations)
 	// The rollout that was changing the tenant has forgotten it by the time that it comes back.
 	delete(annotations, v1alpha1.RolloutAnnotation)
 	delete(annotations, v1alpha1.TakenBackAnnotation)
-	description := keyring.Kept{
+	description := placement.Kept{
 		Cause:       v1alpha1.KeptRetained,
 		Since:       metav1.NewTime(now),
 		Labels:      tenant.Labels,

@@ -20,7 +20,7 @@ type tenants = map[string]etcdtest.Tenant
 func observe(w *tt.World, _ tt.Pass) tenants { return w.Store.Tenants }
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Store, GracePeriod: time.Hour})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Store, GracePeriod: time.Hour})
 	w.Must(err)
 	return r
 }
@@ -171,9 +171,9 @@ func TestEnsureDeleted(t *testing.T) {
 		"damaged keyring": {
 			Reason: "A keyring that does not open cannot hold a deletion.",
 			Given: deleted("Purge", func(w *tt.World) {
-				ring := w.Keyring()
-				ring.Data = nil
-				w.Put(ring)
+				record := w.Keyring()
+				record.Data = nil
+				w.Put(record)
 			}),
 			Want: tt.Result{Writes: []string{podSecret, keys}},
 		},

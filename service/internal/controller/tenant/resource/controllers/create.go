@@ -83,3 +83,6 @@ func reportInactive(cc *controllercontext.Context, last metav1.Condition, cause 
 	cc.RequeueAfter(left)
 	cc.SetCondition(active, metav1.ConditionFalse, v1alpha1.ReasonElectingLeader, "Waiting for the controllers: "+cause+".")
 }
+
+// EnsureDeleted has nothing to undo: the checks end with the tenant's probe.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

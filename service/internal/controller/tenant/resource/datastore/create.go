@@ -10,7 +10,6 @@ import (
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/locator"
 	"berth.dev/berth/service/internal/store/etcd"
@@ -31,8 +30,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) error {
 	name := cc.Object.Status.DataStore.Name
 	var object v1alpha1.DataStore
-	if err := r.config.Keyrings.Objects.Client.Get(ctx, client.ObjectKey{Name: name}, &object); apierrors.IsNotFound(err) {
-		return chain.Waiting(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s, which holds the data, does not exist; apply it again", name)
+	if err := r.config.Records.Objects.Client.Get(ctx, client.ObjectKey{Name: name}, &object); apierrors.IsNotFound(err) {
+		return etcd.Missing(name)
 	} else if err != nil {
 		return microerror.Mask(err)
 	}
@@ -52,7 +51,7 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 		return nil
 	}
 	// Started on an empty store, the control plane would have every node stop its pods.
-	if cc.Keyring != nil && cc.Keyring.Version != "" {
+	if cc.Record != nil && cc.Record.Version != "" {
 		if recorded, err := store.Find(ctx, cc.Name()); err != nil {
 			return err
 		} else if recorded == "" {
@@ -64,8 +63,11 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 
 // verify looks for the data of a tenant that has run and is about to start. Without a store in the context, no pod does.
 func (r *Resource) verify(ctx context.Context, cc *controllercontext.Context) error {
-	if cc.Keyring == nil || cc.Keyring.Version == "" || cc.Stopped() || len(cc.Workload.Pods) > 0 {
+	if cc.Record == nil || cc.Record.Version == "" || cc.Stopped() || len(cc.Workload.Pods) > 0 {
 		return nil
 	}
-	return locator.Locator{Keyrings: r.config.Keyrings, Stores: r.config.Stores}.Verify(ctx, cc.Keyring)
+	return locator.Locator{Records: r.config.Records, Stores: r.config.Stores}.Verify(ctx, cc.Record)
 }
+
+// EnsureDeleted does nothing: cleanup erases the data, once the pods are gone.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -23,7 +23,7 @@ func observe(w *tt.World, pass tt.Pass) state {
 
 func newResource(w *tt.World) *Resource {
 	w.Adjust = func(cc *controllercontext.Context) { cc.Store = nil }
-	r, err := New(Config{Keyrings: w.Keyrings, Stores: w.Store})
+	r, err := New(Config{Records: w.Records, Stores: w.Store})
 	w.Must(err)
 	return r
 }
@@ -35,9 +35,9 @@ func TestEnsureCreated(t *testing.T) {
 	stopped := func(w *tt.World) {
 		w.Running()
 		w.Workload = controllercontext.Workload{}
-		ring := w.Context().Keyring
-		ring.Version = tt.Version
-		w.Must(w.Keyrings.Save(t.Context(), ring))
+		record := w.Context().Record
+		record.Version = tt.Version
+		w.Must(w.Records.Save(t.Context(), record))
 	}
 
 	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureCreated }, observe, tt.Cases[state]{

@@ -75,3 +75,6 @@ func (r *Resource) awaitMachines(ctx context.Context, cc *controllercontext.Cont
 	}
 	return err
 }
+
+// EnsureCreated does nothing: pools and Cluster API look after the workers of a tenant that lives.
+func (*Resource) EnsureCreated(context.Context, *controllercontext.Context) error { return nil }

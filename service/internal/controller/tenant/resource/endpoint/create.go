@@ -36,7 +36,7 @@ func service(cc *controllercontext.Context) exposure.Service {
 		ObjectMeta: key.Object(cc.Object),
 		Selector:   key.Selector(cc.Object),
 		PodPort:    key.APIPort,
-		Field:      "spec.endpoint.port",
+		Field:      "port",
 		Chosen:     spec.Port,
 		Kept:       key.Port(spec, current),
 	}

@@ -2,7 +2,6 @@ package endpoint
 
 import (
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,7 +18,6 @@ import (
 
 const (
 	create, update = "create Service demo-ID", "update Service demo-ID"
-	recheckPort    = 10 * time.Second
 )
 
 // observe returns the Service's spec as it was last written, or nil.
@@ -127,11 +125,11 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *tt.World) {
 				w.Tenant.Spec.Endpoint.Port = 31000
 				w.Placed()
-				w.RefuseWrite(create, refusal("spec.ports[0].nodePort"))
+				w.RefuseAll(create, refusal("spec.ports[0].nodePort"))
 			},
 			Want: tt.Result{
 				Conditions: conditions("False ValidationFailed"),
-				Errors:     []string{"invalid ValidationFailed"}, RequeueAfter: recheckPort,
+				Errors:     []string{"invalid ValidationFailed"},
 			},
 			Says: []string{"spec.endpoint.port: ", "choose a free node port"},
 		},
@@ -156,7 +154,7 @@ func TestEnsureCreatedKeepsTheAddress(t *testing.T) {
 		},
 		"old address not yet released": {
 			Reason: "That is no fault of the spec, so it is retried.",
-			Given:  func(w *tt.World) { serviceGone(w); w.RefuseWrite(create, refusal("spec.clusterIPs")) },
+			Given:  func(w *tt.World) { serviceGone(w); w.RefuseAll(create, refusal("spec.clusterIPs")) },
 			Want:   tt.Result{Conditions: missing, Errors: []string{"transient NoExternalEndpoint"}},
 		},
 		"old cluster IP lost for good": {
@@ -174,9 +172,9 @@ func TestEnsureCreatedKeepsTheAddress(t *testing.T) {
 			Given:  (*tt.World).Running,
 			Then: func(w *tt.World) {
 				w.Tenant.Spec.Endpoint.Port = 31000
-				w.RefuseWrite(update, refusal("spec.ports[0].nodePort"))
+				w.RefuseAll(update, refusal("spec.ports[0].nodePort"))
 			},
-			Want:  tt.Result{Errors: []string{"invalid ValidationFailed"}, RequeueAfter: recheckPort},
+			Want:  tt.Result{Errors: []string{"invalid ValidationFailed"}},
 			State: spec("NodePort", 6443, tt.NodePort),
 		},
 		"move to a load balancer": {

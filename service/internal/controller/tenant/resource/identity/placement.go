@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"berth.dev/berth/internal/policyrules"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -38,7 +40,7 @@ func (r *Resource) place(ctx context.Context, cc *controllercontext.Context, nam
 
 	var candidates []candidate
 	for i := range stores {
-		usage, err := r.config.Keyrings.Usage(ctx, stores[i].Name)
+		usage, err := r.config.Records.Usage(ctx, stores[i].Name)
 		if err != nil {
 			return "", err
 		}
@@ -79,9 +81,9 @@ func choose(named string, candidates []candidate) (string, error) {
 	case unavailable != nil:
 		return "", unavailable
 	case named != "" && len(refusals) > 0:
-		return "", validation.Refuse("spec.dataStore.name", "%s; name another, or leave the field out", refusals[0])
+		return "", validation.Refuse(storeField, "%s; name another, or leave the field out", refusals[0])
 	case named != "":
-		return "", validation.Refuse("spec.dataStore.name", "there is no DataStore %s; create it, name another, or leave the field out", named)
+		return "", validation.Refuse(storeField, "there is no DataStore %s; create it, name another, or leave the field out", named)
 	case len(refusals) > 0:
 		return "", chain.Waiting(v1alpha1.ReasonNoDataStore, "no store takes new tenants: %s; add a DataStore", strings.Join(refusals, ", "))
 	default:
@@ -95,3 +97,5 @@ func (c candidate) refusal() string {
 	}
 	return etcd.Refusal(c.store, c.tenants)
 }
+
+var storeField = field.NewPath("spec", "dataStore", "name")

@@ -10,6 +10,7 @@ import (
 
 	"berth.dev/berth/pkg/chain"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestChooseExplainsARefusal(t *testing.T) {
@@ -26,8 +27,8 @@ func TestChooseExplainsARefusal(t *testing.T) {
 				if err == nil {
 					t.Fatalf("it chose %q", store)
 				}
-				tt.Equal(t, "reason", want.reason, chain.Classify(err).Reason)
-				tt.Says(t, err.Error(), says, want.fix)
+				testenv.Equal(t, "reason", want.reason, chain.Classify(err).Reason)
+				testenv.Says(t, err.Error(), says, want.fix)
 			})
 		}
 	}

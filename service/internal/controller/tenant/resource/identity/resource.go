@@ -4,17 +4,17 @@ package identity
 import (
 	"sync"
 
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Objects  owned.Objects
-	Keyrings keyring.Keyrings
-	Stores   etcd.Stores
+	Objects owned.Objects
+	Records tenantrecord.Records
+	Stores  etcd.Stores
 }
 
 // Resource is the identity step of the chain.
@@ -28,10 +28,7 @@ type Resource struct {
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config, recent: map[string]placed{}}, nil
+	return &Resource{config: config, recent: map[string]placed{}}, requirement.Check(config)
 }
 
 // Name implements chain.Resource.

@@ -11,12 +11,13 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 1000) }
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings, Stores: w.Store})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Store})
 	w.Must(err)
 	return r
 }
@@ -160,15 +161,15 @@ func TestLastPlaceGoesToOneTenant(t *testing.T) {
 	store := tt.DataStore(tt.StoreName, metav1.ConditionTrue)
 	store.Spec.MaxTenants = 1
 	w.Put(store)
-	tt.Equal(t, "first tenant", tt.Stored, w.Call(ensure).Result)
+	testenv.Equal(t, "first tenant", tt.Stored, w.Call(ensure).Result)
 
 	// The first tenant's status is now unseen, as in a cache that is behind.
 	w.Remove(w.Tenant)
 	w.Tenant = tt.Tenant("team", "second")
 	full := halted("waiting", "NoDataStore")
 	full.RequeueAfter = cacheDelay
-	tt.Equal(t, "second tenant", full, w.Call(ensure).Result)
+	testenv.Equal(t, "second tenant", full, w.Call(ensure).Result)
 
 	w.Now = w.Now.Add(2 * cacheDelay)
-	tt.Equal(t, "store once the first tenant proved gone", tt.StoreName, w.Call(ensure).Object.Status.DataStore.Name)
+	testenv.Equal(t, "store once the first tenant proved gone", tt.StoreName, w.Call(ensure).Object.Status.DataStore.Name)
 }

@@ -19,7 +19,7 @@ var conditions = []string{v1alpha1.ConditionKubeconfigReady, v1alpha1.ConditionE
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	defer func() { cc.APIServes = cc.Holds(v1alpha1.ConditionKubeconfigReady) }()
 	status := &cc.Object.Status
-	if cc.Keyring == nil || status.Endpoint.Host == "" {
+	if cc.Record == nil || status.Endpoint.Host == "" {
 		r.skipProbe(cc, v1alpha1.ConditionCertificatesReady, cc.KeysReady)
 		return nil
 	}

@@ -11,16 +11,16 @@ import (
 )
 
 func secret(cc *controllercontext.Context) (*corev1.Secret, error) {
-	content, err := cc.Keyring.Kubeconfig(cc.Object.Status.Endpoint)
+	content, err := cc.Record.Keyring().Kubeconfig(cc.Name(), cc.Object.Status.Endpoint)
 	return &corev1.Secret{ObjectMeta: key.KubeconfigSecret(cc.Object), Data: map[string][]byte{v1alpha1.KubeconfigKey: content}}, err
 }
 
 func target(cc *controllercontext.Context) tenantapi.Target {
-	address, admin := cc.Object.Status.Endpoint, cc.Keyring.Keys.Pair(key.Admin)
+	address, admin := cc.Object.Status.Endpoint, cc.Record.Keys.Pair(key.Admin)
 	return tenantapi.Target{
 		Service:    key.Address(address.ClusterIP, key.ServicePort(cc.Service)),
 		Advertised: key.Address(address.Host, address.Port),
-		CA:         string(keyring.TrustedCAs(cc.Keyring.Keys)),
+		CA:         string(keyring.TrustedCAs(cc.Record.Keys)),
 		Cert:       string(admin.Cert),
 		Key:        string(admin.Key),
 	}
@@ -28,11 +28,8 @@ func target(cc *controllercontext.Context) tenantapi.Target {
 
 // access is the operator's own, so that a revocation leaves its work alone and an audit log tells it from the admin.
 func access(cc *controllercontext.Context, probed tenantapi.Target) tenantapi.Access {
-	keys := cc.Keyring.Keys
+	keys := cc.Record.Keys
 	client := keys.Pair(key.Operator)
-	if len(client.Cert) == 0 {
-		client = keys.Pair(key.Admin)
-	}
 	return tenantapi.Access{
 		Service: probed.Service, CA: probed.CA, Cert: string(client.Cert), Key: string(client.Key), ServerCert: string(keys.Pair(key.APIServer).Cert),
 	}

@@ -23,7 +23,7 @@ const (
 // refreshMounts makes a revocation hold in pods that have yet to be replaced. An API server reads its
 // client CAs again when their file changes, and a kubelet updates that file at once only if the pod changes.
 func (r *Resource) refreshMounts(ctx context.Context, cc *controllercontext.Context) error {
-	state := cc.Keyring.Rotation.Kubeconfigs
+	state := cc.Record.Rotation.Kubeconfigs
 	if state.Stage == "" || state.Since == nil || cc.FilesDigest == "" {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 const (
@@ -167,18 +168,20 @@ func TestProbeProvesThePublishedCredential(t *testing.T) {
 	w.Must(err)
 	keys, target := w.Keyring().Data, w.Probes.Target
 	want := []string{string(keys["ca.crt"]), string(keys["admin.crt"]), string(keys["admin.key"])}
-	tt.Equal(t, "kubeconfig", want, []string{string(config.CAData), string(config.CertData), string(config.KeyData)})
-	tt.Equal(t, "probe", want, []string{target.CA, target.Cert, target.Key})
-	session := tenantapi.Access{Service: "10.0.0.7:6443", CA: want[0], Cert: want[1], Key: want[2], ServerCert: string(keys["apiserver.crt"])}
-	tt.Equal(t, "session", &session, pass.Access)
+	testenv.Equal(t, "kubeconfig", want, []string{string(config.CAData), string(config.CertData), string(config.KeyData)})
+	testenv.Equal(t, "probe", want, []string{target.CA, target.Cert, target.Key})
+	session := tenantapi.Access{
+		Service: "10.0.0.7:6443", CA: want[0], Cert: string(keys["operator.crt"]), Key: string(keys["operator.key"]), ServerCert: string(keys["apiserver.crt"]),
+	}
+	testenv.Equal(t, "session", &session, pass.Access)
 
-	ring, r := w.Keyring(), newResource(w)
-	ring.Data["operator.crt"], ring.Data["operator.key"] = []byte("own certificate"), []byte("own key")
-	w.Put(ring)
+	record, r := w.Keyring(), newResource(w)
+	record.Data["operator.crt"], record.Data["operator.key"] = []byte("own certificate"), []byte("own key")
+	w.Put(record)
 	pass = w.Call(r.EnsureCreated)
 	session.Cert, session.Key = "own certificate", "own key"
-	tt.Equal(t, "session of an operator with a certificate of its own", &session, pass.Access)
-	tt.Equal(t, "its probe", target, w.Probes.Target)
+	testenv.Equal(t, "session of an operator with a certificate of its own", &session, pass.Access)
+	testenv.Equal(t, "its probe", target, w.Probes.Target)
 }
 
 func TestEnsureCreatedSaysWhetherToConnect(t *testing.T) {

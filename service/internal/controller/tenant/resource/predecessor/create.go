@@ -10,12 +10,12 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // EnsureCreated names the one that was deleted last. The condition is absent while there is none.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	aside, err := r.config.Keyrings.Aside(ctx, cc.Name())
+	aside, err := r.config.Records.Aside(ctx, cc.Name())
 	if err != nil {
 		cc.Report(err)
 		return nil
@@ -24,7 +24,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		if old.Kept.Cause != v1alpha1.KeptDeleted || old.Kept.Action != "" || old.ID == cc.Object.Status.ID {
 			continue
 		}
-		namespace, err := r.config.Keyrings.NamespaceOf(ctx, cc.Name())
+		namespace, err := r.config.Records.NamespaceOf(ctx, cc.Name())
 		if cc.Report(err); err == nil {
 			cc.SetCondition(v1alpha1.ConditionPredecessorKept, metav1.ConditionTrue, v1alpha1.ReasonKept, message(old, namespace == nil || old.BelongsTo(namespace)))
 		}
@@ -34,7 +34,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	return nil
 }
 
-func message(old *keyring.Keyring, sameNamespace bool) string {
+func message(old *tenantrecord.Record, sameNamespace bool) string {
 	who, until := "you", ""
 	if !sameNamespace {
 		who = "the platform's admin"
@@ -46,3 +46,6 @@ func message(old *keyring.Keyring, sameNamespace bool) string {
 		"and %s can bring it back in place of this one with: berth undelete %s -n %s --id %s --replace",
 		old.Kept.Since.UTC().Format(time.RFC3339), until, who, old.Name, old.Namespace, old.ID)
 }
+
+// EnsureDeleted does nothing: the resource only reports.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -9,11 +9,11 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
 )
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Keyrings: w.Keyrings})
+	r, err := New(Config{Records: w.Records})
 	w.Must(err)
 	return r
 }
@@ -29,14 +29,14 @@ func observe(w *tt.World, _ tt.Pass) bool {
 }
 
 func TestEnsureCreated(t *testing.T) {
-	after := func(kept keyring.Kept) func(*tt.World) {
+	after := func(kept placement.Kept) func(*tt.World) {
 		return func(w *tt.World) {
 			w.Running()
 			w.Keep(kept)
 			w.Tenant.Status.ID = "newer"
 		}
 	}
-	deleted := keyring.Kept{Cause: v1alpha1.KeptDeleted, Since: metav1.NewTime(tt.Now), Until: new(metav1.NewTime(tt.Now.AddDate(0, 0, 7)))}
+	deleted := placement.Kept{Cause: v1alpha1.KeptDeleted, Since: metav1.NewTime(tt.Now), Until: new(metav1.NewTime(tt.Now.AddDate(0, 0, 7)))}
 	told := tt.Result{Conditions: tt.Conditions{"PredecessorKept": "True Kept"}}
 	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureCreated }, observe, tt.Cases[bool]{
 		"after a deleted tenant": {
@@ -56,11 +56,11 @@ func TestEnsureCreated(t *testing.T) {
 			State: true,
 			Says:  []string{"the platform's admin can"},
 		},
-		"after a restore": {Reason: "Replaced data is no other tenant.", Given: after(keyring.Kept{Cause: v1alpha1.KeptReplaced})},
+		"after a restore": {Reason: "Replaced data is no other tenant.", Given: after(placement.Kept{Cause: v1alpha1.KeptReplaced})},
 		"once it is purged": {
 			Reason: "The condition goes.",
 			Given: func(w *tt.World) {
-				after(keyring.Kept{Cause: v1alpha1.KeptDeleted, Action: v1alpha1.ActionPurge})(w)
+				after(placement.Kept{Cause: v1alpha1.KeptDeleted, Action: v1alpha1.ActionPurge})(w)
 				w.Hold(v1alpha1.ConditionPredecessorKept)
 			},
 		},

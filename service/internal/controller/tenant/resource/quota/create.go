@@ -23,7 +23,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	status, used, known := &cc.Object.Status, int64(0), false
 	if cc.Store != nil && cc.StoreReady {
-		scope, err := meter.ScopeOf(ctx, r.config.Keyrings, cc.Name(), status.ID, status.DataStore)
+		scope, err := meter.ScopeOf(ctx, r.config.Records, cc.Name(), status.ID, status.DataStore)
 		if err != nil {
 			cc.Report(err)
 			return nil

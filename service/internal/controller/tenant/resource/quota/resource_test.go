@@ -12,7 +12,9 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
+	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
@@ -33,7 +35,7 @@ func observe(w *tt.World, pass tt.Pass) state {
 }
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Meters: w.Meters, Tenants: w.Tenants, Keyrings: w.Keyrings})
+	r, err := New(Config{Meters: w.Meters, Tenants: w.Tenants, Records: w.Records})
 	w.Must(err)
 	return r
 }
@@ -136,10 +138,11 @@ func TestEnsureCreated(t *testing.T) {
 			Reason: "The data that is kept for an undo is not held against the tenant.",
 			Given: func(w *tt.World) {
 				using(mebibyte)(w)
-				old := &keyring.Keyring{Record: keyring.Record{
-					Namespace: w.Tenant.Namespace, Name: w.Tenant.Name, ID: w.Tenant.Status.ID, DataStore: w.Tenant.Status.DataStore.Name, Prefix: "/id/0",
+				old := &tenantrecord.Record{Description: tenantrecord.Description{
+					Namespace: w.Tenant.Namespace, Name: w.Tenant.Name, ID: w.Tenant.Status.ID,
+					Data: placement.Data{DataStore: w.Tenant.Status.DataStore.Name, Prefix: "/id/0"},
 				}}
-				_, err := w.Keyrings.Keep(t.Context(), old, keyring.Kept{Cause: v1alpha1.KeptReplaced})
+				_, err := w.Records.Keep(t.Context(), old, placement.Kept{Cause: v1alpha1.KeptReplaced})
 				w.Must(err)
 			},
 			Want:  within("Available"),
@@ -149,7 +152,7 @@ func TestEnsureCreated(t *testing.T) {
 			Reason: "The second copy of the data is not held against the tenant.",
 			Given:  using(mebibyte),
 			Then: func(w *tt.World) {
-				w.Meters.Used, w.Adjust = 15*mebibyte, func(cc *controllercontext.Context) { cc.Hold = &keyring.Hold{} }
+				w.Meters.Used, w.Adjust = 15*mebibyte, func(cc *controllercontext.Context) { cc.Hold = &restorehold.Hold{} }
 			},
 			Want:  tt.Result{Conditions: tt.Conditions{"WithinQuota": "Unknown Restoring"}},
 			State: state{Used: "1Mi"},

@@ -9,16 +9,19 @@ import (
 
 // EnsureCreated fills cc.Keyring and cc.Hold. A keyring that does not open ends the pass.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	keyrings := r.config.Keyrings
+	records := r.config.Records
 	if cc.Object.Status.ID == "" {
 		// The cache may still show the keyring of a tenant of this name that was just deleted.
-		keyrings = keyrings.Live()
+		records = records.Live()
 	}
-	ring, err := keyrings.Get(ctx, cc.Name())
+	record, err := records.Get(ctx, cc.Name())
 	if err != nil {
 		cc.Halt(v1alpha1.ConditionCertificatesReady, err)
-	} else if ring != nil {
-		cc.Keyring, cc.Hold = ring, ring.Hold
+	} else if record != nil {
+		cc.Record, cc.Hold = record, record.Hold
 	}
 	return nil
 }
+
+// EnsureDeleted does nothing: cleanup reads the keyring itself, past the cache.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -2,27 +2,20 @@
 package readkeys
 
 import (
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/requirement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Keyrings keyring.Keyrings
+	Records tenantrecord.Records
 }
 
 // Resource is the readkeys step of the chain.
-type Resource struct {
-	config Config
-}
+type Resource struct{ config Config }
 
 // New checks config and returns the resource.
-func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config}, nil
-}
+func New(config Config) (*Resource, error) { return &Resource{config}, requirement.Check(config) }
 
 // Name implements chain.Resource.
 func (*Resource) Name() string { return "readkeys" }

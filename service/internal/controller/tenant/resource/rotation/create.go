@@ -12,8 +12,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // rotated is one of the keys that can be rotated.
@@ -23,7 +23,7 @@ type rotated struct {
 	state  *v1alpha1.KeyRotation
 	stages []v1alpha1.RotationStage
 	// enter changes the keys for a stage that begins.
-	enter func(*controllercontext.Context, *keyring.Keyring, v1alpha1.KeyRotation) error
+	enter func(*controllercontext.Context, *tenantrecord.Record, v1alpha1.KeyRotation) error
 	// behind says what still needs the old key, in the stage Moving.
 	behind func(*controllercontext.Context) controlloop.Cause
 	// pending says what, beside the control plane, has yet to run with the present stage.
@@ -32,19 +32,19 @@ type rotated struct {
 
 // EnsureCreated moves each rotation on by at most one stage, and sets Rotating.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	if cc.Keyring == nil {
+	if cc.Record == nil {
 		return nil
 	}
 	if cc.Hold != nil {
 		r.config.Rewrites.Stop(cc.Name())
 	}
-	ring := cc.Keyring.Clone()
+	record := cc.Record.Clone()
 	settled := cc.RolledOut && cc.Connected && r.dropPublishedCAs(ctx, cc)
-	if settled && ring.Rotation.ClusterCAKubeconfigs == v1alpha1.ClusterCAIssuing {
-		ring.Rotation.ClusterCAKubeconfigs = v1alpha1.ClusterCAValid
+	if settled && !cc.Adopted() && record.Rotation.ClusterCAKubeconfigs == v1alpha1.ClusterCAIssuing {
+		record.Rotation.ClusterCAKubeconfigs = v1alpha1.ClusterCAValid
 	}
 	// The pods do not run with the keys of a revocation that begins now.
-	settled = !revoke(cc, ring, settled) && settled
+	settled = !revoke(cc, record, settled) && settled
 	var open []controlloop.Cause
 	note := func(name string, cause controlloop.Cause) {
 		if !cause.None() {
@@ -52,29 +52,27 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 			open = append(open, cause)
 		}
 	}
-	for _, k := range r.keys(ctx, cc, ring) {
-		note(k.name, k.advance(cc, ring, settled))
+	for _, k := range r.keys(ctx, cc, record) {
+		note(k.name, k.advance(cc, record, settled))
 	}
-	note("Kubeconfigs", unrevoked(cc, ring))
-	note("The spec", unaccepted(cc, ring))
-	if err := r.config.Keyrings.Save(ctx, ring); err != nil {
+	note("Kubeconfigs", unrevoked(cc, record))
+	note("The spec", unaccepted(cc, record))
+	if err := r.config.Records.Save(ctx, record); err != nil {
 		cc.Report(err)
 		return nil
 	}
 	status := &cc.Object.Status.Certificates.Rotation
-	shown := ring.Rotation
+	shown := record.Rotation
 	if shown.CA.Stage == v1alpha1.StageMoving && !nodesMayMove(cc) {
 		shown.CA = status.CA
 	}
-	if *status = shown; !key.SeparateCredentials(cc.Object) {
-		status.ClusterCAKubeconfigs, status.UnverifiedKubelets = v1alpha1.ClusterCAIssuing, true
-	}
+	*status = shown
 	report(cc, open)
 	return nil
 }
 
-func (r *Resource) keys(ctx context.Context, cc *controllercontext.Context, ring *keyring.Keyring) []rotated {
-	asked, state := cc.Spec.Certificates.Rotation, &ring.Rotation
+func (r *Resource) keys(ctx context.Context, cc *controllercontext.Context, record *tenantrecord.Record) []rotated {
+	asked, state := cc.Spec.Certificates.Rotation, &record.Rotation
 	return []rotated{
 		{name: "CA", asked: asked.CA, state: &state.CA, stages: caStages, enter: enterCA, behind: nodesBehind, pending: caPending(cc)},
 		{name: "Service account key", asked: asked.ServiceAccount, state: &state.ServiceAccount, stages: keyStages, enter: enterServiceAccount, behind: tokensBehind},
@@ -89,7 +87,7 @@ func (r *Resource) keys(ctx context.Context, cc *controllercontext.Context, ring
 }
 
 // advance returns what the rotation waits for afterwards, or nothing if there is none.
-func (k rotated) advance(cc *controllercontext.Context, ring *keyring.Keyring, settled bool) controlloop.Cause {
+func (k rotated) advance(cc *controllercontext.Context, record *tenantrecord.Record, settled bool) controlloop.Cause {
 	progress := func() controlloop.Cause {
 		if k.state.Stage == "" && k.asked <= k.state.Completed {
 			return controlloop.Cause{}
@@ -108,7 +106,7 @@ func (k rotated) advance(cc *controllercontext.Context, ring *keyring.Keyring, s
 		}
 	}
 	state := next(*k.state, k.asked, k.stages, cc.Now)
-	if err := k.enter(cc, ring, state); err != nil {
+	if err := k.enter(cc, record, state); err != nil {
 		cc.Report(err)
 	} else {
 		*k.state = state
@@ -117,8 +115,8 @@ func (k rotated) advance(cc *controllercontext.Context, ring *keyring.Keyring, s
 }
 
 // unaccepted keeps a rotation from passing for complete when the spec that asks for it has been refused.
-func unaccepted(cc *controllercontext.Context, ring *keyring.Keyring) controlloop.Cause {
-	given, accepted, done := cc.Object.Spec.Certificates.Rotation, cc.Spec.Certificates.Rotation, ring.Rotation
+func unaccepted(cc *controllercontext.Context, record *tenantrecord.Record) controlloop.Cause {
+	given, accepted, done := cc.Object.Spec.Certificates.Rotation, cc.Spec.Certificates.Rotation, record.Rotation
 	if given.CA > max(accepted.CA, done.CA.Completed) ||
 		given.ServiceAccount > max(accepted.ServiceAccount, done.ServiceAccount.Completed) ||
 		given.Encryption > max(accepted.Encryption, done.Encryption.Completed) ||

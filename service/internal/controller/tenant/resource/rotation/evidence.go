@@ -25,7 +25,7 @@ func nodesBehind(cc *controllercontext.Context) controlloop.Cause {
 	if !cc.Nodes.Known {
 		return unknown
 	}
-	signer := cc.Keyring.Keys.Pair(key.CA).Fingerprint()
+	signer := cc.Record.Keys.Pair(key.CA).Fingerprint()
 	behind := func(n tenantapi.Node) bool { return n.CA != signer || n.Serving.CA != "" && n.Serving.CA != signer }
 	if names := cc.Nodes.Names(func(n tenantapi.Node) bool { return behind(n) && cc.PoolOf(n) == nil }); names != "" {
 		return controlloop.Cause{Reason: v1alpha1.ReasonWaitingForNodes,
@@ -41,11 +41,11 @@ func nodesBehind(cc *controllercontext.Context) controlloop.Cause {
 // soon as the status shows that stage, and one that read the earlier cluster-info would stay with the old CA.
 func nodesMayMove(cc *controllercontext.Context) bool {
 	return cc.Object.Status.Certificates.Rotation.CA.Stage == v1alpha1.StageMoving ||
-		cc.Keyring.Rotation.CA.Stage == v1alpha1.StageMoving && cc.Bootstrap.Known && cc.Bootstrap.Failure == ""
+		cc.Record.Rotation.CA.Stage == v1alpha1.StageMoving && cc.Bootstrap.Known && cc.Bootstrap.Failure == ""
 }
 
 func caPending(cc *controllercontext.Context) string {
-	if cc.Keyring.Rotation.CA.Stage == v1alpha1.StageMoving && !nodesMayMove(cc) {
+	if cc.Record.Rotation.CA.Stage == v1alpha1.StageMoving && !nodesMayMove(cc) {
 		return "the new one is being published in kube-public/cluster-info"
 	}
 	return serversPending(cc)
@@ -66,7 +66,7 @@ func agentsPending(cc *controllercontext.Context) string {
 	if !cc.Nodes.Known || !cc.Nodes.Kubelets.AgentsKnown {
 		return "looking for the tunnel's agents"
 	}
-	wanted := naming.Digest(26, key.AgentKeys(cc.Object, cc.Keyring))
+	wanted := naming.Digest(26, key.AgentKeys(cc.Record))
 	if slices.ContainsFunc(cc.Nodes.Kubelets.AgentTemplates, func(template string) bool { return template != wanted }) {
 		return "the tunnel's agents are being replaced"
 	}
@@ -78,7 +78,7 @@ func tokensBehind(cc *controllercontext.Context) controlloop.Cause {
 	if !cc.Nodes.Known {
 		return unknown
 	}
-	overlap, since := defaultOverlap, cc.Keyring.Rotation.ServiceAccount.Since
+	overlap, since := defaultOverlap, cc.Record.Rotation.ServiceAccount.Since
 	if chosen := cc.Spec.Certificates.ServiceAccountOverlap; chosen != nil {
 		overlap = chosen.Duration
 	}
@@ -92,13 +92,13 @@ func tokensBehind(cc *controllercontext.Context) controlloop.Cause {
 
 // secretsBehind rewrites the Secrets in the store itself, where no webhook or quota of the tenant can keep one back.
 func (r *Resource) secretsBehind(cc *controllercontext.Context) controlloop.Cause {
-	ring, store := cc.Keyring, cc.Store
-	keys, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+	record, store := cc.Record, cc.Store
+	keys, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	if cc.Report(err); err != nil || !cc.StoreReady {
 		return unknown
 	}
-	prefix := ring.Prefix + secretbox.Secrets
-	outcome, ended := r.config.Rewrites.Run(cc.Name(), fmt.Sprint(ring.DataStore, prefix, keys[0].Name()), func(ctx context.Context) (struct{}, error) {
+	prefix := record.Prefix + secretbox.Secrets
+	outcome, ended := r.config.Rewrites.Run(cc.Name(), fmt.Sprint(record.DataStore, prefix, keys[0].Name()), func(ctx context.Context) (struct{}, error) {
 		return struct{}{}, store.Rewrite(ctx, prefix, func(value []byte) []byte {
 			// A value that no key opens loses nothing when one is dropped.
 			if resealed, changed, _ := keys.Reseal(value, keys[0]); changed {

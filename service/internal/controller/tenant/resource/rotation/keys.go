@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 var (
@@ -26,11 +27,11 @@ var (
 )
 
 // enterCA changes a keyring for a stage of the CA's rotation.
-func enterCA(cc *controllercontext.Context, ring *keyring.Keyring, state v1alpha1.KeyRotation) error {
+func enterCA(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
 	var err error
-	switch keys := ring.Keys; state.Stage {
+	switch keys := record.Keys; state.Stage {
 	case v1alpha1.StageTrusting:
-		err = addCA(cc, ring, state.Target)
+		err = addCA(cc, record, state.Target)
 	case v1alpha1.StageSigning:
 		if err = link(keys, key.OtherCA, key.CA, cc.Now); err == nil {
 			swap(keys, key.CA, key.OtherCA, ".crt", ".key")
@@ -47,7 +48,7 @@ func enterCA(cc *controllercontext.Context, ring *keyring.Keyring, state v1alpha
 	if err != nil {
 		return err
 	}
-	return followCA(cc, ring, state.Stage)
+	return followCA(cc, record, state.Stage)
 }
 
 // link has the old CA vouch for the new one, for nodes that have not moved and for pods that started before the rotation.
@@ -73,15 +74,15 @@ func link(keys pki.Bundle, newName, oldName string, now time.Time) error {
 }
 
 // enterInnerCA is for a CA that only the control plane and Berth's addons use.
-func enterInnerCA(name, other string) func(*controllercontext.Context, *keyring.Keyring, v1alpha1.KeyRotation) error {
-	return func(cc *controllercontext.Context, ring *keyring.Keyring, state v1alpha1.KeyRotation) error {
+func enterInnerCA(name, other string) func(*controllercontext.Context, *tenantrecord.Record, v1alpha1.KeyRotation) error {
+	return func(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
 		switch state.Stage {
 		case v1alpha1.StageTrusting:
-			return ring.Keys.AddCA(other, fmt.Sprintf("berth-%s-%s-%d", ring.ID, strings.TrimSuffix(name, "-ca"), state.Target), cc.Now)
+			return record.Keys.AddCA(other, fmt.Sprintf("berth-%s-%s-%d", record.ID, strings.TrimSuffix(name, "-ca"), state.Target), cc.Now)
 		case v1alpha1.StageSigning:
-			swap(ring.Keys, name, other, ".crt", ".key")
+			swap(record.Keys, name, other, ".crt", ".key")
 		case v1alpha1.StageDropping:
-			ring.Keys.Remove(other)
+			record.Keys.Remove(other)
 		default:
 		}
 		return nil
@@ -89,52 +90,53 @@ func enterInnerCA(name, other string) func(*controllercontext.Context, *keyring.
 }
 
 // enterStoreUser changes the store before the keyring, so that no pod gets the certificate of a user that does not exist.
-func enterStoreUser(ctx context.Context) func(*controllercontext.Context, *keyring.Keyring, v1alpha1.KeyRotation) error {
-	return func(cc *controllercontext.Context, ring *keyring.Keyring, state v1alpha1.KeyRotation) error {
-		next := ring.Clone()
+func enterStoreUser(ctx context.Context) func(*controllercontext.Context, *tenantrecord.Record, v1alpha1.KeyRotation) error {
+	return func(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
+		next := record.Clone()
 		next.Rotation.StoreUser = state
-		return cc.Store.SetUsers(ctx, ring.ID, next.StoreUsers()...)
+		return cc.Store.SetUsers(ctx, record.ID, next.Keyring().StoreUsers()...)
 	}
 }
 
-func addCA(cc *controllercontext.Context, ring *keyring.Keyring, number int32) error {
+func addCA(cc *controllercontext.Context, record *tenantrecord.Record, number int32) error {
 	secret := cc.Spec.Certificates.CASecretName
 	switch {
 	case secret == "":
-		return ring.Keys.AddCA(key.OtherCA, fmt.Sprintf("berth-%s-%d", ring.ID, number), cc.Now)
+		return record.Keys.AddCA(key.OtherCA, fmt.Sprintf("berth-%s-%d", record.ID, number), cc.Now)
 	case cc.NewCA == nil:
 		return chain.Invalid(v1alpha1.ReasonInvalidCA,
-			"Berth never replaces a CA of your own; put the next one in Secret %s, or set spec.certificates.rotation.ca back to %d", secret, ring.Rotation.CA.Completed)
+			"Berth never replaces a CA of your own; put the next one in Secret %s, or set spec.certificates.rotation.ca back to %d", secret,
+			record.Rotation.CA.Completed)
 	default:
-		ring.Keys.Put(key.OtherCA, *cc.NewCA)
+		record.Keys.Put(key.OtherCA, *cc.NewCA)
 		return nil
 	}
 }
 
-func enterServiceAccount(_ *controllercontext.Context, ring *keyring.Keyring, state v1alpha1.KeyRotation) error {
+func enterServiceAccount(_ *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
 	switch state.Stage {
 	case v1alpha1.StageTrusting:
-		return ring.Keys.AddSigningKey(key.OtherServiceAccount)
+		return record.Keys.AddSigningKey(key.OtherServiceAccount)
 	case v1alpha1.StageSigning:
-		swap(ring.Keys, key.ServiceAccount, key.OtherServiceAccount, ".pub", ".key")
+		swap(record.Keys, key.ServiceAccount, key.OtherServiceAccount, ".pub", ".key")
 	case v1alpha1.StageDropping:
-		drop(ring.Keys, key.OtherServiceAccount, ".pub", ".key")
+		drop(record.Keys, key.OtherServiceAccount, ".pub", ".key")
 	default:
 	}
 	return nil
 }
 
-func enterEncryption(_ *controllercontext.Context, ring *keyring.Keyring, state v1alpha1.KeyRotation) error {
-	newestFirst, err := secretbox.Of(ring.Keys, v1alpha1.KeyRotation{})
+func enterEncryption(_ *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
+	newestFirst, err := secretbox.Of(record.Keys, v1alpha1.KeyRotation{})
 	if err != nil {
 		return err
 	}
 	switch state.Stage {
 	case v1alpha1.StageTrusting:
-		secretbox.Add(ring.Keys, newestFirst[0].Number+1)
+		secretbox.Add(record.Keys, newestFirst[0].Number+1)
 	case v1alpha1.StageDropping:
 		for _, old := range newestFirst[1:] {
-			delete(ring.Keys, old.Entry())
+			delete(record.Keys, old.Entry())
 		}
 	default:
 	}

@@ -27,24 +27,24 @@ const publishedRetry = 2 * time.Second
 // dropPublishedCAs takes out of that ConfigMap each CA that the pods no longer trust, and reports whether that is done. An API server
 // only ever adds to it, and a restore brings back an older one. It writes to the store itself, where no webhook can refuse the change.
 func (r *Resource) dropPublishedCAs(ctx context.Context, cc *controllercontext.Context) bool {
-	ring := cc.Keyring
+	record := cc.Record
 	var never v1alpha1.KeyRotation
-	if state := ring.Rotation; state.CA == never && state.FrontProxy == never && state.Kubeconfigs == never {
+	if state := record.Rotation; state.CA == never && state.FrontProxy == never && state.Kubeconfigs == never {
 		return true
 	}
 	trusted := map[string][]byte{
-		"client-ca-file":               keyring.ClientCAs(ring.Keys),
-		"requestheader-client-ca-file": ring.Keys.Trusted(key.FrontProxyCA, key.OtherFrontProxyCA),
+		"client-ca-file":               keyring.ClientCAs(record.Keys),
+		"requestheader-client-ca-file": record.Keys.Trusted(key.FrontProxyCA, key.OtherFrontProxyCA),
 	}
-	digest := naming.Digest(16, ring.DataStore, ring.Prefix, trusted)
+	digest := naming.Digest(16, record.DataStore, record.Prefix, trusted)
 	if done, _ := r.published.Load(cc.Name()); done == digest {
 		return true
 	}
 	var contended bool
-	err := cc.Store.Rewrite(ctx, ring.Prefix+"/configmaps/kube-system/"+published, func(value []byte) []byte { return keepTrusted(value, trusted) })
+	err := cc.Store.Rewrite(ctx, record.Prefix+"/configmaps/kube-system/"+published, func(value []byte) []byte { return keepTrusted(value, trusted) })
 	if err == nil {
 		// Rewrite gives way to a write that comes between, so only a second look is proof.
-		err = cc.Store.Rewrite(ctx, ring.Prefix+"/configmaps/kube-system/"+published, func(value []byte) []byte {
+		err = cc.Store.Rewrite(ctx, record.Prefix+"/configmaps/kube-system/"+published, func(value []byte) []byte {
 			contended = contended || keepTrusted(value, trusted) != nil
 			return nil
 		})

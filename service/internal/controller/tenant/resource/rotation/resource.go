@@ -6,14 +6,14 @@ package rotation
 import (
 	"sync"
 
-	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/reconcile/requirement"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Keyrings keyring.Keyrings
+	Records tenantrecord.Records
 	// Rewrites runs the rewriting of Secrets under a new key.
 	Rewrites jobs.Jobs[struct{}]
 }
@@ -27,10 +27,7 @@ type Resource struct {
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config}, nil
+	return &Resource{config: config}, requirement.Check(config)
 }
 
 // Name implements chain.Resource.

@@ -19,6 +19,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/secretbox"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 1000) }
@@ -29,23 +30,23 @@ type state struct {
 }
 
 func observe(w *tt.World, _ tt.Pass) state {
-	ring := w.Context().Keyring
-	added := slices.DeleteFunc(slices.Sorted(maps.Keys(ring.Keys)), func(entry string) bool { return w.Keyring().Data[entry] != nil })
-	r := ring.Rotation
+	record := w.Context().Record
+	added := slices.DeleteFunc(slices.Sorted(maps.Keys(record.Keys)), func(entry string) bool { return w.Keyring().Data[entry] != nil })
+	r := record.Rotation
 	return state{string(r.CA.Stage + "/" + r.ServiceAccount.Stage + "/" + r.Encryption.Stage), strings.Join(added, " ")}
 }
 
 func method(w *tt.World) tt.Method {
-	r, err := New(Config{Keyrings: w.Keyrings, Rewrites: &jobstest.Inline[struct{}]{}})
+	r, err := New(Config{Records: w.Records, Rewrites: &jobstest.Inline[struct{}]{}})
 	w.Must(err)
 	return r.EnsureCreated
 }
 
 // rolledOut makes the pods run with the keyring as it is now.
 func rolledOut(w *tt.World) {
-	now := w.Context().Keyring.Rotation
+	now := w.Context().Record.Rotation
 	w.Adjust = func(cc *controllercontext.Context) {
-		r := cc.Keyring.Rotation
+		r := cc.Record.Rotation
 		cc.TunnelCurrent, cc.Bootstrap.Known = true, true
 		cc.RolledOut = r.CA.Stage == now.CA.Stage && r.ServiceAccount.Stage == now.ServiceAccount.Stage && r.Encryption.Stage == now.Encryption.Stage
 	}
@@ -78,10 +79,10 @@ func TestNodesAreToldToMoveOnlyOnceTheyCan(t *testing.T) {
 		return fmt.Sprint(w.Tenant.Status.Certificates.Rotation.CA.Stage, " ", pass.Condition(v1alpha1.ConditionRotating).Reason)
 	}
 	refused := controllercontext.Inside{Known: true, Outcome: tenantapi.Outcome{Failure: "simulated refusal"}}
-	tt.Equal(t, "while cluster-info is being written", "Signing Rotating", shown(controllercontext.Inside{}))
-	tt.Equal(t, "while it is refused", "Signing Rotating", shown(refused))
-	tt.Equal(t, "once it is written", "Moving WaitingForNodes", shown(controllercontext.Inside{Known: true}))
-	tt.Equal(t, "after a restart of the operator", "Moving WaitingForNodes", shown(controllercontext.Inside{}))
+	testenv.Equal(t, "while cluster-info is being written", "Signing Rotating", shown(controllercontext.Inside{}))
+	testenv.Equal(t, "while it is refused", "Signing Rotating", shown(refused))
+	testenv.Equal(t, "once it is written", "Moving WaitingForNodes", shown(controllercontext.Inside{Known: true}))
+	testenv.Equal(t, "after a restart of the operator", "Moving WaitingForNodes", shown(controllercontext.Inside{}))
 }
 
 func TestEnsureCreated(t *testing.T) {
@@ -89,7 +90,7 @@ func TestEnsureCreated(t *testing.T) {
 	moved := tt.Result{Writes: []string{"update Secret keyring"}, Conditions: tt.Conditions{"Rotating": "True Rotating"}}
 	rotating := func(reason string) tt.Conditions { return tt.Conditions{"Rotating": "True " + reason} }
 	const otherCA, otherAccount = "ca-other.crt ca-other.key", "sa-other.key sa-other.pub"
-	const linked, otherTunnel = "ca-links.crt " + otherCA, "tunnel-ca-other.crt tunnel-ca-other.key"
+	const linked, otherTunnel = "ca-links.crt " + otherCA + " client-ca-old.crt client-ca-old.key", "tunnel-ca-other.crt tunnel-ca-other.key"
 	tunnel := v1alpha1.Rotation{Tunnel: 1}
 	also := func(adjust func(*controllercontext.Context)) func(*tt.World) {
 		return func(w *tt.World) {
@@ -120,7 +121,7 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"a node reports the old CA": {
 			Reason: "A report from an earlier rotation is no evidence.",
-			Given:  after(ca, 3, func(w *tt.World) { w.Tenants.Items[0].CA = w.Context().Keyring.Keys.Pair(key.OtherCA).Fingerprint() }),
+			Given:  after(ca, 3, func(w *tt.World) { w.Tenants.Items[0].CA = w.Context().Record.Keys.Pair(key.OtherCA).Fingerprint() }),
 			Want:   tt.Result{Conditions: rotating("WaitingForNodes")},
 			State:  state{"Moving//", linked},
 		},
@@ -131,14 +132,14 @@ func TestEnsureCreated(t *testing.T) {
 		},
 		"every node has moved": {
 			Reason: "Nothing else holds the rotation back.",
-			Given:  after(ca, 3, func(w *tt.World) { w.Tenants.Items[0].CA = w.Context().Keyring.Keys.Pair(key.CA).Fingerprint() }),
+			Given:  after(ca, 3, func(w *tt.World) { w.Tenants.Items[0].CA = w.Context().Record.Keys.Pair(key.CA).Fingerprint() }),
 			Want:   moved,
 			State:  state{"Serving//", linked},
 		},
 		"a kubelet still serves under the old CA": {
 			Reason: "Logs and exec would fail once the old CA is dropped.",
 			Given: after(ca, 3, func(w *tt.World) {
-				keys := w.Context().Keyring.Keys
+				keys := w.Context().Record.Keys
 				w.Tenants.Items[0].CA, w.Tenants.Items[0].Serving.CA = keys.Pair(key.CA).Fingerprint(), keys.Pair(key.OtherCA).Fingerprint()
 			}),
 			Want:  tt.Result{Conditions: rotating("WaitingForNodes")},
@@ -221,22 +222,22 @@ func TestEnsureCreated(t *testing.T) {
 func TestSecretsAreRewrittenBeforeTheOldKeyGoes(t *testing.T) {
 	w := tt.NewWorld(t)
 	after(v1alpha1.Rotation{Encryption: 1}, 3)(w)
-	ring := w.Context().Keyring
-	keys, err := secretbox.Of(ring.Keys, ring.Rotation.Encryption)
+	record := w.Context().Record
+	keys, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	w.Must(err)
-	name := ring.Prefix + "/secrets/default/a"
+	name := record.Prefix + "/secrets/default/a"
 	w.Store.Limits.Rewritable = map[string][]byte{name: keys[1].Seal([]byte("kept"))}
 	w.Call(method(w))
 
-	left, err := secretbox.Of(w.Context().Keyring.Keys, v1alpha1.KeyRotation{})
+	left, err := secretbox.Of(w.Context().Record.Keys, v1alpha1.KeyRotation{})
 	w.Must(err)
 	plain, _, err := left.Open(w.Store.Limits.Rewritable[name])
-	tt.Equal(t, "keys and value", []any{1, "kept", nil}, []any{len(left), string(plain), err})
+	testenv.Equal(t, "keys and value", []any{1, "kept", nil}, []any{len(left), string(plain), err})
 }
 
 func TestEnsureDeleted(t *testing.T) {
 	deleted := func(w *tt.World) tt.Method {
-		r, err := New(Config{Keyrings: w.Keyrings, Rewrites: &jobstest.Inline[struct{}]{}})
+		r, err := New(Config{Records: w.Records, Rewrites: &jobstest.Inline[struct{}]{}})
 		w.Must(err)
 		return r.EnsureDeleted
 	}

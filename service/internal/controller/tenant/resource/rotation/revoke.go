@@ -1,8 +1,6 @@
 package rotation
 
 import (
-	"fmt"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -10,24 +8,25 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 func revocable(cc *controllercontext.Context) bool {
-	return key.SeparateCredentials(cc.Object) && cc.Keyring.Rotation.ClusterCAKubeconfigs != v1alpha1.ClusterCAIssuing
+	return cc.Record.Rotation.ClusterCAKubeconfigs != v1alpha1.ClusterCAIssuing
 }
 
 // revoke begins or ends a revocation, and reports whether one has begun. It waits for nothing to begin, since a holder
 // of a kubeconfig may be what keeps the tenant from serving. It ends when no pod is left that a holder could be connected to.
-func revoke(cc *controllercontext.Context, ring *keyring.Keyring, settled bool) (begun bool) {
-	state, asked := &ring.Rotation.Kubeconfigs, cc.Spec.Certificates.Rotation.Kubeconfigs
+func revoke(cc *controllercontext.Context, record *tenantrecord.Record, settled bool) (begun bool) {
+	state, asked := &record.Rotation.Kubeconfigs, cc.Spec.Certificates.Rotation.Kubeconfigs
 	switch {
 	case !revocable(cc) || cc.Hold != nil:
 	case asked > max(state.Completed, state.Target):
-		if err := promoteClientCA(cc, ring); err != nil {
+		if err := promoteClientCA(cc, record); err != nil {
 			cc.Report(err)
 			return false
 		}
-		ring.Keys.Remove(keyring.OldClientCA)
+		record.Keys.Remove(keyring.OldClientCA)
 		state.Target, state.Stage, state.Since = asked, v1alpha1.StageDropping, new(metav1.NewTime(cc.Now))
 		return true
 	case state.Stage != "" && (settled || cc.Spec.Hibernated && len(cc.Workload.Pods) == 0 && cc.FilesDigest != ""):
@@ -37,10 +36,10 @@ func revoke(cc *controllercontext.Context, ring *keyring.Keyring, settled bool) 
 }
 
 // promoteClientCA lets the next client CA sign, makes another to follow it, and keeps the last one as the old.
-func promoteClientCA(cc *controllercontext.Context, ring *keyring.Keyring) error {
-	keys := ring.Keys
+func promoteClientCA(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	keys := record.Keys
 	next := keys.Pair(keyring.NextClientCA)
-	if err := keyring.AddClientCA(keys, keyring.NextClientCA, ring.ID, cc.Now); err != nil {
+	if err := keyring.AddClientCA(keys, keyring.NextClientCA, record.ID, cc.Now); err != nil {
 		return err
 	}
 	keys.Put(keyring.OldClientCA, keys.Pair(key.ClientCA))
@@ -49,21 +48,18 @@ func promoteClientCA(cc *controllercontext.Context, ring *keyring.Keyring) error
 }
 
 // followCA replaces the client CAs along with the cluster CA, so that its rotation ends every earlier certificate.
-func followCA(cc *controllercontext.Context, ring *keyring.Keyring, stage v1alpha1.RotationStage) error {
-	if len(ring.Keys.Pair(keyring.NextClientCA).Cert) == 0 {
-		return nil
-	}
-	switch earlier := &ring.Rotation.ClusterCAKubeconfigs; stage {
+func followCA(cc *controllercontext.Context, record *tenantrecord.Record, stage v1alpha1.RotationStage) error {
+	switch earlier := &record.Rotation.ClusterCAKubeconfigs; stage {
 	case v1alpha1.StageTrusting:
 		// The one that waited has been in backups.
-		return keyring.AddClientCA(ring.Keys, keyring.NextClientCA, ring.ID, cc.Now)
+		return keyring.AddClientCA(record.Keys, keyring.NextClientCA, record.ID, cc.Now)
 	case v1alpha1.StageSigning:
 		if *earlier == v1alpha1.ClusterCAValid {
 			*earlier = v1alpha1.ClusterCAEnding
 		}
-		return promoteClientCA(cc, ring)
+		return promoteClientCA(cc, record)
 	case v1alpha1.StageDropping:
-		ring.Keys.Remove(keyring.OldClientCA)
+		record.Keys.Remove(keyring.OldClientCA)
 	case "":
 		if *earlier == v1alpha1.ClusterCAEnding {
 			*earlier = ""
@@ -74,18 +70,14 @@ func followCA(cc *controllercontext.Context, ring *keyring.Keyring, stage v1alph
 }
 
 // unrevoked says which kubeconfigs still work although a revocation was asked for.
-func unrevoked(cc *controllercontext.Context, ring *keyring.Keyring) controlloop.Cause {
-	state := ring.Rotation.Kubeconfigs
+func unrevoked(cc *controllercontext.Context, record *tenantrecord.Record) controlloop.Cause {
+	state := record.Rotation.Kubeconfigs
 	switch open := cc.Spec.Certificates.Rotation.Kubeconfigs > state.Completed; {
-	case open && !key.SeparateCredentials(cc.Object):
-		return controlloop.Cause{Reason: v1alpha1.ReasonNotRevocable, Message: fmt.Sprintf(
-			"none is revoked, since the cluster CA signs them all in pods of Berth 0.2.0; give the annotation %s a new value, then run berth rotate --ca",
-			v1alpha1.RefreshComponentsAnnotation)}
 	case state.Stage != "":
 		return controlloop.Cause{Reason: v1alpha1.ReasonRotating, Message: "the control plane drops the earlier ones, and their open connections"}
 	case open:
 		return controlloop.Cause{Reason: v1alpha1.ReasonRotating, Message: doing[""]}
-	case state.Completed > 0 && ring.Rotation.ClusterCAKubeconfigs == v1alpha1.ClusterCAValid:
+	case state.Completed > 0 && record.Rotation.ClusterCAKubeconfigs == v1alpha1.ClusterCAValid:
 		return controlloop.Cause{Reason: v1alpha1.ReasonNotRevocable,
 			Message: "those that the cluster CA signed under Berth 0.2.0 are not revoked; end them with berth rotate --ca"}
 	default:

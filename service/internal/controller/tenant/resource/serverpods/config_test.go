@@ -8,6 +8,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/document"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestAccessFlagsNameJustTheMountedFiles(t *testing.T) {
@@ -51,8 +52,8 @@ func TestAccessFlagsNameJustTheMountedFiles(t *testing.T) {
 					}
 				}
 			}
-			tt.Equal(t, "flags", append(want, c.flags...), accessFlags(w.Context(), apiServerConfig(w.Context())))
-			tt.Equal(t, "files", c.files, mounted)
+			testenv.Equal(t, "flags", append(want, c.flags...), accessFlags(w.Context(), apiServerConfig(w.Context())))
+			testenv.Equal(t, "files", c.files, mounted)
 		})
 	}
 }
@@ -69,7 +70,7 @@ func TestOIDCUsersHaveAPrefix(t *testing.T) {
 		"the user's own":        {"email", new("id:"), "id:"},
 	} {
 		config := authenticationConfig([]v1alpha1.OIDC{{IssuerURL: "https://id.example.com", UsernameClaim: c.claim, UsernamePrefix: c.prefix}})
-		tt.Equal[any](t, name, document.Document{"username": document.Document{"claim": c.claim, "prefix": c.want}},
+		testenv.Equal[any](t, name, document.Document{"username": document.Document{"claim": c.claim, "prefix": c.want}},
 			config["jwt"].([]document.Document)[0]["claimMappings"])
 	}
 }
@@ -96,5 +97,5 @@ func TestPodsRunTheStepAndNotTheTarget(t *testing.T) {
 		_, tag, _ := strings.Cut(container.Image, ":")
 		versions = append(versions, tag)
 	}
-	tt.Equal(t, "annotation and tags", []string{"v1.35.2", "v1.35.2", "v1.35.2", "v1.35.2"}, versions)
+	testenv.Equal(t, "annotation and tags", []string{"v1.35.2", "v1.35.2", "v1.35.2", "v1.35.2"}, versions)
 }

@@ -7,9 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/podspec"
 )
@@ -58,11 +58,6 @@ func prerequisite(cc *controllercontext.Context) string {
 }
 
 func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
-	if revision := cc.Object.Status.Components.Revision; revision > key.Revision {
-		return chain.Invalid(v1alpha1.ReasonValidationFailed,
-			"the pods are of rendering revision %d, from a newer Berth; upgrade Berth, or set the annotation %s to a new value",
-			revision, v1alpha1.RefreshComponentsAnnotation)
-	}
 	objects, owner := r.config.Objects, key.Owner(cc.Object)
 	// The policy comes first, so that no pod ever runs without it.
 	if err := owned.Apply(ctx, objects, owner, r.networkPolicy(cc)); err != nil {
@@ -75,10 +70,13 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 	if held, err := r.holdChange(ctx, cc, desired); held || err != nil {
 		return err
 	}
-	if err := owned.Apply(ctx, objects, owner, desired, podspec.KeepRestart); err != nil {
+	live, err := owned.ApplyPinned(ctx, objects, owner, desired, cc.Pins().ControlPlane, podspec.KeepRestart)
+	if err != nil {
 		return err
+	} else if apply.HasInputs(live) {
+		cc.EndAdoption()
 	}
-	cc.Template = desired.Spec.Template.Annotations[key.TemplateAnnotation]
+	cc.Template = live.Spec.Template.Annotations[key.TemplateAnnotation]
 	cc.RolledOut = cc.Workload.Exists && len(cc.Workload.Pods) == int(key.Replicas(cc.Spec)) &&
 		!slices.ContainsFunc(cc.Workload.Pods, func(p controllercontext.Pod) bool { return p.Leaving || !p.Ready || p.Template != cc.Template })
 

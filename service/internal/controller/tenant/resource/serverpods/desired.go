@@ -2,7 +2,6 @@ package serverpods
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -24,7 +23,9 @@ type program struct {
 	files       []string
 	port        int32
 	ready, live string
-	tuning      tuning
+	// readyPeriod is the seconds between its readiness probes.
+	readyPeriod int32
+	size        size
 }
 
 func deployment(cc *controllercontext.Context) *appsv1.Deployment {
@@ -51,15 +52,19 @@ func pod(cc *controllercontext.Context, files map[string]string) corev1.PodSpec 
 	// The API server's drain, and the minute that it gives a request in flight.
 	spec.TerminationGracePeriodSeconds = new(int64(70))
 
-	spec.PriorityClassName = priorityClass(cc.Object.Status.Components.Revision, plane)
-	tuned := tunings(cc.Object.Status.Components.Revision)
 	for _, p := range []program{
 		{
-			"kube-apiserver", plane.APIServer, append(apiServerFlags(cc), accessFlags(cc, files)...), apiServerFiles(cc), key.APIPort, "/readyz",
-			"/livez?exclude=etcd", tuned[0],
+			name: "kube-apiserver", settings: plane.APIServer, flags: append(apiServerFlags(cc), accessFlags(cc, files)...), files: key.APIServerFiles(),
+			port: key.APIPort, ready: "/readyz", live: "/livez?exclude=etcd", readyPeriod: 1, size: size{"100m", "256Mi", 32},
 		},
-		{"kube-controller-manager", plane.ControllerManager, controllerManagerFlags(cc), controllerManagerFiles(cc), 10257, "/healthz", "/healthz", tuned[1]},
-		{"kube-scheduler", plane.Scheduler, schedulerFlags(), key.SchedulerFiles(), 10259, "/healthz", "/healthz", tuned[2]},
+		{
+			name: "kube-controller-manager", settings: plane.ControllerManager, flags: controllerManagerFlags(cc), files: key.ControllerManagerFiles(),
+			port: 10257, ready: "/healthz", live: "/healthz", readyPeriod: 2, size: size{"25m", "64Mi", 16},
+		},
+		{
+			name: "kube-scheduler", settings: plane.Scheduler, flags: schedulerFlags(), files: key.SchedulerFiles(),
+			port: 10259, ready: "/healthz", live: "/healthz", readyPeriod: 2, size: size{"10m", "32Mi", 16},
+		},
 	} {
 		container, volumes := p.render(cc)
 		spec.Containers, spec.Volumes = append(spec.Containers, container), append(spec.Volumes, volumes...)
@@ -74,23 +79,19 @@ func pod(cc *controllercontext.Context, files map[string]string) corev1.PodSpec 
 
 func (p program) render(cc *controllercontext.Context) (corev1.Container, []corev1.Volume) {
 	image := cc.Object.Status.Components.ImageRegistry + "/" + p.name + ":" + cc.Object.Status.StepVersion
-	container := podspec.Container(p.name, image, slices.Concat([]string{p.name}, p.flags, p.tuning.flags)...)
+	container := podspec.Explained(p.name, image, append([]string{p.name}, p.flags...)...)
 	for _, arg := range p.settings.ExtraArgs {
 		container.Command = append(container.Command, "--"+arg.Name+"="+podspec.Literal(arg.Value))
 	}
-	container.Ports, container.Env = []corev1.ContainerPort{{ContainerPort: p.port}}, p.tuning.env(p.settings.GCPercent)
+	container.Ports = []corev1.ContainerPort{{ContainerPort: p.port}}
 
 	// A start is noticed within a second, and may take ten minutes on a starved node.
 	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, 1, 600)
-	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, p.tuning.readyPeriod, p.tuning.readyFailures)
+	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, p.readyPeriod, 5)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.live, 20, 6)
 
-	container.Resources = p.tuning.resources(p.settings.Resources, cc.Spec.DataStore)
-	container.Env = append(container.Env, p.tuning.softLimit(container.Resources)...)
-	if cc.Object.Status.Components.Revision > 2 {
-		// The end of the log then stands in the pod's status after a crash, for podhealth to quote from.
-		container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	}
+	container.Resources = p.size.resources(p.settings.Resources, cc.Spec.DataStore)
+	container.Env = collectorEnv(p.settings.GCPercent, container.Resources)
 
 	volumes := []corev1.Volume{podspec.SecretVolume(p.name, key.PodSecret(cc.Object).Name, p.files...)}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: p.name, MountPath: key.FilesDir, ReadOnly: true}}

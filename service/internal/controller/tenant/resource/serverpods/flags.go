@@ -15,13 +15,9 @@ func cert(pair string) string       { return key.Path(pair + ".crt") }
 func privateKey(pair string) string { return key.Path(pair + ".key") }
 
 func apiServerFlags(cc *controllercontext.Context) []string {
-	delay, grace := drain(cc.Object.Status.Components.Revision)
-	clientCAs, kubelets := cert(key.CA), []string(nil)
-	if key.SeparateCredentials(cc.Object) {
-		clientCAs = key.Path(key.ClientCAsFile)
-		if !cc.Keyring.Rotation.UnverifiedKubelets {
-			kubelets = []string{"--kubelet-certificate-authority=" + cert(key.CA)}
-		}
+	var kubelets []string
+	if cc.Record.Keyring().VerifiesKubelets() {
+		kubelets = []string{"--kubelet-certificate-authority=" + cert(key.CA)}
 	}
 	return append([]string{
 		// Workers cannot reach a pod's address, so it must not become default/kubernetes.
@@ -41,7 +37,7 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 		"--etcd-compaction-interval=0",
 		"--encryption-provider-config=" + key.Path(key.EncryptionConfigFile),
 
-		"--client-ca-file=" + clientCAs,
+		"--client-ca-file=" + key.Path(key.ClientCAsFile),
 		"--enable-bootstrap-token-auth=true",
 		"--authorization-mode=Node,RBAC",
 		"--enable-admission-plugins=NodeRestriction",
@@ -62,8 +58,8 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 
 		"--profiling=false",
 		// A pod that is told to stop serves on until the Service has dropped it, and then ends its watches.
-		"--shutdown-delay-duration=" + delay,
-		"--shutdown-watch-termination-grace-period=" + grace,
+		"--shutdown-delay-duration=4s",
+		"--shutdown-watch-termination-grace-period=1s",
 	}, kubelets...)
 }
 
@@ -78,7 +74,7 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		"--service-account-private-key-file="+privateKey(key.ServiceAccount),
 		"--root-ca-file="+cert(key.CA),
 	)
-	flags = append(append(flags, signerFlags(cc)...),
+	flags = append(append(flags, signerFlags()...),
 		"--profiling=false",
 		"--allocate-node-cidrs=true",
 		"--cluster-cidr="+strings.Join(network.PodCIDRs, ","),
@@ -96,14 +92,11 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 
 // signerFlags leave nodes' certificates to the cluster CA. Any other client's comes from the
 // client CA, so that a revocation also ends those that an admin had signed for itself.
-func signerFlags(cc *controllercontext.Context) []string {
+func signerFlags() []string {
 	signs := func(signer, certificate, pair string) []string {
 		return []string{"--cluster-signing-" + signer + "cert-file=" + certificate, "--cluster-signing-" + signer + "key-file=" + privateKey(pair)}
 	}
 	clusterCA := key.Path(key.SignerFile)
-	if !key.SeparateCredentials(cc.Object) {
-		return signs("", clusterCA, key.CA)
-	}
 	return slices.Concat(
 		signs("kubelet-client-", clusterCA, key.CA),
 		signs("kubelet-serving-", clusterCA, key.CA),
@@ -128,7 +121,12 @@ func nodeMaskFlag(pods netip.Prefix) []string {
 }
 
 func schedulerFlags() []string {
-	return append(clientFlags(key.Scheduler), "--config="+key.Path(key.SchedulerConfigFile))
+	return append(clientFlags(key.Scheduler),
+		"--config="+key.Path(key.SchedulerConfigFile),
+		// The lease is the evidence that the scheduler works, and a user's --config could move it.
+		"--leader-elect-resource-namespace=kube-system",
+		"--leader-elect-resource-name=kube-scheduler",
+	)
 }
 
 func clientFlags(pair string) []string {
@@ -139,25 +137,13 @@ func clientFlags(pair string) []string {
 		// The lookup would fail, and end the program, while the API server beside it is starting.
 		"--authentication-skip-lookup=true",
 		"--client-ca-file=" + cert(key.CA),
+		// It answers probes with its client certificate, which the kubelet does not check.
+		// Given none, it makes two RSA keys at each start, while the API server beside it needs the processor.
+		"--tls-cert-file=" + cert(pair),
+		"--tls-private-key-file=" + privateKey(pair),
 		// A rolling change runs two, even with one replica. The lease outlasts a store's own election.
 		"--leader-elect=true",
 		"--leader-elect-lease-duration=30s",
 		"--leader-elect-renew-deadline=25s",
 	}
-}
-
-// apiServerFiles are the files that kube-apiserver may read.
-func apiServerFiles(cc *controllercontext.Context) []string {
-	if !key.SeparateCredentials(cc.Object) {
-		return key.APIServerFiles()
-	}
-	return append(key.APIServerFiles(), key.ClientCAsFile)
-}
-
-// controllerManagerFiles are the files that kube-controller-manager may read.
-func controllerManagerFiles(cc *controllercontext.Context) []string {
-	if !key.SeparateCredentials(cc.Object) {
-		return key.ControllerManagerFiles()
-	}
-	return append(key.ControllerManagerFiles(), key.ClientCA+".crt", key.ClientCA+".key")
 }

@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/controller/tenant/validation"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestMain(m *testing.M) { seeded.Run(m, 1000) }
@@ -30,25 +31,23 @@ func TestExtraArgsStayText(t *testing.T) {
 		w.Addressed()
 		own := len(pod(w.Context(), nil).Containers[0].Command)
 		w.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "x", Value: value}}
-		tt.Equal(t, "arguments after Berth's own", []string{want}, pod(w.Context(), nil).Containers[0].Command[own:])
+		testenv.Equal(t, "arguments after Berth's own", []string{want}, pod(w.Context(), nil).Containers[0].Command[own:])
 	}
 }
 
-func TestGCPercentReplacesTheDefault(t *testing.T) {
-	for revision, want := range map[int32][]string{1: {"200"}, 2: {"50", "200", "30"}} {
-		w := tt.NewWorld(t)
-		w.Addressed()
-		w.Tenant.Status.Components.Revision, w.Tenant.Spec.ControlPlane.ControllerManager.GCPercent = revision, 200
-		var got []string
-		for _, container := range pod(w.Context(), nil).Containers {
-			for _, variable := range container.Env {
-				if variable.Name == "GOGC" {
-					got = append(got, variable.Value)
-				}
+func TestGCPercentReachesOnlyItsProgram(t *testing.T) {
+	w := tt.NewWorld(t)
+	w.Addressed()
+	w.Tenant.Spec.ControlPlane.ControllerManager.GCPercent = 200
+	got := map[string]string{}
+	for _, container := range pod(w.Context(), nil).Containers {
+		for _, variable := range container.Env {
+			if variable.Name == "GOGC" {
+				got[container.Name] = variable.Value
 			}
 		}
-		tt.Equal(t, "GOGC", want, got)
 	}
+	testenv.Equal(t, "GOGC", map[string]string{"kube-controller-manager": "200"}, got)
 }
 
 func TestNodeMaskFlag(t *testing.T) {
@@ -63,7 +62,7 @@ func TestNodeMaskFlag(t *testing.T) {
 		"fd00::/112":    "--node-cidr-mask-size-ipv6=120",
 		"fd00::/124":    "--node-cidr-mask-size-ipv6=124",
 	} {
-		tt.Equal(t, cidr, want, strings.Join(nodeMaskFlag(netip.MustParsePrefix(cidr)), " "))
+		testenv.Equal(t, cidr, want, strings.Join(nodeMaskFlag(netip.MustParsePrefix(cidr)), " "))
 	}
 }
 
@@ -104,7 +103,7 @@ func TestUsersCannotOverrideTheFlagsThatBerthRestsOn(t *testing.T) {
 			spec := tt.FullSpec()
 			validation.Components(&spec.ControlPlane)[i].ExtraArgs = []v1alpha1.Arg{{Name: name, Value: "x"}}
 			_, err := validation.Accept(&spec)
-			tt.Equal(t, "--"+name+" is accepted", slices.Contains(theirs, name), err == nil)
+			testenv.Equal(t, "--"+name+" is accepted", slices.Contains(theirs, name), err == nil)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package serverpods
 
 import (
-	"fmt"
 	"net/netip"
 	"testing"
 
@@ -9,6 +8,7 @@ import (
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/storekey"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 // storeAt is a simulated store with endpoints of the test's choice.
@@ -19,11 +19,7 @@ type storeAt struct {
 
 func (s storeAt) Access() etcd.Access { return etcd.Access{Endpoints: s.endpoints} }
 
-func TestRevision1(t *testing.T) { compareRevision(t, 1) }
-func TestRevision2(t *testing.T) { compareRevision(t, 2) }
-func TestRevision3(t *testing.T) { compareRevision(t, 3) }
-
-func compareRevision(t *testing.T, revision int32) {
+func TestGolden(t *testing.T) {
 	for name, c := range map[string]struct {
 		spec      v1alpha1.TenantClusterSpec
 		endpoints []string
@@ -42,15 +38,14 @@ func compareRevision(t *testing.T, revision int32) {
 			w := tt.NewWorld(t)
 			w.Tenant.Spec = c.spec
 			w.Addressed()
-			w.Tenant.Status.Components.Revision, w.Tenant.Status.Endpoint.PreviousHosts = revision, c.previous
+			w.Tenant.Status.Endpoint.PreviousHosts = c.previous
 			cc := w.Context()
 			cc.Store = storeAt{w.Store, c.endpoints}
 			r, err := New(Config{Objects: w.Objects, Namespace: tt.BerthNamespace, BlockedRanges: c.blocked})
 			w.Must(err)
 
-			tt.Golden(t, fmt.Sprintf("revision-%d/%s-deployment.yaml", revision, name), deployment(cc))
-			// No later revision changes the policy.
-			tt.Golden(t, "revision-1/"+name+"-networkpolicy.yaml", r.networkPolicy(cc))
+			testenv.Golden(t, name+"-deployment.yaml", deployment(cc))
+			testenv.Golden(t, name+"-networkpolicy.yaml", r.networkPolicy(cc))
 		})
 	}
 }

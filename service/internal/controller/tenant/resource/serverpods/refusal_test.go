@@ -9,6 +9,7 @@ import (
 
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestRefusalIsAskedForAgain(t *testing.T) {
@@ -27,20 +28,20 @@ func TestRefusalIsAskedForAgain(t *testing.T) {
 	refuse(`pods "set-abcde" is forbidden: exceeded quota`)
 	w.Workload.Refusal = "what the Deployment has kept"
 	fresh := w.Call(ensure)
-	tt.Says(t, strings.Join(fresh.Messages, " "), "cannot be created: exceeded quota")
-	tt.Equal(t, "next look", refusalLifetime, fresh.Result.RequeueAfter)
+	testenv.Says(t, strings.Join(fresh.Messages, " "), "cannot be created: exceeded quota")
+	testenv.Equal(t, "next look", refusalLifetime, fresh.Result.RequeueAfter)
 
 	w.Now = w.Now.Add(refusalLifetime)
-	tt.Equal(t, "an old refusal", tt.Result{Writes: []string{"patch-status ReplicaSet set"}, RequeueAfter: retryTime}, w.Call(ensure).Result)
+	testenv.Equal(t, "an old refusal", tt.Result{Writes: []string{"status ReplicaSet set"}, RequeueAfter: retryTime}, w.Call(ensure).Result)
 	w.Workload.Refusal = ""
-	tt.Equal(t, "the status stands during the retry", tt.Result{RequeueAfter: retryTime}, w.Call(ensure).Result)
+	testenv.Equal(t, "the status stands during the retry", tt.Result{RequeueAfter: retryTime}, w.Call(ensure).Result)
 
 	refuse("maximum memory usage per Container is 1Mi")
-	tt.Says(t, strings.Join(w.Call(ensure).Messages, " "), "cannot be created: maximum memory")
+	testenv.Says(t, strings.Join(w.Call(ensure).Messages, " "), "cannot be created: maximum memory")
 
 	w.Now = w.Now.Add(refusalLifetime)
 	w.Call(ensure)
 	w.Call(ensure)
 	w.Now = w.Now.Add(retryTime)
-	tt.Equal(t, "no refusal follows", awaited, w.Call(ensure).Result.Conditions)
+	testenv.Equal(t, "no refusal follows", awaited, w.Call(ensure).Result.Conditions)
 }

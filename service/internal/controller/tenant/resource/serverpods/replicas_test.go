@@ -5,6 +5,7 @@ import (
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestScalingAmidUnfinishedChanges(t *testing.T) {
@@ -35,7 +36,7 @@ func TestScalingAmidUnfinishedChanges(t *testing.T) {
 
 			live := w.Deployment()
 			w.Find(live)
-			tt.Equal(t, "replicas", c.want, *live.Spec.Replicas)
+			testenv.Equal(t, "replicas", c.want, *live.Spec.Replicas)
 		})
 	}
 }

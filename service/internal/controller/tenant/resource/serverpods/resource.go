@@ -28,10 +28,7 @@ type Resource struct {
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	if err := requirement.Check(config); err != nil {
-		return nil, err
-	}
-	return &Resource{config: config, retries: retries{tenants: map[types.UID]retry{}}}, nil
+	return &Resource{config: config, retries: retries{tenants: map[types.UID]retry{}}}, requirement.Check(config)
 }
 
 // Name implements chain.Resource.

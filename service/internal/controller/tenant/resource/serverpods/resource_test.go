@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/kube/podhealth"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 type state struct {
@@ -112,14 +113,14 @@ func TestEnsureCreatedApplies(t *testing.T) {
 		},
 		"policy refused": {
 			Reason: "No pod runs without its policy.",
-			Given:  func(w *tt.World) { w.Addressed(); w.RefuseWrite(applied[0], errors.New("simulated outage")) },
+			Given:  func(w *tt.World) { w.Addressed(); w.RefuseAll(applied[0], errors.New("simulated outage")) },
 			Want:   tt.Result{Conditions: awaited, Errors: []string{"transient ReconcileError"}},
 		},
 		"new files": {
 			Reason: "A renewed certificate rolls the pods, which serve meanwhile.",
 			Given: func(w *tt.World) {
 				serving(w)
-				w.Adjust = func(cc *controllercontext.Context) { cc.FilesDigest = "renewed" }
+				w.Adjust = renew
 			},
 			Want:  tt.Result{Writes: updated, Conditions: healthy},
 			State: state{Reached: 1},
@@ -153,13 +154,6 @@ func TestEnsureCreatedApplies(t *testing.T) {
 			Reason: "A new pod need not wait for that.",
 			Given:  func(w *tt.World) { woken(w); w.Workload.Pods[0].Leaving = true },
 			Want:   tt.Result{Writes: updated, Conditions: awaited},
-		},
-		"revision of a newer Berth": {
-			Reason: "An older Berth leaves alone what it cannot render.",
-			Given:  func(w *tt.World) { w.Running(); w.Tenant.Status.Components.Revision = key.Revision + 1 },
-			Want:   tt.Result{Conditions: healthy, Errors: []string{"invalid ValidationFailed"}},
-			State:  state{Reached: 1},
-			Says:   []string{"upgrade Berth"},
 		},
 	})
 }
@@ -262,8 +256,8 @@ func TestUpdateKeepsARolloutRestart(t *testing.T) {
 	runPods(w, 2)
 	live = w.Deployment()
 	w.Find(live)
-	tt.Equal(t, "replicas", 2, *live.Spec.Replicas)
-	tt.Equal(t, "restart", "noon", live.Spec.Template.Annotations[restartedAnnotation])
+	testenv.Equal(t, "replicas", 2, *live.Spec.Replicas)
+	testenv.Equal(t, "restart", "noon", live.Spec.Template.Annotations[restartedAnnotation])
 }
 
 func TestEnsureDeleted(t *testing.T) {
@@ -302,4 +296,8 @@ func TestEnsureDeleted(t *testing.T) {
 		},
 		"never started": {Reason: "Deletion succeeds where creation never ran.", Given: (*tt.World).Terminating},
 	})
+}
+
+func renew(cc *controllercontext.Context) {
+	cc.Record.Keys[key.APIServer+".crt"], cc.FilesDigest = []byte("renewed"), "renewed"
 }

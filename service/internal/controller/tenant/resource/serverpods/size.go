@@ -1,47 +1,38 @@
 package serverpods
 
 import (
-	"cmp"
-	"math/bits"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/podspec"
 )
 
-// smallestSizedQuota is the least that limits are sized for: requests in flight and recent changes take memory whatever is stored.
-const smallestSizedQuota = 512 << 20
+// size is a program's requests, and its memory limit as a multiple of the tenant's quota.
+type size struct {
+	cpu, memory   string
+	limitPerQuota int64
+}
 
 // resources are the user's, or else the defaults. No CPU limit is set, since clients would feel the throttling.
-func (t tuning) resources(given *corev1.ResourceRequirements, store v1alpha1.DataStoreChoice) corev1.ResourceRequirements {
+func (s size) resources(given *corev1.ResourceRequirements, store v1alpha1.DataStoreChoice) corev1.ResourceRequirements {
 	if given != nil {
 		return *given
 	}
-	defaults := corev1.ResourceRequirements{Requests: podspec.Requests(t.cpu, t.memory)}
-	if t.limitPerQuota != 0 {
-		// The quota is rounded up to a power of two, so that most changes of it replace no pod.
-		sized := int64(1) << bits.Len64(uint64(max(store.QuotaBytes(), smallestSizedQuota)-1))
-		defaults.Limits = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(t.limitPerQuota*sized, resource.BinarySI)}
-	}
-	return defaults
+	limit := resource.NewQuantity(s.limitPerQuota*key.SizedQuota(store), resource.BinarySI)
+	return corev1.ResourceRequirements{Requests: podspec.Requests(s.cpu, s.memory), Limits: corev1.ResourceList{corev1.ResourceMemory: *limit}}
 }
 
-// softLimit has Go collect its garbage before the kernel would kill the container for it.
-func (t tuning) softLimit(resources corev1.ResourceRequirements) []corev1.EnvVar {
-	limit := resources.Limits.Memory().Value()
-	if t.limitPerQuota == 0 || limit <= 0 {
-		return nil
+// collectorEnv passes on the user's gcPercent, and has Go collect its garbage before the kernel would kill the container for it.
+func collectorEnv(gcPercent int32, resources corev1.ResourceRequirements) (env []corev1.EnvVar) {
+	if gcPercent != 0 {
+		env = append(env, corev1.EnvVar{Name: "GOGC", Value: strconv.Itoa(int(gcPercent))})
 	}
-	return []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: strconv.FormatInt(limit/10*9, 10)}}
-}
-
-// priorityClass is the user's, or else the one that the chart makes.
-func priorityClass(revision int32, plane v1alpha1.ControlPlane) string {
-	if revision < 3 {
-		return plane.PriorityClassName
+	if limit := resources.Limits.Memory().Value(); limit > 0 {
+		env = append(env, corev1.EnvVar{Name: "GOMEMLIMIT", Value: strconv.FormatInt(limit/10*9, 10)})
 	}
-	return cmp.Or(plane.PriorityClassName, podspec.ControlPlanePriorityClass)
+	return env
 }

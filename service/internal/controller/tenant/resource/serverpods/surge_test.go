@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 func TestSurgeWait(t *testing.T) {
@@ -52,7 +53,7 @@ func TestSurgeWait(t *testing.T) {
 		if c.change != nil {
 			c.change(s)
 		}
-		tt.Equal(t, name, c.want, surgeWait(s.live, s.desired, s.workload, tt.Now))
+		testenv.Equal(t, name, c.want, surgeWait(s.live, s.desired, s.workload, tt.Now))
 	}
 }
 
@@ -61,11 +62,11 @@ func TestHeldChangeGoesOutWhenThePodsHaveStopped(t *testing.T) {
 	w.Running()
 	runPods(w, 1, ready, ready)
 	w.Workload.Pods[0].Leaving = true
-	w.Adjust = func(cc *controllercontext.Context) { cc.FilesDigest = "renewed" }
+	w.Adjust = renew
 	held := w.Call(ensureCreated(w))
-	tt.Equal(t, "writes", nil, held.Result.Writes)
-	tt.Equal(t, "rolled out", false, held.RolledOut)
+	testenv.Equal(t, "writes", nil, held.Result.Writes)
+	testenv.Equal(t, "rolled out", false, held.RolledOut)
 
 	w.Workload.Pods = w.Workload.Pods[1:]
-	tt.Equal(t, "writes", []string{"update Deployment demo-ID"}, w.Call(ensureCreated(w)).Result.Writes)
+	testenv.Equal(t, "writes", []string{"update Deployment demo-ID"}, w.Call(ensureCreated(w)).Result.Writes)
 }

@@ -5,11 +5,11 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/placement"
 )
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Keyrings: w.Keyrings})
+	r, err := New(Config{Records: w.Records})
 	w.Must(err)
 	return r
 }
@@ -22,8 +22,8 @@ func TestEnsureDeleted(t *testing.T) {
 
 // observe reports whether the stored keyring is marked as kept.
 func observe(w *tt.World, _ tt.Pass) bool {
-	ring := w.Context().Keyring
-	return ring != nil && ring.Kept != nil
+	record := w.Context().Record
+	return record != nil && record.Kept != nil
 }
 
 func TestEnsureCreated(t *testing.T) {
@@ -32,7 +32,7 @@ func TestEnsureCreated(t *testing.T) {
 		"running tenant": {Reason: "A converged tenant costs no write.", Given: (*tt.World).Running},
 		"retained data": {
 			Reason: "It is in use again, so nothing may purge it.",
-			Given:  func(w *tt.World) { w.Running(); w.Keep(keyring.Kept{Cause: v1alpha1.KeptRetained}) },
+			Given:  func(w *tt.World) { w.Running(); w.Keep(placement.Kept{Cause: v1alpha1.KeptRetained}) },
 			Want:   tt.Result{Writes: []string{"update Secret keyring"}},
 		},
 	})

@@ -14,7 +14,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/kube/naming"
+	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/podhealth"
 	"berth.dev/berth/service/internal/kube/podspec"
@@ -28,7 +28,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		unready(cc, v1alpha1.ReasonDisabled, "The tunnel is turned off. The control plane dials nodes and webhooks directly.")
 		return nil
 	}
-	if err := r.apply(ctx, cc); err != nil {
+	template, err := r.apply(ctx, cc)
+	if err != nil {
 		cc.Failed(v1alpha1.ConditionTunnelReady, err)
 		return nil
 	}
@@ -36,33 +37,40 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		unready(cc, v1alpha1.ReasonHibernated, "The tunnel is stopped with the control plane.")
 		return nil
 	}
-	return r.report(ctx, cc)
+	return r.report(ctx, cc, template)
 }
 
-func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) error {
+// apply returns what stands for the pods that are to run, or "" if there are none.
+func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) (template string, err error) {
 	objects, owner, address := r.config.Objects, key.Owner(cc.Object), cc.Object.Status.Tunnel
 	if key.NeedsTunnelService(cc.Spec, address) {
 		if err := agentService(cc).Apply(ctx, objects, cc); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if address.Needed && cc.Spec.Hibernated {
-		return objects.Stop(ctx, owner, key.Tunnel(cc.Object))
+		return "", objects.Stop(ctx, owner, key.Tunnel(cc.Object))
 	}
-	if !address.Needed || address.Host == "" || cc.Keyring == nil || cc.Service == nil {
-		return nil
+	if !address.Needed || address.Host == "" || cc.Record == nil || cc.Service == nil {
+		return "", nil
 	}
 	files := secret(cc)
 	for _, object := range []client.Object{networkPolicy(cc), files, egressService(cc)} {
 		if err := owned.Apply(ctx, objects, owner, object); err != nil {
-			return err
+			return "", err
 		}
 	}
-	return owned.Apply(ctx, objects, owner, deployment(cc, files), podspec.KeepRestart)
+	live, err := owned.ApplyPinned(ctx, objects, owner, deployment(cc, files), cc.Pins().Tunnel, podspec.KeepRestart)
+	if err != nil {
+		return "", err
+	} else if apply.HasInputs(live) {
+		cc.EndAdoption()
+	}
+	return live.Spec.Template.Annotations[key.TemplateAnnotation], nil
 }
 
 // report needs a server that is ready, which it is only with an agent, and an agent that says the same.
-func (r *Resource) report(ctx context.Context, cc *controllercontext.Context) error {
+func (r *Resource) report(ctx context.Context, cc *controllercontext.Context, template string) error {
 	address := cc.Object.Status.Tunnel
 	if cc.TunnelCurrent = !address.Needed || address.Host == ""; !address.Needed {
 		unready(cc, v1alpha1.ReasonNoNodes, "The tunnel starts when the first node joins. Until then no webhook can be called.")
@@ -76,15 +84,12 @@ func (r *Resource) report(ctx context.Context, cc *controllercontext.Context) er
 		return microerror.Mask(err)
 	}
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	var wanted, fault string
-	if cc.TunnelCurrent = cc.Keyring != nil && cc.Service != nil; cc.TunnelCurrent {
-		wanted = naming.Digest(26, secret(cc).Data)
-	}
-	serving := false
+	cc.TunnelCurrent = template != ""
+	fault, serving := "", false
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		health := podhealth.Of(pod)
-		if health.Ready && pod.Annotations[key.TemplateAnnotation] != wanted {
+		if health.Ready && pod.Annotations[key.TemplateAnnotation] != template {
 			cc.TunnelCurrent = false
 		}
 		switch {

@@ -1,7 +1,6 @@
 package tunnel
 
 import (
-	"cmp"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -32,7 +31,7 @@ func agentService(cc *controllercontext.Context) exposure.Service {
 		ObjectMeta: key.Tunnel(cc.Object),
 		Selector:   key.TunnelSelector(cc.Object),
 		PodPort:    key.AgentPort,
-		Field:      "spec.endpoint.tunnelPort",
+		Field:      "tunnelPort",
 		Chosen:     spec.TunnelPort,
 		Kept:       key.TunnelPort(spec, cc.Object.Status.Tunnel),
 		Unready:    true,
@@ -52,32 +51,26 @@ func egressService(cc *controllercontext.Context) *corev1.Service {
 }
 
 func secret(cc *controllercontext.Context) *corev1.Secret {
-	files := pki.Bundle{key.TunnelCA + ".crt": key.TunnelCAs(cc.Keyring.Keys)}
-	files.Put(key.TunnelServer, cc.Keyring.Keys.Pair(key.TunnelServer))
-	if key.SeparateCredentials(cc.Object) {
-		files[key.CA+".crt"] = cc.Keyring.Keys.Trusted(key.CA, key.OtherCA)
-		files.Put(key.TunnelReviewer, cc.Keyring.Keys.Pair(key.TunnelReviewer))
-		// The Service's address spares the servers DNS.
-		server := "https://" + key.Address(cc.Object.Status.Endpoint.ClusterIP, key.ServicePort(cc.Service))
-		files[key.KubeconfigFile(key.TunnelReviewer)] = []byte(document.YAML(document.Kubeconfig(
-			document.Document{"server": server, "tls-server-name": "kubernetes", "certificate-authority": key.Path(key.CA + ".crt")},
-			document.Document{"client-certificate": key.Path(key.TunnelReviewer + ".crt"), "client-key": key.Path(key.TunnelReviewer + ".key")},
-		)))
-	}
+	files := pki.Bundle{key.TunnelCA + ".crt": key.TunnelCAs(cc.Record.Keys)}
+	files.Put(key.TunnelServer, cc.Record.Keys.Pair(key.TunnelServer))
+	files[key.CA+".crt"] = cc.Record.Keys.Trusted(key.CA, key.OtherCA)
+	files.Put(key.TunnelReviewer, cc.Record.Keys.Pair(key.TunnelReviewer))
+	// The Service's address spares the servers DNS.
+	server := "https://" + key.Address(cc.Object.Status.Endpoint.ClusterIP, key.ServicePort(cc.Service))
+	files[key.KubeconfigFile(key.TunnelReviewer)] = []byte(document.YAML(document.Kubeconfig(
+		document.Document{"server": server, "tls-server-name": "kubernetes", "certificate-authority": key.Path(key.CA + ".crt")},
+		document.Document{"client-certificate": key.Path(key.TunnelReviewer + ".crt"), "client-key": key.Path(key.TunnelReviewer + ".key")},
+	)))
 	return &corev1.Secret{ObjectMeta: key.Tunnel(cc.Object), Data: files}
 }
 
 // networkPolicy lets the servers dial nothing but the API servers, which check agents' tokens.
 func networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
 	apiServers := []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: key.Selector(cc.Object)}}}
-	var egress []networkingv1.NetworkPolicyEgressRule
-	if key.SeparateCredentials(cc.Object) {
-		egress = []networkingv1.NetworkPolicyEgressRule{{Ports: podspec.Ports(corev1.ProtocolTCP, key.APIPort), To: apiServers}}
-	}
 	return &networkingv1.NetworkPolicy{ObjectMeta: key.Tunnel(cc.Object), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: key.TunnelSelector(cc.Object)},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress},
-		Egress:      egress,
+		Egress:      []networkingv1.NetworkPolicyEgressRule{{Ports: podspec.Ports(corev1.ProtocolTCP, key.APIPort), To: apiServers}},
 		Ingress: []networkingv1.NetworkPolicyIngressRule{
 			{Ports: podspec.Ports(corev1.ProtocolTCP, key.AgentPort)},
 			{Ports: podspec.Ports(corev1.ProtocolTCP, key.EgressPort), From: apiServers},
@@ -87,7 +80,7 @@ func networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
 
 func deployment(cc *controllercontext.Context, files *corev1.Secret) *appsv1.Deployment {
 	ca, certificate, privateKey := key.Path(key.TunnelCA+".crt"), key.Path(key.TunnelServer+".crt"), key.Path(key.TunnelServer+".key")
-	container := podspec.Container("konnectivity-server", cc.Object.Status.Components.KonnectivityServer, "/proxy-server",
+	container := podspec.Explained("konnectivity-server", cc.Object.Status.Components.KonnectivityServer, "/proxy-server",
 		"--mode=http-connect",
 		"--server-id=$(POD_NAME)",
 		// A kubelet is reached through its own node, which may be behind a NAT of its own.
@@ -95,8 +88,14 @@ func deployment(cc *controllercontext.Context, files *corev1.Secret) *appsv1.Dep
 		fmt.Sprintf("--server-port=%d", key.EgressPort),
 		"--server-ca-cert="+ca, "--server-cert="+certificate, "--server-key="+privateKey,
 		fmt.Sprintf("--agent-port=%d", key.AgentPort),
-	)
-	container.Command = append(append(container.Command, agentChecks(cc)...),
+		// Only an agent with a token of its own pod is admitted. The token ends with that pod, and so with its node.
+		"--agent-namespace="+metav1.NamespaceSystem,
+		"--agent-service-account="+key.Agent,
+		"--authentication-audience="+key.AgentAudience,
+		"--kubeconfig="+key.Path(key.KubeconfigFile(key.TunnelReviewer)),
+		// Each agent dials every two seconds to find new servers, so the default of 5 would do for just ten nodes.
+		"--kubeconfig-qps=2500",
+		"--kubeconfig-burst=2500",
 		"--cluster-cert="+certificate, "--cluster-key="+privateKey,
 		fmt.Sprintf("--health-port=%d", healthPort),
 		// Keeps NATs from dropping the connection, and finds a node that has died.
@@ -111,10 +110,6 @@ func deployment(cc *controllercontext.Context, files *corev1.Secret) *appsv1.Dep
 
 	selector := key.TunnelSelector(cc.Object)
 	pod := podspec.Placed(selector, cc.Spec.ControlPlane)
-	if key.SeparateCredentials(cc.Object) {
-		pod.PriorityClassName = cmp.Or(pod.PriorityClassName, podspec.ControlPlanePriorityClass)
-		container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	}
 	pod.Containers, pod.Volumes = []corev1.Container{container}, []corev1.Volume{podspec.SecretVolume("files", files.Name)}
 	return podspec.Surging(key.Tunnel(cc.Object), selector, min(key.Replicas(cc.Spec), maxServers), corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
@@ -123,20 +118,4 @@ func deployment(cc *controllercontext.Context, files *corev1.Secret) *appsv1.Dep
 		},
 		Spec: pod,
 	})
-}
-
-// agentChecks admit only agents with a token of their own pod, which ends with that pod and so with its node.
-func agentChecks(cc *controllercontext.Context) []string {
-	if !key.SeparateCredentials(cc.Object) {
-		return []string{"--cluster-ca-cert=" + key.Path(key.TunnelCA+".crt")}
-	}
-	return []string{
-		"--agent-namespace=" + metav1.NamespaceSystem,
-		"--agent-service-account=" + key.Agent,
-		"--authentication-audience=" + key.AgentAudience,
-		"--kubeconfig=" + key.Path(key.KubeconfigFile(key.TunnelReviewer)),
-		// Each agent dials every two seconds to find new servers, so the default of 5 would do for just ten nodes.
-		"--kubeconfig-qps=2500",
-		"--kubeconfig-burst=2500",
-	}
 }

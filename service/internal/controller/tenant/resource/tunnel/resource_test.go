@@ -3,7 +3,6 @@ package tunnel
 import (
 	"errors"
 	"testing"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +13,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
+	"berth.dev/berth/service/internal/testenv"
 )
 
 type state struct{ NodePort, Servers int32 }
@@ -51,12 +51,12 @@ func TestServersAreCurrentOnlyWithThePresentKeys(t *testing.T) {
 	w := tt.NewWorld(t)
 	w.Joined()
 	connected(w, 1)
-	tt.Equal(t, "with a server of another template", false, w.Call(newResource(w).EnsureCreated).TunnelCurrent)
+	testenv.Equal(t, "with a server of another template", false, w.Call(newResource(w).EnsureCreated).TunnelCurrent)
 	servers, pod := &appsv1.Deployment{ObjectMeta: key.Tunnel(w.Tenant)}, server(w)
 	w.Find(servers)
 	pod.Annotations = servers.Spec.Template.Annotations
 	w.Put(pod)
-	tt.Equal(t, "with a server of the present one", true, w.Call(newResource(w).EnsureCreated).TunnelCurrent)
+	testenv.Equal(t, "with a server of the present one", true, w.Call(newResource(w).EnsureCreated).TunnelCurrent)
 }
 
 func TestEnsureCreated(t *testing.T) {
@@ -85,9 +85,9 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *tt.World) {
 				portChosen(w)
 				taken := field.Invalid(field.NewPath("spec.ports[0].nodePort"), 31000, "already allocated")
-				w.RefuseWrite(all[0], apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, "demo", field.ErrorList{taken}))
+				w.RefuseAll(all[0], apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, "demo", field.ErrorList{taken}))
 			},
-			Want: tt.Result{Conditions: ready("False ValidationFailed"), Errors: []string{"invalid ValidationFailed"}, RequeueAfter: 10 * time.Second},
+			Want: tt.Result{Conditions: ready("False ValidationFailed"), Errors: []string{"invalid ValidationFailed"}},
 			Says: []string{"spec.endpoint.tunnelPort: ", "choose a free node port"},
 		},
 		"first node": {
@@ -107,14 +107,14 @@ func TestEnsureCreated(t *testing.T) {
 			Reason: "No server starts without its certificate.",
 			Given: func(w *tt.World) {
 				w.Joined()
-				w.Adjust = func(cc *controllercontext.Context) { cc.Keyring = nil }
+				w.Adjust = func(cc *controllercontext.Context) { cc.Record = nil }
 			},
 			Want:  tt.Result{Writes: all[:1], Conditions: ready("False NoAgent")},
 			State: state{NodePort: tt.TunnelNodePort},
 		},
 		"policy refused": {
 			Reason: "No server runs without its policy.",
-			Given:  func(w *tt.World) { w.Joined(); w.RefuseWrite(all[1], errors.New("simulated outage")) },
+			Given:  func(w *tt.World) { w.Joined(); w.RefuseAll(all[1], errors.New("simulated outage")) },
 			Want:   tt.Result{Writes: all[:1], Conditions: ready("False ReconcileError"), Errors: []string{"transient ReconcileError"}},
 			State:  state{NodePort: tt.TunnelNodePort},
 		},
@@ -129,7 +129,7 @@ func TestEnsureCreated(t *testing.T) {
 			Reason: "A server reads it only when it starts.",
 			Given:  (*tt.World).Joined,
 			Then: func(w *tt.World) {
-				w.Adjust = func(cc *controllercontext.Context) { cc.Keyring.Keys["tunnel-server.crt"] = []byte("renewed") }
+				w.Adjust = func(cc *controllercontext.Context) { cc.Record.Keys["tunnel-server.crt"] = []byte("renewed") }
 			},
 			Want:  tt.Result{Writes: []string{"update Secret demo-ID-tunnel", "update Deployment demo-ID-tunnel"}},
 			State: running,

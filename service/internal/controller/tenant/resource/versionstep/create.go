@@ -21,8 +21,8 @@ func (r *Resource) EnsureCreated(_ context.Context, cc *controllercontext.Contex
 		Settled:    cc.Workload.Settled(key.Replicas(cc.Spec)),
 		Releases:   r.config.Releases,
 	}
-	if cc.Keyring != nil {
-		situation.Highest = cc.Keyring.Version
+	if cc.Record != nil {
+		situation.Highest = cc.Record.Version
 	}
 	situation.Highest = cc.Workload.Highest(situation.Highest)
 	for _, node := range cc.Nodes.Items {
@@ -37,3 +37,6 @@ func (r *Resource) EnsureCreated(_ context.Context, cc *controllercontext.Contex
 	})
 	return nil
 }
+
+// EnsureDeleted does nothing: no pod is started.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

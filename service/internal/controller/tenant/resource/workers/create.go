@@ -17,3 +17,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	cc.Deployments, err = clusterapi.WorkersOf(ctx, r.config.Objects.Client, cc.Object)
 	return err
 }
+
+// EnsureDeleted does nothing: drain waits for the workers.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

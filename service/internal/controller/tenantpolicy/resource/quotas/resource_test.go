@@ -11,7 +11,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenantpolicy/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func TestQuotas(t *testing.T) {
@@ -44,14 +45,14 @@ func TestQuotas(t *testing.T) {
 				method = r.EnsureDeleted
 			}
 			w.Calls = nil
-			ft.Equal(t, "errors", nil, ft.Call(w, cc, method))
+			testenv.Equal(t, "errors", nil, ft.Call(w, cc, method))
 			var list corev1.ResourceQuotaList
 			w.Must(w.Direct.List(t.Context(), &list))
 			var got []string
 			for _, quota := range list.Items {
 				got = append(got, quota.Namespace+" "+quota.Spec.Hard.Pods().String())
 			}
-			ft.Equal(t, "quotas and writes", []any{c.want, c.writes}, []any{got, len(w.Writes())})
+			testenv.Equal(t, "quotas and writes", []any{c.want, c.writes}, []any{got, len(w.Writes())})
 		})
 	}
 }

@@ -76,3 +76,6 @@ func check(spec v1alpha1.TenantPolicySpec) error {
 	}
 	return nil
 }
+
+// EnsureDeleted leaves the policy with no namespace.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

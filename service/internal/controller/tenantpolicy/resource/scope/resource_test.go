@@ -11,7 +11,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenantpolicy/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -54,24 +54,24 @@ func TestEnsureCreated(t *testing.T) {
 	ft.Run(t, calling(false), ft.Cases[state]{
 		"no selector takes all that stay": {Given: given(v1alpha1.TenantPolicySpec{}), State: all},
 		"a selector takes its own":        {Given: labelled("other"), State: state{Namespaces: []string{"other"}}},
-		"a faulty one takes none":         {Given: labelled("a b"), Errors: invalid, Says: "spec.namespaceSelector"},
+		"a faulty one takes none":         {Given: labelled("a b"), Want: invalid, Says: []string{"spec.namespaceSelector"}},
 		"a faulty range is named": {
-			Given: given(v1alpha1.TenantPolicySpec{AllowedVersions: "newest"}), State: all, Errors: invalid, Says: "spec.allowedVersions",
+			Given: given(v1alpha1.TenantPolicySpec{AllowedVersions: "newest"}), State: all, Want: invalid, Says: []string{"spec.allowedVersions"},
 		},
 		"so is a store that does not exist": {
-			Given: given(v1alpha1.TenantPolicySpec{AllowedDataStores: []string{"typo"}}), State: all, Errors: []string{"invalid NoDataStore"}, Says: "typo",
+			Given: given(v1alpha1.TenantPolicySpec{AllowedDataStores: []string{"typo"}}), State: all, Want: []string{"invalid NoDataStore"}, Says: []string{"typo"},
 		},
 		"so is a priority class that does not exist": {
-			Given: defaults(v1alpha1.PolicyDefaults{PriorityClassName: "typo"}), State: all, Errors: invalid, Says: "no PriorityClass typo",
+			Given: defaults(v1alpha1.PolicyDefaults{PriorityClassName: "typo"}), State: all, Want: invalid, Says: []string{"no PriorityClass typo"},
 		},
 		"so is a request above its limit": {
 			Given: defaults(v1alpha1.PolicyDefaults{
 				Resources: v1alpha1.ComponentResources{Scheduler: &corev1.ResourceRequirements{Requests: cpu("2"), Limits: cpu("1")}},
 			}),
-			State: all, Errors: invalid, Says: "spec.defaults.resources.scheduler",
+			State: all, Want: invalid, Says: []string{"spec.defaults.resources.scheduler"},
 		},
 		"so is a faulty host": {
-			Given: given(v1alpha1.TenantPolicySpec{AllowedOIDCHosts: []string{"id.*"}}), State: all, Errors: invalid, Says: "spec.allowedOIDCHosts",
+			Given: given(v1alpha1.TenantPolicySpec{AllowedOIDCHosts: []string{"id.*"}}), State: all, Want: invalid, Says: []string{"spec.allowedOIDCHosts"},
 		},
 	})
 }

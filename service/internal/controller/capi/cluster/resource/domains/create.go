@@ -54,3 +54,6 @@ func (r *Resource) domains(ctx context.Context, cluster *infrav1.BerthCluster) (
 	}
 	return sets.List(names.Delete("")), matching, nil
 }
+
+// EnsureDeleted has nothing to undo.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -10,7 +10,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/cluster/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -42,9 +42,10 @@ func TestEnsureCreated(t *testing.T) {
 				w.Free(fmt.Sprint("a", i)).Spec.FailureDomain = fmt.Sprint(i)
 			}
 		}},
-		"a bad selector is named": {Errors: []string{"invalid ValidationFailed"}, Says: "spec.hosts.selector of BerthCluster hosts", Given: func(w *ct.World) {
-			w.Infrastructure.Spec.Hosts.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"a b": ""}}
-		}},
+		"a bad selector is named": {Want: []string{"invalid ValidationFailed"}, Says: []string{"spec.hosts.selector of BerthCluster hosts"},
+			Given: func(w *ct.World) {
+				w.Infrastructure.Spec.Hosts.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"a b": ""}}
+			}},
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/cluster/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func calling(deleting bool) func(*ct.World) (metav1.ConditionStatus, []*chain.Error) {
@@ -25,20 +25,20 @@ func TestEnsureCreated(t *testing.T) {
 	ct.Run(t, calling(false), ct.Cases[metav1.ConditionStatus]{
 		"a reference that is no controller's will do": {State: "True"},
 		"the label alone is no adoption": {
-			Given: func(w *ct.World) { w.Infrastructure.OwnerReferences = nil }, State: "False", Errors: waits, Says: "spec.infrastructureRef",
+			Given: func(w *ct.World) { w.Infrastructure.OwnerReferences = nil }, State: "False", Want: waits, Says: []string{"spec.infrastructureRef"},
 		},
 		"nor is another group's Cluster": {
-			Given: func(w *ct.World) { w.Infrastructure.OwnerReferences[0].APIVersion = "example.com/v1" }, State: "False", Errors: waits,
+			Given: func(w *ct.World) { w.Infrastructure.OwnerReferences[0].APIVersion = "example.com/v1" }, State: "False", Want: waits,
 		},
-		"the Cluster must exist": {Given: func(w *ct.World) { w.Cluster = nil }, State: "False", Errors: waits},
+		"the Cluster must exist": {Given: func(w *ct.World) { w.Cluster = nil }, State: "False", Want: waits},
 	})
 }
 
 func TestEnsureDeleted(t *testing.T) {
 	waits := []string{"waiting Terminating"}
 	ct.Run(t, calling(true), ct.Cases[metav1.ConditionStatus]{
-		"a Machine holds it":       {State: "Unknown", Errors: waits, Says: "such as worker"},
-		"so does a BerthMachine":   {Given: func(w *ct.World) { w.Machine = nil }, State: "Unknown", Errors: waits, Says: "BerthMachines"},
+		"a Machine holds it":       {State: "Unknown", Want: waits, Says: []string{"such as worker"}},
+		"so does a BerthMachine":   {Given: func(w *ct.World) { w.Machine = nil }, State: "Unknown", Want: waits, Says: []string{"BerthMachines"}},
 		"another Cluster's do not": {Given: func(w *ct.World) { w.Infrastructure.OwnerReferences[0].Name = "green" }, State: "Unknown"},
 		"one never adopted goes":   {Given: func(w *ct.World) { w.Infrastructure.OwnerReferences = nil }, State: "Unknown"},
 	})

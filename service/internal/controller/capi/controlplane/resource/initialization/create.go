@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 	"berth.dev/berth/service/internal/controller/capi/provider"
@@ -12,7 +11,7 @@ import (
 
 // EnsureCreated waits for a tenant that serves, since only then is its address final. Cluster API copies it just once.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	if !cc.Holds(v1alpha1.ConditionAvailable) {
+	if !cc.Serves() {
 		return nil
 	}
 	if address := cc.Tenant.Status.Endpoint; !cc.Object.Spec.ControlPlaneEndpoint.IsValid() {
@@ -24,3 +23,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	cc.Object.Status.Initialization.ControlPlaneInitialized = true
 	return nil
 }
+
+// EnsureDeleted has nothing to undo.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

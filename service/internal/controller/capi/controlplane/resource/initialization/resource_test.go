@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
@@ -11,13 +12,13 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func calling(deleting bool, available metav1.ConditionStatus) func(*ct.World) (string, []*chain.Error) {
 	return func(w *ct.World) (string, []*chain.Error) {
 		cc := w.PlaneContext()
-		cc.SetCondition(v1alpha1.ConditionAvailable, available, "Simulated", "")
+		meta.FindStatusCondition(cc.Tenant.Status.Conditions, v1alpha1.ConditionReady).Status = available
 		errs := ft.Call(w.World, cc, ct.Method[*controllercontext.Context](deleting)(New(Config{Client: w.Objects.Client})))
 		initialized := cc.Object.Status.Initialization.ControlPlaneInitialized
 		w.Find(w.Plane)

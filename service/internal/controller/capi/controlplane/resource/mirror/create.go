@@ -23,7 +23,7 @@ import (
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	tenant, status := cc.Tenant, &cc.Object.Status
 	if tenant == nil {
-		applied := cc.Condition(v1alpha1.ConditionTenantApplied)
+		applied := metav1.Condition{Type: v1alpha1.ConditionTenantApplied, Status: metav1.ConditionFalse, Reason: chain.Classify(cc.Unapplied).Reason}
 		cc.SetCondition(v1alpha1.ConditionAvailable, metav1.ConditionUnknown, applied.Reason, "This cannot be checked while TenantApplied is False.")
 		provider.Unverified(cc.Pass, applied, v1alpha1.ConditionSecretsReady,
 			clusterv1.RollingOutCondition, clusterv1.ScalingUpCondition, clusterv1.ScalingDownCondition)
@@ -61,3 +61,6 @@ func (r *Resource) pods(ctx context.Context, tenant *v1alpha1.TenantCluster) ([]
 	})
 	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil || podhealth.Finished(&pod) }), nil
 }
+
+// EnsureDeleted has nothing to undo.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"berth.dev/berth/internal/kubeversion"
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
@@ -31,7 +32,7 @@ func progress(tenant *v1alpha1.TenantCluster) error {
 		return chain.Waiting(v1alpha1.ReasonRollingOut, "TenantCluster %s has yet to take up the spec", tenant.Name)
 	case stalled.Status == metav1.ConditionTrue:
 		return chain.Invalid(stalled.Reason, "TenantCluster %s: %s", tenant.Name, stalled.Message)
-	case work.Status == metav1.ConditionTrue && work.Reason != v1alpha1.ReasonWaitingForPools:
+	case work.Status == metav1.ConditionTrue && !tenantstate.WaitsForPools(tenant):
 		return chain.Waiting(work.Reason, "%s", work.Message)
 	}
 	return nil
@@ -52,7 +53,7 @@ func count(cc *controllercontext.Context, pods []corev1.Pod) {
 			current++
 		}
 	}
-	if cc.Holds(v1alpha1.ConditionAvailable) {
+	if cc.Serves() {
 		available = ready
 	}
 	total := int32(len(pods))

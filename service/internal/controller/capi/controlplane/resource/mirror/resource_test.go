@@ -16,7 +16,7 @@ import (
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 	"berth.dev/berth/service/internal/kube/podspec"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -30,13 +30,15 @@ type state struct {
 func calling(deleting bool) func(*ct.World) (state, []*chain.Error) {
 	return func(w *ct.World) (s state, errs []*chain.Error) {
 		cc := w.PlaneContext()
-		cc.SetCondition(v1alpha1.ConditionTenantApplied, metav1.ConditionFalse, v1alpha1.ReasonNameTaken, "")
+		cc.Unapplied = chain.Invalid(v1alpha1.ReasonNameTaken, "simulated")
 		errs = ft.Call(w.World, cc, ct.Method[*controllercontext.Context](deleting)(New(Config{Reader: w.Objects.Client})))
 		status := cc.Object.Status
 		if s.Available = cc.Condition(v1alpha1.ConditionAvailable).Status; status.Replicas != nil {
 			s.Counts, s.Versions = []int32{*status.Replicas, *status.ReadyReplicas, *status.AvailableReplicas, *status.UpToDateReplicas}, fmt.Sprint(status.Versions)
 		}
-		s.Moving = slices.DeleteFunc([]string{"RollingOut", "ScalingUp", "ScalingDown"}, func(c string) bool { return !cc.Holds(c) })
+		s.Moving = slices.DeleteFunc([]string{"RollingOut", "ScalingUp", "ScalingDown"}, func(c string) bool {
+			return !(cc.Condition(c).Status == metav1.ConditionTrue)
+		})
 		return s, errs
 	}
 }
@@ -71,7 +73,7 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *ct.World) { pods("", "v1.34.3 a True")(w); w.Tenant.Status.Conditions = nil }, State: state{"False", []int32{1, 1, 0, 1}, "[]", nil},
 		},
 		"a stall is repeated": {
-			Errors: []string{"invalid ValidationFailed"}, Says: "TenantCluster blue: bad", State: state{"True", []int32{1, 1, 1, 1}, "[{v1.34.3 1}]", nil},
+			Want: []string{"invalid ValidationFailed"}, Says: []string{"TenantCluster blue: bad"}, State: state{"True", []int32{1, 1, 1, 1}, "[{v1.34.3 1}]", nil},
 			Given: func(w *ct.World) {
 				steady(w)
 				meta.SetStatusCondition(&w.Tenant.Status.Conditions, metav1.Condition{Type: "Stalled", Status: "True", Reason: "ValidationFailed", Message: "bad"})

@@ -19,13 +19,13 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 }
 
 func (r *Resource) publish(ctx context.Context, cc *controllercontext.Context) error {
-	ring, err := r.config.Keyrings.Get(ctx, client.ObjectKeyFromObject(cc.Tenant))
+	record, err := r.config.Records.Get(ctx, client.ObjectKeyFromObject(cc.Tenant))
 	if err != nil {
 		return err
-	} else if ring == nil || cc.Tenant.Status.KubeconfigSecretName == "" {
+	} else if record == nil || cc.Tenant.Status.KubeconfigSecretName == "" {
 		return chain.Waiting(v1alpha1.ReasonProvisioning, "waiting for the keys and the address of TenantCluster %s", cc.Tenant.Name)
 	}
-	secrets, err := desired(cc.Tenant, ring)
+	secrets, err := desired(cc.Tenant, record)
 	for i := 0; err == nil && i < len(secrets); i++ {
 		err = owned.Apply(ctx, r.config.Objects, cc.Owner(), secrets[i])
 	}

@@ -9,6 +9,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // These stop a move that the chart's admission policy does not recognise. It would delete this cluster, and leave its data behind.
@@ -18,11 +19,11 @@ const (
 	moveLabel = "clusterctl.cluster.x-k8s.io/move"
 )
 
-func desired(tenant *v1alpha1.TenantCluster, ring *keyring.Keyring) ([]*corev1.Secret, error) {
+func desired(tenant *v1alpha1.TenantCluster, record *tenantrecord.Record) ([]*corev1.Secret, error) {
 	cluster := client.ObjectKeyFromObject(tenant)
-	kubeconfig, err := ring.Kubeconfig(tenant.Status.Endpoint)
+	kubeconfig, err := record.Keyring().Kubeconfig(record.Tenant(), tenant.Status.Endpoint)
 	// In a rotation a joining node must accept either CA. The signer's is first, and so pairs with the key.
-	ca := secret(cluster, "ca", map[string][]byte{corev1.TLSCertKey: keyring.TrustedCAs(ring.Keys), corev1.TLSPrivateKeyKey: ring.Keys.Pair(keyring.CA).Key})
+	ca := secret(cluster, "ca", map[string][]byte{corev1.TLSCertKey: keyring.TrustedCAs(record.Keys), corev1.TLSPrivateKeyKey: record.Keys.Pair(keyring.CA).Key})
 	ca.Labels[moveLabel] = ""
 	ca.Annotations = map[string]string{blockMove: "The cluster's data is in this management cluster. Move it by backup and restore."}
 	return []*corev1.Secret{ca, secret(cluster, "kubeconfig", map[string][]byte{v1alpha1.KubeconfigKey: kubeconfig})}, err

@@ -14,13 +14,13 @@ import (
 
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 // calling returns each Secret of the contract's type and label, with its CAs and its CA key.
 func calling(deleting bool) func(*ct.World) ([]string, []*chain.Error) {
 	return func(w *ct.World) (found []string, errs []*chain.Error) {
-		r, err := New(Config{Objects: w.Objects, Keyrings: w.Keyrings()})
+		r, err := New(Config{Objects: w.Objects, Records: w.Records()})
 		w.Must(err)
 		if errs = ft.Call(w.World, w.PlaneContext(), r.EnsureCreated); deleting {
 			errs = ft.Call(w.World, w.PlaneContext(), r.EnsureDeleted)
@@ -46,12 +46,12 @@ func TestEnsureCreated(t *testing.T) {
 	ct.Run(t, calling(false), ct.Cases[[]string]{
 		"they have the Cluster's name": {State: []string{"blue-ca signer;key", "blue-kubeconfig signer;https://[fd00::1]:6443"}},
 		"a rotation has both CAs": {
-			Given: func(w *ct.World) { w.Keyring.Keys["ca-other.crt"] = []byte("other;") },
+			Given: func(w *ct.World) { w.Record.Keys["ca-other.crt"] = []byte("other;") },
 			State: []string{"blue-ca signer;other;key", "blue-kubeconfig signer;other;https://[fd00::1]:6443"},
 		},
-		"none without keys":        {Given: func(w *ct.World) { w.Keyring = nil }, Errors: waits},
-		"none without an address":  {Given: func(w *ct.World) { w.Tenant.Status.KubeconfigSecretName = "" }, Errors: waits},
-		"a user's is not replaced": {Given: foreign, State: []string{"blue-ca "}, Errors: []string{"invalid NameTaken"}},
+		"none without keys":        {Given: func(w *ct.World) { w.Record = nil }, Want: waits},
+		"none without an address":  {Given: func(w *ct.World) { w.Tenant.Status.KubeconfigSecretName = "" }, Want: waits},
+		"a user's is not replaced": {Given: foreign, State: []string{"blue-ca "}, Want: []string{"invalid NameTaken"}},
 	})
 }
 

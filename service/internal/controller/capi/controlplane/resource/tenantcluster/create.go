@@ -28,6 +28,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if err = r.apply(ctx, cc, cluster); apierrors.IsInvalid(err) {
 		err = chain.Invalid(v1alpha1.ReasonValidationFailed, "%w. Its spec.network is the Cluster's spec.clusterNetwork", err)
 	}
+	cc.Unapplied = err
 	cc.Report(provider.Settle(cc.Pass, v1alpha1.ConditionTenantApplied, "TenantCluster "+cluster.Name+" has this spec.", err))
 	return nil
 }
@@ -68,9 +69,9 @@ func (r *Resource) update(ctx context.Context, cc *controllercontext.Context, li
 // create never puts an empty cluster in the place of one that has served.
 func (r *Resource) create(ctx context.Context, cc *controllercontext.Context, tenant *v1alpha1.TenantCluster) error {
 	if cc.Object.Status.Initialization.ControlPlaneInitialized {
-		if ring, err := r.config.Keyrings.Get(ctx, client.ObjectKeyFromObject(tenant)); err != nil {
+		if record, err := r.config.Records.Get(ctx, client.ObjectKeyFromObject(tenant)); err != nil {
 			return err
-		} else if ring == nil || ring.Hold != nil {
+		} else if record == nil || record.Hold != nil {
 			return chain.Invalid(v1alpha1.ReasonDataLost, "TenantCluster %s was deleted; bring it back with berth undelete %[1]s, "+
 				"or restore it from a backup and label it %[2]s=%[1]s, or delete the Cluster", tenant.Name, clusterv1.ClusterNameLabel)
 		}

@@ -16,7 +16,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	"berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -27,7 +28,7 @@ type state struct {
 
 func calling(deleting bool) func(*ct.World) (state, []*chain.Error) {
 	return func(w *ct.World) (s state, errs []*chain.Error) {
-		method := ct.Method[*controllercontext.Context](deleting)(New(Config{Objects: w.Objects, Keyrings: w.Keyrings()}))
+		method := ct.Method[*controllercontext.Context](deleting)(New(Config{Objects: w.Objects, Records: w.Records()}))
 		cc := w.PlaneContext()
 		errs, s.Writes = ft.Call(w.World, cc, method), w.Writes()
 		if t := (&v1alpha1.TenantCluster{ObjectMeta: ct.Named("blue", "", "")}); w.Find(t) && cc.Owner().Controls(t) {
@@ -35,7 +36,7 @@ func calling(deleting bool) func(*ct.World) (state, []*chain.Error) {
 		}
 		// A second call must add no write.
 		ft.Call(w.World, w.PlaneContext(), method)
-		s.Writes = append(s.Writes, w.Writes()[len(s.Writes):]...)
+		s.Writes = append(s.Writes, w.Writes()...)
 		return s, errs
 	}
 }
@@ -52,7 +53,7 @@ func TestEnsureCreated(t *testing.T) {
 			State: state{created, ft.Version + "[10.1.0.0/16] []"},
 		},
 		"no infrastructure is needed": {Given: func(w *ct.World) { w.Tenant, w.Infrastructure = nil, nil }, State: state{created, plain}},
-		"but a Cluster is":            {Given: func(w *ct.World) { w.Tenant, w.Cluster = nil, nil }, Errors: []string{"waiting WaitingForOwner"}},
+		"but a Cluster is":            {Given: func(w *ct.World) { w.Tenant, w.Cluster = nil, nil }, Want: []string{"waiting WaitingForOwner"}},
 		"an edit is undone":           {Given: func(w *ct.World) { w.Tenant.Spec.Version = ft.Older }, State: state{patched, plain}},
 		"another endpoint gets into the certificate": {
 			Given: func(w *ct.World) {
@@ -61,23 +62,23 @@ func TestEnsureCreated(t *testing.T) {
 			State: state{patched, ft.Version + "[10.244.0.0/16] [front]"},
 		},
 		"a stranger's tenant is left alone": {
-			Given: func(w *ct.World) { w.Tenant.OwnerReferences = nil }, Errors: []string{"invalid NameTaken"}, Says: "cluster-name=blue",
+			Given: func(w *ct.World) { w.Tenant.OwnerReferences = nil }, Want: []string{"invalid NameTaken"}, Says: []string{"cluster-name=blue"},
 		},
 		"unless it is handed over": {
 			Given: func(w *ct.World) { w.Tenant.OwnerReferences, w.Tenant.Labels = nil, w.Plane.Labels }, State: state{patched, plain},
 		},
-		"at no older version than it has": {Errors: []string{"invalid ValidationFailed"}, Says: "is at v1.35.0", Given: func(w *ct.World) {
+		"at no older version than it has": {Want: []string{"invalid ValidationFailed"}, Says: []string{"is at v1.35.0"}, Given: func(w *ct.World) {
 			w.Tenant.OwnerReferences, w.Tenant.Labels, w.Tenant.Annotations = nil, w.Plane.Labels, map[string]string{v1alpha1.MinimumVersionAnnotation: "v1.35.0"}
 		}},
 		"retained data is taken up again":   {Given: served, State: state{created, plain}},
-		"lost data is not replaced by none": {Given: func(w *ct.World) { served(w); w.Keyring = nil }, Errors: []string{"invalid DataLost"}},
+		"lost data is not replaced by none": {Given: func(w *ct.World) { served(w); w.Record = nil }, Want: []string{"invalid DataLost"}},
 	})
 }
 
 func TestEnsureDeleted(t *testing.T) {
 	ct.Run(t, calling(true), ct.Cases[state]{
-		"the tenant goes first": {State: state{Writes: []string{"delete TenantCluster"}}, Errors: []string{"waiting Terminating"}},
-		"a pause of it is named": {State: state{Writes: []string{"delete TenantCluster"}}, Errors: []string{"invalid Paused"}, Says: "berth resume blue",
+		"the tenant goes first": {State: state{Writes: []string{"delete TenantCluster"}}, Want: []string{"waiting Terminating"}},
+		"a pause of it is named": {State: state{Writes: []string{"delete TenantCluster"}}, Want: []string{"invalid Paused"}, Says: []string{"berth resume blue"},
 			Given: func(w *ct.World) { w.Tenant.Annotations = map[string]string{v1alpha1.PausedAnnotation: "true"} }},
 		"then nothing holds it":     {Given: func(w *ct.World) { w.Tenant = nil }},
 		"a stranger's tenant stays": {Given: func(w *ct.World) { w.Tenant.OwnerReferences = nil }},
@@ -99,13 +100,13 @@ func TestEverySettingReachesTheTenant(t *testing.T) {
 			}
 		}
 	}
-	ft.Equal(t, "fields that a control plane lacks", []string{"MaintenanceWindow", "DeletionProtection"}, unset)
+	testenv.Equal(t, "fields that a control plane lacks", []string{"MaintenanceWindow", "DeletionProtection"}, unset)
 }
 
 func TestRetainOutlastsAHandover(t *testing.T) {
 	w := ct.NewWorld(ft.NewWorld(t))
 	w.Tenant.Spec.DeletionPolicy = v1alpha1.DeletionPolicyRetain
-	ft.Equal(t, "the policy", v1alpha1.DeletionPolicyRetain, desired(w.PlaneContext(), w.Plane.Spec, w.Cluster, w.Tenant).Spec.DeletionPolicy)
+	testenv.Equal(t, "the policy", v1alpha1.DeletionPolicyRetain, desired(w.PlaneContext(), w.Plane.Spec, w.Cluster, w.Tenant).Spec.DeletionPolicy)
 }
 
 // Whatever a tenant has, a control plane that says only its version changes none of it.
@@ -123,10 +124,10 @@ func TestAHandoverKeepsEverySetting(t *testing.T) {
 	for range 2 {
 		w.Find(w.Plane)
 		cc := w.PlaneContext()
-		ft.Equal(t, "errors", nil, ft.Call(w.World, cc, ct.Method[*controllercontext.Context](false)(New(Config{Objects: w.Objects, Keyrings: w.Keyrings()}))))
+		testenv.Equal(t, "errors", nil, ft.Call(w.World, cc, ct.Method[*controllercontext.Context](false)(New(Config{Objects: w.Objects, Records: w.Records()}))))
 		w.Find(w.Tenant)
-		ft.Equal(t, "taken over", true, cc.Owner().Controls(w.Tenant))
-		ft.Equal(t, "the spec", *want, w.Tenant.Spec)
+		testenv.Equal(t, "taken over", true, cc.Owner().Controls(w.Tenant))
+		testenv.Equal(t, "the spec", *want, w.Tenant.Spec)
 	}
 }
 
@@ -142,5 +143,5 @@ func TestWhatAControlPlaneSaysWinsAHandover(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := inherited(given, tenant)
-	ft.Equal(t, "the spec and the error", []any{want, nil}, []any{got, err})
+	testenv.Equal(t, "the spec and the error", []any{want, nil}, []any{got, err})
 }

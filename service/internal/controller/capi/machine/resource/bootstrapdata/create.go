@@ -64,3 +64,6 @@ func (r *Resource) read(ctx context.Context, cc *controllercontext.Context) erro
 	cc.Version, cc.CloudConfig = version, data
 	return nil
 }
+
+// EnsureDeleted has nothing to undo: the Secret is the bootstrap provider's.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -8,7 +8,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/machine/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func calling(deleting bool) func(*ct.World) (string, []*chain.Error) {
@@ -23,17 +23,19 @@ func calling(deleting bool) func(*ct.World) (string, []*chain.Error) {
 func TestEnsureCreated(t *testing.T) {
 	waits, invalid := []string{"waiting WaitingForBootstrapData"}, []string{"invalid ValidationFailed"}
 	ct.Run(t, calling(false), ct.Cases[string]{
-		"a version needs no v":            {Given: func(w *ct.World) { w.Machine.Spec.Version = "1.34.3" }, State: ft.Version + ct.CloudConfig},
-		"but must be there":               {Given: func(w *ct.World) { w.Machine.Spec.Version = "" }, Errors: invalid, Says: "spec.version of Machine worker"},
-		"the data is not named yet":       {Given: func(w *ct.World) { w.Machine.Spec.Bootstrap.DataSecretName = nil }, Errors: waits},
-		"or does not exist":               {Given: func(w *ct.World) { w.Data = nil }, Errors: waits, Says: "Secret data"},
+		"a version needs no v": {Given: func(w *ct.World) { w.Machine.Spec.Version = "1.34.3" }, State: ft.Version + ct.CloudConfig},
+		"but must be there": {
+			Given: func(w *ct.World) { w.Machine.Spec.Version = "" }, Want: invalid, Says: []string{"spec.version of Machine worker"},
+		},
+		"the data is not named yet":       {Given: func(w *ct.World) { w.Machine.Spec.Bootstrap.DataSecretName = nil }, Want: waits},
+		"or does not exist":               {Given: func(w *ct.World) { w.Data = nil }, Want: waits, Says: []string{"Secret data"}},
 		"it is not needed after the join": {Given: func(w *ct.World) { w.Data, w.BerthMachine.Spec.ProviderID = nil, "berth://a1" }},
 		"a host runs no control plane": {
-			Given: func(w *ct.World) { w.Machine.Labels[clusterv1.MachineControlPlaneLabel] = "" }, Errors: invalid, Says: "only workers",
+			Given: func(w *ct.World) { w.Machine.Labels[clusterv1.MachineControlPlaneLabel] = "" }, Want: invalid, Says: []string{"only workers"},
 		},
 		"an unsupported key is named": {
-			Given:  func(w *ct.World) { w.Data.Data["value"] = []byte(ct.CloudConfig + "ntp: {enabled: true}") },
-			Errors: []string{"invalid UnsupportedBootstrapData"}, Says: `key "ntp"`,
+			Given: func(w *ct.World) { w.Data.Data["value"] = []byte(ct.CloudConfig + "ntp: {enabled: true}") },
+			Want:  []string{"invalid UnsupportedBootstrapData"}, Says: []string{`key "ntp"`},
 		},
 	})
 }

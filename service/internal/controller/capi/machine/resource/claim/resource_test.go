@@ -16,7 +16,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/machine/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 func calling(deleting bool) func(*ct.World) (string, []*chain.Error) {
@@ -53,33 +53,36 @@ func TestEnsureCreated(t *testing.T) {
 		"a Cluster's machines spread":    {Given: func(w *ct.World) { w.Free("a2", "b1"); w.Member(v1alpha1.ClaimJoined, "a1") }, State: "a1 Joined, b1 Joining"},
 		"the Machine's domain is obeyed": {Given: func(w *ct.World) { w.Free("a1", "b1"); w.Machine.Spec.FailureDomain = "b" }, State: "b1 Joining"},
 		"even if that has no host": {
-			Given: func(w *ct.World) { w.Free("a1"); w.Machine.Spec.FailureDomain = "b" }, Errors: []string{"invalid NoMatchingHosts"}, Says: "failure domain: b",
+			Given: func(w *ct.World) { w.Free("a1"); w.Machine.Spec.FailureDomain = "b" }, Want: []string{"invalid NoMatchingHosts"},
+			Says: []string{"failure domain: b"},
 		},
 		"both selectors count": {State: "a3 Joining", Given: func(w *ct.World) {
 			w.Infrastructure.Spec.Hosts.Selector, w.BerthMachine.Spec.Hosts.Selector = selector("x"), selector("y")
 			w.Free("a1").Labels, w.Free("a2").Labels, w.Free("a3").Labels = labels.Set{"x": ""}, labels.Set{"y": ""}, labels.Set{"x": "", "y": ""}
 		}},
 		"a pool's host is not taken": {
-			Given: func(w *ct.World) { w.Member(v1alpha1.ClaimJoined, "a1") }, State: "a1 Joined", Errors: short, Says: "claimed by NodePool general: a1",
+			Given: func(w *ct.World) { w.Member(v1alpha1.ClaimJoined, "a1") }, State: "a1 Joined", Want: short, Says: []string{"claimed by NodePool general: a1"},
 		},
-		"one being reset is waited for":      {Given: func(w *ct.World) { w.Member(v1alpha1.ClaimResetting, "a1") }, State: "a1 Resetting", Errors: releasing},
-		"another tenant's host is not taken": {Given: served("earlier"), Errors: short, Says: "until berth host reuse: a1"},
+		"one being reset is waited for":      {Given: func(w *ct.World) { w.Member(v1alpha1.ClaimResetting, "a1") }, State: "a1 Resetting", Want: releasing},
+		"another tenant's host is not taken": {Given: served("earlier"), Want: short, Says: []string{"until berth host reuse: a1"}},
 		"its own tenant's is":                {Given: served("id"), State: "a1 Joining"},
 		"a host that cannot join is let go": {
-			Given: func(w *ct.World) { quarantine(w, w.Claimed(v1alpha1.ClaimJoining, "a1")) }, State: "a1 Resetting", Errors: releasing,
+			Given: func(w *ct.World) { quarantine(w, w.Claimed(v1alpha1.ClaimJoining, "a1")) }, State: "a1 Resetting", Want: releasing,
 		},
-		"and no other is spoilt": {Given: func(w *ct.World) { quarantine(w, w.Free("b1", "a1")) }, Errors: []string{"invalid JoinFailed"}, Says: "kubeadm said"},
+		"and no other is spoilt": {
+			Given: func(w *ct.World) { quarantine(w, w.Free("b1", "a1")) }, Want: []string{"invalid JoinFailed"}, Says: []string{"kubeadm said"},
+		},
 		"one that died before it began is replaced": {
 			Given: func(w *ct.World) { w.Free("b1"); w.Silence(w.Claimed(v1alpha1.ClaimJoining, "a1"), 0) }, State: "b1 Joining",
 		},
 		"a machine never has a second host": {
-			Given: func(w *ct.World) { w.Free("b1"); w.BerthMachine.Spec.ProviderID = "berth://a1" }, Errors: []string{"invalid HostLost"},
-			Says: "delete Machine worker",
+			Given: func(w *ct.World) { w.Free("b1"); w.BerthMachine.Spec.ProviderID = "berth://a1" }, Want: []string{"invalid HostLost"},
+			Says: []string{"delete Machine worker"},
 		},
 		"a deleted Host takes its Machine along, for the drain": {
-			Given: func(w *ct.World) { ft.Deleted(w.Claimed(v1alpha1.ClaimJoined, "a1"), 0) }, State: "a1 Joined, no Machine", Errors: releasing,
+			Given: func(w *ct.World) { ft.Deleted(w.Claimed(v1alpha1.ClaimJoined, "a1"), 0) }, State: "a1 Joined, no Machine", Want: releasing,
 		},
-		"a Machine that is going takes none": {Given: func(w *ct.World) { w.Free("a1"); ft.Deleted(w.Machine, 0) }, Errors: []string{"waiting Terminating"}},
+		"a Machine that is going takes none": {Given: func(w *ct.World) { w.Free("a1"); ft.Deleted(w.Machine, 0) }, Want: []string{"waiting Terminating"}},
 	})
 }
 
@@ -89,7 +92,7 @@ func TestEnsureDeleted(t *testing.T) {
 	}
 	same := func(*ct.World, *v1alpha1.Host) {}
 	ct.Run(t, calling(true), ct.Cases[string]{
-		"the host is reset":        {Given: deleted(0, v1alpha1.ClaimJoined, same), State: "a1 Resetting", Errors: releasing},
+		"the host is reset":        {Given: deleted(0, v1alpha1.ClaimJoined, same), State: "a1 Resetting", Want: releasing},
 		"and freed on its word":    {Given: deleted(0, v1alpha1.ClaimResetting, func(_ *ct.World, h *v1alpha1.Host) { h.Status.Agent.Released = "claim-a1" })},
 		"a dead one holds nothing": {Given: deleted(0, v1alpha1.ClaimJoined, func(w *ct.World, h *v1alpha1.Host) { w.Silence(h, 0) })},
 		"nor does a late one":      {Given: deleted(10*time.Minute, v1alpha1.ClaimResetting, same)},

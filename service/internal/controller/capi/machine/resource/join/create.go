@@ -73,3 +73,6 @@ func fault(host *v1alpha1.Host) error {
 	}
 	return nil
 }
+
+// EnsureDeleted has nothing to undo: the Host's own controller removes the join data.
+func (*Resource) EnsureDeleted(context.Context, *controllercontext.Context) error { return nil }

@@ -13,8 +13,8 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/machine/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
 	"berth.dev/berth/service/internal/workers/hostkey"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -54,31 +54,32 @@ func TestEnsureCreated(t *testing.T) {
 		return joining(v1alpha1.AgentStatus{Failure: &v1alpha1.AgentFailure{Reason: reason, Message: "it said"}})
 	}
 	ct.Run(t, calling(false), ct.Cases[state]{
-		"no data before it is asked for": {Given: joining(v1alpha1.AgentStatus{}), State: waiting, Errors: []string{"waiting Joining"}},
+		"no data before it is asked for": {Given: joining(v1alpha1.AgentStatus{}), State: waiting, Want: []string{"waiting Joining"}},
 		"a request is answered": {
-			Given: joining(v1alpha1.AgentStatus{JoinRequest: "r"}), Errors: []string{"waiting Joining"},
+			Given: joining(v1alpha1.AgentStatus{JoinRequest: "r"}), Want: []string{"waiting Joining"},
 			State: state{Steps: "a1 Joining", Answer: agentprotocol.Join{Request: "r", CloudConfig: ct.CloudConfig}},
 		},
 		"an earlier claim's join does not count": {
-			Given: joining(v1alpha1.AgentStatus{ClaimID: "old", Version: ft.Version}), State: waiting, Errors: []string{"waiting Joining"},
+			Given: joining(v1alpha1.AgentStatus{ClaimID: "old", Version: ft.Version}), State: waiting, Want: []string{"waiting Joining"},
 		},
 		"a failed join is tried again": {
-			Given: failure(v1alpha1.ReasonJoinFailed), State: waiting, Errors: []string{"waiting JoinFailed"}, Says: "it said",
+			Given: failure(v1alpha1.ReasonJoinFailed), State: waiting, Want: []string{"waiting JoinFailed"}, Says: []string{"it said"},
 		},
-		"a bad mirror needs the user": {Given: failure(v1alpha1.ReasonDownloadFailed), State: waiting, Errors: []string{"invalid DownloadFailed"}},
+		"a bad mirror needs the user": {Given: failure(v1alpha1.ReasonDownloadFailed), State: waiting, Want: []string{"invalid DownloadFailed"}},
 		"the provider ID is stored first": {
 			Given: joining(v1alpha1.AgentStatus{ClaimID: "claim-a1", Version: ft.Version}), State: state{Steps: "a1 Joined", ProviderID: "berth://a1"},
 		},
 		"and then it is provisioned": {Given: joined(func(*ct.World, *v1alpha1.Host) {}), State: done},
 		"a silent agent shows": {
-			Given: joined(func(w *ct.World, h *v1alpha1.Host) { w.Silence(h, 0) }), State: done, Errors: []string{"invalid HostUnreachable"},
+			Given: joined(func(w *ct.World, h *v1alpha1.Host) { w.Silence(h, 0) }), State: done, Want: []string{"invalid HostUnreachable"},
 		},
 		"so does a wiped machine": {
-			Given: joined(func(_ *ct.World, h *v1alpha1.Host) { h.Status.Agent.ClaimID = "" }), State: done, Errors: []string{"invalid HostLost"},
+			Given: joined(func(_ *ct.World, h *v1alpha1.Host) { h.Status.Agent.ClaimID = "" }), State: done, Want: []string{"invalid HostLost"},
 		},
-		"and a missing Node": {State: done, Errors: []string{"waiting NodeMissing"}, Says: "restart the kubelet", Given: joined(func(w *ct.World, _ *v1alpha1.Host) {
-			w.Machine.Status.Conditions = []metav1.Condition{{Type: clusterv1.MachineNodeHealthyCondition, Reason: clusterv1.MachineNodeDeletedReason}}
-		})},
+		"and a missing Node": {State: done, Want: []string{"waiting NodeMissing"}, Says: []string{"restart the kubelet"},
+			Given: joined(func(w *ct.World, _ *v1alpha1.Host) {
+				w.Machine.Status.Conditions = []metav1.Condition{{Type: clusterv1.MachineNodeHealthyCondition, Reason: clusterv1.MachineNodeDeletedReason}}
+			})},
 		"a rotation reaches the agent": {
 			State: state{Steps: "a1 Joined", Trust: "moving-1", ProviderID: "berth://a1", Provisioned: true},
 			Given: joined(func(w *ct.World, _ *v1alpha1.Host) {

@@ -8,7 +8,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	ct "berth.dev/berth/service/internal/controller/capi/capitest"
 	"berth.dev/berth/service/internal/controller/capi/machine/controllercontext"
-	ft "berth.dev/berth/service/internal/testenv"
+	ft "berth.dev/berth/service/internal/workers/workerstest"
 )
 
 type state struct {
@@ -28,9 +28,9 @@ func TestEnsureCreated(t *testing.T) {
 	waits := []string{"waiting WaitingForOwner"}
 	ct.Run(t, calling(false), ct.Cases[state]{
 		"all is found":                 {Given: func(w *ct.World) { w.Free("a1") }, State: state{true, true, 1}},
-		"no Machine":                   {Given: func(w *ct.World) { w.Machine = nil }, Errors: waits, Says: "a Machine"},
-		"no Cluster":                   {Given: func(w *ct.World) { w.Cluster = nil }, Errors: waits, Says: "Cluster blue"},
-		"its selector must be known":   {Given: func(w *ct.World) { w.Infrastructure = nil }, Errors: waits, Says: "BerthCluster hosts"},
+		"no Machine":                   {Given: func(w *ct.World) { w.Machine = nil }, Want: waits, Says: []string{"a Machine"}},
+		"no Cluster":                   {Given: func(w *ct.World) { w.Cluster = nil }, Want: waits, Says: []string{"Cluster blue"}},
+		"its selector must be known":   {Given: func(w *ct.World) { w.Infrastructure = nil }, Want: waits, Says: []string{"BerthCluster hosts"}},
 		"other providers may be mixed": {Given: func(w *ct.World) { w.Cluster.Spec = clusterv1.ClusterSpec{} }},
 	})
 }
