@@ -9,16 +9,17 @@ export BERTH_CACHE
 LINT_VERSION := 2.12.2
 LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 GENERATE := go tool -modfile=tools/controller-gen/go.mod controller-gen object crd paths=./pkg/apis/... output:crd:dir=
+REFERENCE := go run ./integration/cmd/reference
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := sandbox tenants workers upgrades recovery hosts capi fleet release previous
+SUITES := tutorial sandbox tenants workers upgrades recovery hosts capi fleet release previous
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-# The end-to-end tests that test runs. test-long runs the others.
-CORE := TestLife|TestOperatorProcess|TestWorkers|TestUndelete|TestRestore|TestPool
+# The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
+CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestRestore|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
 # The unit tests that are left to test-long: each runs a whole chain over and over.
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-long suites bench bench-parts lint generate unit test-api e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long suites bench bench-parts lint generate unit race test-api e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -34,16 +35,18 @@ demo-down:
 	@$(SANDBOX) demo-down
 
 # What to run before each commit. It needs no root.
-check: lint
-	go test -vet=off -skip '$(SWEEPS)' ./...
+check: lint unit
 
-test: can-sandbox lint unit test-api
-	@$(MAKE) --no-print-directory suites SUITES='tenants workers recovery hosts' RUN='$(CORE)'
+test: can-sandbox unit test-api
+	@$(MAKE) --no-print-directory suites SUITES=tutorial
+
+test-core: can-sandbox
+	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial,$(SUITES))' RUN='$(CORE)'
 
 test-long: can-sandbox
 	CGO_ENABLED=1 go test -race -vet=off -timeout 30m -run '$(SWEEPS)' $(addprefix ./service/internal/controller/,tenant datastore backup restore host nodepool capi/machine rollout)
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver,e2e -count=1 -timeout 20m -run '^TestAPIClusterAPI' ./service/
-	@$(MAKE) --no-print-directory suites SUITES='sandbox tenants workers upgrades recovery hosts capi fleet release previous' SKIP='$(CORE)'
+	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial release previous,$(SUITES))' SKIP='$(CORE)'
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
@@ -53,7 +56,8 @@ lint: $(LINT)
 	@echo "==> Checking generated files"
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
 	cp -r pkg go.mod go.sum tools "$$fresh" && (cd "$$fresh" && $(GENERATE)crds) && \
-	diff -r "$$fresh/crds" helm/berth/templates/crds && diff -r "$$fresh/pkg/apis" pkg/apis || \
+	diff -r "$$fresh/crds" helm/berth/templates/crds && diff -r "$$fresh/pkg/apis" pkg/apis && \
+	$(REFERENCE) "$$fresh/crds" "$$fresh" && diff "$$fresh/fields.md" docs/reference && diff "$$fresh/commands.md" docs/reference || \
 	{ echo "Generated files are out of date: run make generate."; exit 1; }
 	go mod tidy -diff
 	go vet -tags apiserver,e2e ./...
@@ -61,8 +65,12 @@ lint: $(LINT)
 
 generate:
 	$(GENERATE)helm/berth/templates/crds
+	$(REFERENCE) helm/berth/templates/crds docs/reference
 
 unit:
+	go test -vet=off -skip '$(SWEEPS)' ./...
+
+race:
 	CGO_ENABLED=1 go test -race -vet=off -skip '$(SWEEPS)' ./...
 
 test-api:

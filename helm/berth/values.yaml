@@ -8,7 +8,7 @@ image:
 imagePullSecrets: []
 
 # Where the Kubernetes images come from. A tenant keeps the registry that it
-# started with until its version changes.
+# started with until its version changes or it is refreshed.
 imageRegistry: registry.k8s.io
 
 # Whole image references. Empty means upstream's image in imageRegistry.

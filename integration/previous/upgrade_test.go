@@ -43,6 +43,7 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	config := blue.Config(t)
 	e2e.Must(t, e2e.Write(t, config, "kept", "old"))
 	blue.Berth(t, "backup", "--name", "old")
+	green := joinByHand(t)
 	kubelet := func() string { return y.Shell(t, "a1", "systemctl show --property=MainPID,InvocationID kubelet") }
 	pods, process, address, operator := podsOf(t, blue), kubelet(), blue.Status.Endpoint, e2e.OperatorPods(t)[0].Spec.Containers[0].Image
 
@@ -68,6 +69,8 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	for _, state := range blue.States()[seen:] {
 		e2e.Must(t, e2e.HasCondition(state.Status.Conditions, "Ready=True/Provisioned"))
 	}
+
+	green.moveOn(t)
 
 	t.Log("the release's backup is restored, and its kubeconfig and node go on")
 	e2e.Must(t, e2e.Write(t, config, "later", "new"))

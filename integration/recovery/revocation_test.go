@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -18,9 +17,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -141,51 +138,4 @@ func TestRevocation(t *testing.T) {
 		return e2e.Refused(dialAsAgent(t, tenant, token), "authentication token")
 	})
 	t.Logf("the token ended after %.0f s", time.Since(start).Seconds())
-}
-
-// The tenant is given the keyring and rendering of Berth 0.2.0 before its node joins.
-func TestNodeAndKubeconfigOfRevision2(t *testing.T) {
-	tenant := e2e.Create(t, e2e.Namespace(t, "earlier-"+rand.String(5)), "blue", onStore("default"), e2e.ForWorkers)
-	tenant.AwaitSettled(t)
-	e2e.Patch(t, tenant.TenantCluster, `{"metadata": {"annotations": {%q: "true"}}}`, v1alpha1.PausedAnnotation)
-	tenant.Await(t, "paused", func(s *v1alpha1.TenantCluster) error {
-		return e2e.Same(true, meta.IsStatusConditionTrue(s.Status.Conditions, v1alpha1.ConditionPaused))
-	})
-	ring := keyringOf(t, tenant)
-	maps.DeleteFunc(ring.Data, func(name string, _ []byte) bool {
-		return strings.HasPrefix(name, "client-ca") || strings.HasPrefix(name, "operator.") || strings.HasPrefix(name, "tunnel-reviewer.")
-	})
-	e2e.Must(t, errors.Join(e2e.Management.Update(t.Context(), ring), e2e.Management.Status().Patch(t.Context(), tenant.TenantCluster,
-		client.RawPatch(types.MergePatchType, []byte(`{"status": {"components": {"revision": 2}}}`)))))
-	e2e.Patch(t, tenant.TenantCluster, `{"metadata": {"annotations": {%q: null}}}`, v1alpha1.PausedAnnotation)
-	tenant.AwaitCondition(t, "Reconciling=True/RollingOut")
-	tenant.AwaitSettled(t)
-	cluster, host := tenant.Enter(t), e2e.Worker(t, "earlier", project.DefaultKubernetesVersion)
-	cluster.Join(t, host)
-	cluster.RunWorkload(t)
-	first := tenant.Config(t)
-	revoke := func() error {
-		_, err := e2e.Run(t, "berth", "revoke", tenant.Name, "-n", tenant.Namespace)
-		return err
-	}
-	e2e.Must(t, e2e.Refused(revoke(), "nothing was revoked"))
-
-	t.Log("after a refresh, the node's logs and exec work as before, and so does the kubeconfig")
-	e2e.Patch(t, tenant.TenantCluster, `{"metadata": {"annotations": {%q: "1"}}}`, v1alpha1.RefreshComponentsAnnotation)
-	tenant.Await(t, "refreshed", func(s *v1alpha1.TenantCluster) error {
-		return errors.Join(e2e.Same(v1alpha1.ClusterCAValid, s.Status.Certificates.Rotation.ClusterCAKubeconfigs),
-			e2e.HasCondition(s.Status.Conditions, "KubeletsVerified=False/SelfSignedKubelets", "earlier"))
-	})
-	cluster.Kubectl(t, "rollout", "status", "-n", "kube-system", "daemonset/konnectivity-agent", "--timeout=3m")
-	cluster.CheckTunnel(t)
-
-	t.Log("a revocation says that it has not ended that one")
-	later := tenant.Config(t)
-	e2e.Must(t, e2e.Refused(revoke(), "are not revoked", "berth rotate"))
-	e2e.Must(t, errors.Join(greetAs(t, first), e2e.Refused(greetAs(t, later), "Unauthorized")))
-
-	t.Log("once the node has a certificate, it is verified")
-	rotateNode(t, host)
-	tenant.AwaitCondition(t, "KubeletsVerified=True/Available")
-	cluster.CheckTunnel(t)
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -27,6 +28,8 @@ const (
 	sandboxName = "e2e"
 	// reuseVariable, if set, makes a suite run in the sandbox as the last one left it.
 	reuseVariable = "BERTH_E2E_REUSE"
+	// imageVariable hands Berth's image to the tests of a suite that installs it itself.
+	imageVariable = "BERTH_E2E_IMAGE"
 	// System is Berth's own namespace.
 	System = "berth-system"
 	// TestAddress is where the sandbox's hosts and pods reach the test's own servers.
@@ -55,6 +58,8 @@ type Suite struct {
 	Machines bool
 	// Release, if set, is the commit of the Berth to install, in place of the checkout.
 	Release string
+	// OnlyImage leaves it to the tests to install Berth, from [Image].
+	OnlyImage bool
 	// Prepare, if set, runs before Berth is installed, with the network at hand.
 	Prepare func(context.Context, *sandbox.Sandbox) error
 }
@@ -107,20 +112,7 @@ func (s Suite) enter(ctx context.Context) error {
 			return err
 		}
 	}
-	namespace := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {%s: restricted}}}", System, podSecurityLabel)
-	if _, err := box.Kubectl(ctx, "---\n"+namespace, "apply", "--validate=false", "--filename=-"); err != nil {
-		return err
-	}
-	args := []string{"--set", "dataStore.replicas=1"}
-	for _, value := range s.Values {
-		args = append(args, "--set", value)
-	}
-	if s.Release != "" {
-		err = box.InstallRelease(ctx, s.Release, args...)
-	} else {
-		err = box.InstallBerth(ctx, args...)
-	}
-	if err != nil {
+	if err := s.install(ctx, box); err != nil {
 		return err
 	}
 	self, err := os.Executable()
@@ -131,6 +123,28 @@ func (s Suite) enter(ctx context.Context) error {
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	return tests.Run()
 }
+
+func (s Suite) install(ctx context.Context, box *sandbox.Sandbox) error {
+	if s.OnlyImage {
+		image, err := box.LoadBerth(ctx)
+		return errors.Join(err, os.Setenv(imageVariable, image))
+	}
+	namespace := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s, labels: {%s: restricted}}}", System, podSecurityLabel)
+	if _, err := box.Kubectl(ctx, "---\n"+namespace, "apply", "--validate=false", "--filename=-"); err != nil {
+		return err
+	}
+	args := []string{"--set", "dataStore.replicas=1"}
+	for _, value := range s.Values {
+		args = append(args, "--set", value)
+	}
+	if s.Release != "" {
+		return box.InstallRelease(ctx, s.Release, args...)
+	}
+	return box.InstallBerth(ctx, args...)
+}
+
+// Image is the checkout's, in a suite with OnlyImage.
+func Image() string { return os.Getenv(imageVariable) }
 
 func connect() (err error) {
 	log.SetLogger(logr.Discard())

@@ -63,6 +63,16 @@ func (s *Sandbox) install(ctx context.Context, checkout string, binary []byte, h
 	return nil
 }
 
+// LoadBerth builds the checkout's program and loads its image, as InstallBerth does, and returns the image's reference.
+func (s *Sandbox) LoadBerth(ctx context.Context) (string, error) {
+	binary, err := program.Berth(ctx)
+	if err != nil {
+		return "", err
+	}
+	tag, err := s.loadBerth(ctx, binary)
+	return berthRepository + ":" + tag, err
+}
+
 func (s *Sandbox) loadBerth(ctx context.Context, binary []byte) (tag string, err error) {
 	if err := cache.WriteFile(s.Tool("berth"), binary, 0o755); err != nil {
 		return "", err

@@ -100,8 +100,8 @@ spec:
                 minimum: 0
                 type: integer
               paused:
-                description: Paused starts no further tenant. Those under way go on,
-                  and are still judged.
+                description: Paused keeps the rollout from starting on further tenants.
+                  Tenants that are under way continue, and can still fail.
                 type: boolean
               progressDeadline:
                 description: ProgressDeadline is how long one tenant may take to reach
@@ -111,8 +111,8 @@ spec:
                 - message: must be a duration of at least 1s, such as 30m
                   rule: duration(self) >= duration('1s')
               refreshComponents:
-                description: RefreshComponents makes each tenant take up the running
-                  Berth's images and rendering. A change of version does that too.
+                description: RefreshComponents gives each tenant the images and pod
+                  settings of the running Berth. A change of version does that too.
                 type: boolean
               retry:
                 description: Retry gives the failed tenants another try, each time
@@ -167,8 +167,9 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               soak:
-                description: Soak is for waves that give none, and for the tenants
-                  that go last. The default is 0s.
+                description: Soak is how long a tenant must stay healthy after its
+                  upgrade, if its wave sets no soak or it is in no wave. The default
+                  is 0s.
                 type: string
                 x-kubernetes-validations:
                 - message: must be a duration such as 10m
@@ -328,31 +329,34 @@ spec:
                 description: Counts sums up the tenants.
                 properties:
                   done:
-                    description: Done stayed healthy at the target.
+                    description: Done is the number that stayed healthy at the target.
                     format: int32
                     type: integer
                   failed:
-                    description: Failed missed the deadline, or did not stay healthy.
+                    description: Failed is the number that missed the deadline, or
+                      did not stay healthy.
                     format: int32
                     type: integer
                   pending:
-                    description: Pending wait for their turn.
+                    description: Pending is the number that wait for their turn.
                     format: int32
                     type: integer
                   skipped:
-                    description: Skipped were left alone.
+                    description: Skipped is the number that the rollout left alone.
                     format: int32
                     type: integer
                   soaking:
-                    description: Soaking have reached it, and are being watched.
+                    description: Soaking is the number that have reached the target,
+                      and must still stay healthy for a time.
                     format: int32
                     type: integer
                   total:
-                    description: Total is the sum of the others.
+                    description: Total is the number of selected tenants.
                     format: int32
                     type: integer
                   updating:
-                    description: Updating are on their way to the target.
+                    description: Updating is the number that are on their way to the
+                      target.
                     format: int32
                     type: integer
                 required:
@@ -374,11 +378,12 @@ spec:
                   or Complete.
                 type: string
               retry:
-                description: Retry is the spec's, as last acted on.
+                description: Retry is the last spec.retry that Berth acted on.
                 format: int32
                 type: integer
               target:
-                description: Target is what the tenants' states refer to.
+                description: Target is the version or refresh that the rollout is
+                  bringing the tenants to.
                 properties:
                   refresh:
                     description: Refresh is the value that tenants get for the annotation
@@ -401,13 +406,13 @@ spec:
                         from completing.
                       type: boolean
                     message:
-                      description: Message says the same in full.
+                      description: Message gives that reason as a sentence.
                       type: string
                     name:
-                      description: Name is the TenantCluster's.
+                      description: Name is the tenant's name.
                       type: string
                     namespace:
-                      description: Namespace is the TenantCluster's.
+                      description: Namespace is the tenant's namespace.
                       type: string
                     reached:
                       description: Reached is when the tenant was seen at the target.
@@ -439,7 +444,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               wave:
-                description: Wave names the first wave that is not through.
+                description: Wave names the first unfinished wave.
                 type: string
             type: object
         required:

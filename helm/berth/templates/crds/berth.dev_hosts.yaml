@@ -65,7 +65,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: Spec is what you know of the machine.
+            description: Spec holds the machine's settings.
             properties:
               failureDomain:
                 description: |-
@@ -93,8 +93,8 @@ spec:
                 maxLength: 512
                 type: string
               retry:
-                description: Retry ends a quarantine for failed joins when it is raised,
-                  as does any other change of the spec.
+                description: Retry, when it is raised, lets pools claim the host again
+                  after failed joins. Any other change of the spec does that too.
                 format: int32
                 type: integer
               reuseAfter:
@@ -144,7 +144,8 @@ spec:
                           description: Message says what is wrong, and what to do.
                           type: string
                         name:
-                          description: Name is what spec.ignoreChecks calls it.
+                          description: Name is the check's name, as spec.ignoreChecks
+                            takes it.
                           type: string
                       required:
                       - message
@@ -189,14 +190,16 @@ spec:
                     type: string
                 type: object
               claim:
-                description: Claim is absent while the host is free.
+                description: Claim says which pool or machine uses the host, and what
+                  its agent should do. It is absent while the host is free.
                 properties:
                   clusterName:
                     description: ClusterName names the TenantCluster, or for a BerthMachine
                       the Cluster.
                     type: string
                   id:
-                    description: ID is never used again. It is the Node's label berth.dev/claim-id.
+                    description: ID identifies this claim, and is never used again.
+                      It is the Node's label berth.dev/claim-id.
                     type: string
                   nextVersion:
                     description: NextVersion is one whose programs are to be fetched
@@ -368,8 +371,8 @@ spec:
                       has been replaced, after the reset. A tenant may have read it.
                     type: boolean
                   generation:
-                    description: Generation counts its replacements. Each has a ServiceAccount
-                      of its own.
+                    description: Generation counts how often the credential has been
+                      replaced. Each has a ServiceAccount of its own.
                     format: int32
                     type: integer
                   nextKey:
@@ -391,18 +394,19 @@ spec:
                 format: date-time
                 type: string
               lastTenant:
-                description: LastTenant is the one that has, or last had, a claim
-                  on the host.
+                description: LastTenant is the tenant that the host serves, or served
+                  last.
                 properties:
                   claimID:
-                    description: ClaimID is the claim's.
+                    description: ClaimID is the ID of the claim under which the host
+                      served the tenant.
                     type: string
                   id:
-                    description: ID is the claim's tenantID. A later tenant of the
+                    description: ID is the tenant's status.id. A later tenant of the
                       same name has another.
                     type: string
                   name:
-                    description: Name is the claim's clusterName.
+                    description: Name is the tenant's name.
                     type: string
                 required:
                 - claimID
@@ -455,7 +459,8 @@ spec:
                     type: string
                 type: object
               mirror:
-                description: Mirror is the one that the agent uses.
+                description: Mirror is the server from which the agent downloads kubeadm
+                  and the kubelet.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
@@ -471,15 +476,16 @@ spec:
                   not join.
                 properties:
                   generation:
-                    description: Generation is that of the host's spec when the joins
-                      failed.
+                    description: Generation is the generation that the host's spec
+                      had when the joins failed.
                     format: int64
                     type: integer
                   message:
                     description: Message is the agent's last failure.
                     type: string
                   owner:
-                    description: Owner had claimed the host.
+                    description: Owner is the pool or machine that had claimed the
+                      host.
                     properties:
                       kind:
                         description: Kind is NodePool or BerthMachine.

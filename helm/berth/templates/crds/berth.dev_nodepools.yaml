@@ -137,7 +137,7 @@ spec:
                 - type: string
                 description: |-
                   MaxLost is how many hosts may be lost at once and still be replaced: a number, or a percentage of
-                  the pool's hosts, which counts as at least 1. The default is 40%. 0 turns replacement off.
+                  the pool's hosts, which counts as at least 1. If more are lost, the pool replaces none. The default is 40%. 0 turns replacement off.
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be a number of at least 0, or a percentage from 1%

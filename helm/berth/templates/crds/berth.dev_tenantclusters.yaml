@@ -304,8 +304,8 @@ spec:
                 - message: a schedule needs a destination
                   rule: '!has(self.schedule) || size(self.schedule) == 0 || has(self.destination)'
               certificates:
-                description: Certificates shapes the certificates, and starts rotations
-                  of the keys.
+                description: Certificates configures the certificates, and starts
+                  rotations of the keys.
                 properties:
                   caSecretName:
                     description: |-
@@ -341,8 +341,8 @@ spec:
                         minimum: 0
                         type: integer
                       frontProxy:
-                        description: FrontProxy replaces the CA by which aggregated
-                          API servers know the API server.
+                        description: FrontProxy replaces the CA with which aggregated
+                          API servers verify the API server.
                         format: int32
                         minimum: 0
                         type: integer
@@ -360,8 +360,8 @@ spec:
                         minimum: 0
                         type: integer
                       storeUser:
-                        description: StoreUser replaces the user that the API server
-                          is in its store.
+                        description: StoreUser replaces the etcd user that the API
+                          server connects as.
                         format: int32
                         minimum: 0
                         type: integer
@@ -385,7 +385,7 @@ spec:
                 type: object
               controlPlane:
                 default: {}
-                description: ControlPlane shapes the pods that run the API server,
+                description: ControlPlane configures the pods that run the API server,
                   controller manager and scheduler.
                 properties:
                   affinity:
@@ -1308,7 +1308,7 @@ spec:
                         type: object
                     type: object
                   apiServer:
-                    description: APIServer shapes the kube-apiserver container.
+                    description: APIServer configures the kube-apiserver container.
                     properties:
                       extraArgs:
                         description: ExtraArgs are flags that follow Berth's own.
@@ -1352,8 +1352,8 @@ spec:
                               maxLength: 256
                               type: string
                             name:
-                              description: Name is a note for the reader. Berth does
-                                not use it.
+                              description: Name is only a note for the reader. Berth
+                                does not use it.
                               maxLength: 63
                               type: string
                             secretName:
@@ -1439,7 +1439,7 @@ spec:
                         type: object
                     type: object
                   controllerManager:
-                    description: ControllerManager shapes the kube-controller-manager
+                    description: ControllerManager configures the kube-controller-manager
                       container.
                     properties:
                       extraArgs:
@@ -1484,8 +1484,8 @@ spec:
                               maxLength: 256
                               type: string
                             name:
-                              description: Name is a note for the reader. Berth does
-                                not use it.
+                              description: Name is only a note for the reader. Berth
+                                does not use it.
                               maxLength: 63
                               type: string
                             secretName:
@@ -1613,7 +1613,7 @@ spec:
                     minimum: 1
                     type: integer
                   scheduler:
-                    description: Scheduler shapes the kube-scheduler container.
+                    description: Scheduler configures the kube-scheduler container.
                     properties:
                       extraArgs:
                         description: ExtraArgs are flags that follow Berth's own.
@@ -1657,8 +1657,8 @@ spec:
                               maxLength: 256
                               type: string
                             name:
-                              description: Name is a note for the reader. Berth does
-                                not use it.
+                              description: Name is only a note for the reader. Berth
+                                does not use it.
                               maxLength: 63
                               type: string
                             secretName:
@@ -1792,8 +1792,8 @@ spec:
                 properties:
                   name:
                     description: |-
-                      Name names a DataStore. The default is the least used one that takes new tenants.
-                      Once the tenant is placed, naming another is refused.
+                      Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
+                      Once the tenant has data, only a restore moves it to another.
                     maxLength: 253
                     type: string
                   quota:
@@ -1802,7 +1802,7 @@ spec:
                     - type: string
                     description: |-
                       Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-                      Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+                      Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -1913,7 +1913,8 @@ spec:
                   stay.
                 type: boolean
               kubelet:
-                description: Kubelet shapes the configuration that joining nodes read.
+                description: Kubelet configures the configuration that joining nodes
+                  read.
                 properties:
                   config:
                     description: Config is merged into the KubeletConfiguration. Nodes
@@ -2006,7 +2007,7 @@ spec:
                     c.contains(':'))
               version:
                 description: |-
-                  Version is a Kubernetes release from v1.32.0 on, such as v1.34.3. The "v" is optional.
+                  Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3. The "v" is optional.
                   A version several minors ahead is reached one minor at a time. A FleetRollout can raise it,
                   through the annotation berth.dev/minimum-version.
                 maxLength: 32
@@ -2059,11 +2060,12 @@ spec:
                 description: Certificates is the state of the certificates and keys.
                 properties:
                   caExpiresAt:
-                    description: CAExpiresAt is when the CA that signs now ends.
+                    description: CAExpiresAt is when the current cluster CA expires.
                     format: date-time
                     type: string
                   expiresAt:
-                    description: ExpiresAt is when the first of the leaves ends.
+                    description: ExpiresAt is when the first of the tenant's leaf
+                      certificates expires.
                     format: date-time
                     type: string
                   rotation:
@@ -2071,7 +2073,7 @@ spec:
                       come.
                     properties:
                       ca:
-                        description: CA is the cluster CA's.
+                        description: CA is the progress of the cluster CA's rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2098,7 +2100,8 @@ spec:
                           No revocation ends those, and a rotation of the CA does. It is Issuing, Valid or Ending.
                         type: string
                       encryption:
-                        description: Encryption is the encryption key's.
+                        description: Encryption is the progress of the encryption
+                          key's rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2120,7 +2123,8 @@ spec:
                             type: integer
                         type: object
                       frontProxy:
-                        description: FrontProxy is the front-proxy CA's.
+                        description: FrontProxy is the progress of the front-proxy
+                          CA's rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2142,8 +2146,8 @@ spec:
                             type: integer
                         type: object
                       kubeconfigs:
-                        description: Kubeconfigs is the revocation of kubeconfigs.
-                          Its one stage is Dropping.
+                        description: Kubeconfigs is the progress of a revocation of
+                          kubeconfigs. Its only stage is Dropping.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2165,7 +2169,8 @@ spec:
                             type: integer
                         type: object
                       serviceAccount:
-                        description: ServiceAccount is the service account key's.
+                        description: ServiceAccount is the progress of the service
+                          account key's rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2187,7 +2192,8 @@ spec:
                             type: integer
                         type: object
                       storeUser:
-                        description: StoreUser is the store user's.
+                        description: StoreUser is the progress of the etcd user's
+                          rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2209,7 +2215,7 @@ spec:
                             type: integer
                         type: object
                       tunnel:
-                        description: Tunnel is the tunnel CA's.
+                        description: Tunnel is the progress of the tunnel CA's rotation.
                         properties:
                           completed:
                             description: Completed is the highest number in spec.certificates.rotation
@@ -2237,8 +2243,8 @@ spec:
                     type: object
                 type: object
               components:
-                description: Components pins what the tenant runs, so that upgrading
-                  Berth does not restart it.
+                description: Components are the images that the tenant runs. They
+                  change only with a new Kubernetes version or a refresh.
                 properties:
                   adoptedInputs:
                     description: |-
@@ -2704,8 +2710,9 @@ spec:
                 format: int32
                 type: integer
               resumedAt:
-                description: ResumedAt is when the open step last went on, after waiting
-                  for kubelets or being stopped. Its deadline counts from then.
+                description: ResumedAt is when the current creation or update last
+                  continued, after waiting for kubelets or being stopped. Its deadline
+                  counts from then.
                 format: date-time
                 type: string
               selector:

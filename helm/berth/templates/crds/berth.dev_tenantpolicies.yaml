@@ -38,7 +38,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: TenantPolicy holds limits and defaults for the tenants of some
-          namespaces. A tenant must keep every policy that selects its namespace.
+          namespaces. A tenant must obey every policy that selects its namespace.
         properties:
           apiVersion:
             description: |-

@@ -321,8 +321,9 @@ spec:
                 format: date-time
                 type: string
               leftIn:
-                description: LeftIn names a DataStore that did not answer, and so
-                  keeps a partial copy, or the user of a tenant that has left it.
+                description: LeftIn names a DataStore that was down during the cleanup,
+                  and still holds a partial copy of the data or the tenant's etcd
+                  user.
                 type: string
               location:
                 description: Location is the backup's key in the bucket, prefix included.

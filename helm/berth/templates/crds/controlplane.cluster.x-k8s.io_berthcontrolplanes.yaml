@@ -1060,7 +1060,7 @@ spec:
                     type: object
                 type: object
               apiServer:
-                description: APIServer shapes the kube-apiserver container.
+                description: APIServer configures the kube-apiserver container.
                 properties:
                   extraArgs:
                     description: ExtraArgs are flags that follow Berth's own. A flag
@@ -1102,8 +1102,8 @@ spec:
                           maxLength: 256
                           type: string
                         name:
-                          description: Name is a note for the reader. Berth does not
-                            use it.
+                          description: Name is only a note for the reader. Berth does
+                            not use it.
                           maxLength: 63
                           type: string
                         secretName:
@@ -1340,8 +1340,8 @@ spec:
                 - message: a schedule needs a destination
                   rule: '!has(self.schedule) || size(self.schedule) == 0 || has(self.destination)'
               certificates:
-                description: Certificates shapes the certificates, and starts rotations
-                  of the keys.
+                description: Certificates configures the certificates, and starts
+                  rotations of the keys.
                 properties:
                   caSecretName:
                     description: |-
@@ -1377,8 +1377,8 @@ spec:
                         minimum: 0
                         type: integer
                       frontProxy:
-                        description: FrontProxy replaces the CA by which aggregated
-                          API servers know the API server.
+                        description: FrontProxy replaces the CA with which aggregated
+                          API servers verify the API server.
                         format: int32
                         minimum: 0
                         type: integer
@@ -1396,8 +1396,8 @@ spec:
                         minimum: 0
                         type: integer
                       storeUser:
-                        description: StoreUser replaces the user that the API server
-                          is in its store.
+                        description: StoreUser replaces the etcd user that the API
+                          server connects as.
                         format: int32
                         minimum: 0
                         type: integer
@@ -1437,7 +1437,7 @@ spec:
                     type: integer
                 type: object
               controllerManager:
-                description: ControllerManager shapes the kube-controller-manager
+                description: ControllerManager configures the kube-controller-manager
                   container.
                 properties:
                   extraArgs:
@@ -1480,8 +1480,8 @@ spec:
                           maxLength: 256
                           type: string
                         name:
-                          description: Name is a note for the reader. Berth does not
-                            use it.
+                          description: Name is only a note for the reader. Berth does
+                            not use it.
                           maxLength: 63
                           type: string
                         secretName:
@@ -1571,8 +1571,8 @@ spec:
                 properties:
                   name:
                     description: |-
-                      Name names a DataStore. The default is the least used one that takes new tenants.
-                      Once the tenant is placed, naming another is refused.
+                      Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
+                      Once the tenant has data, only a restore moves it to another.
                     maxLength: 253
                     type: string
                   quota:
@@ -1581,7 +1581,7 @@ spec:
                     - type: string
                     description: |-
                       Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-                      Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+                      Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -1708,7 +1708,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               kubelet:
-                description: Kubelet shapes the configuration that joining nodes read.
+                description: Kubelet configures the configuration that joining nodes
+                  read.
                 properties:
                   config:
                     description: Config is merged into the KubeletConfiguration. Nodes
@@ -1735,7 +1736,7 @@ spec:
                 minimum: 1
                 type: integer
               scheduler:
-                description: Scheduler shapes the kube-scheduler container.
+                description: Scheduler configures the kube-scheduler container.
                 properties:
                   extraArgs:
                     description: ExtraArgs are flags that follow Berth's own. A flag
@@ -1777,8 +1778,8 @@ spec:
                           maxLength: 256
                           type: string
                         name:
-                          description: Name is a note for the reader. Berth does not
-                            use it.
+                          description: Name is only a note for the reader. Berth does
+                            not use it.
                           maxLength: 63
                           type: string
                         secretName:
@@ -1906,8 +1907,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               version:
-                description: Version is a Kubernetes release from v1.32.0 on, such
-                  as v1.34.3.
+                description: Version is a Kubernetes version with its patch number,
+                  from v1.32.0 on, such as v1.34.3.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:

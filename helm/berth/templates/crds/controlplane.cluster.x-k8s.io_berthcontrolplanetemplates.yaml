@@ -1078,7 +1078,7 @@ spec:
                             type: object
                         type: object
                       apiServer:
-                        description: APIServer shapes the kube-apiserver container.
+                        description: APIServer configures the kube-apiserver container.
                         properties:
                           extraArgs:
                             description: ExtraArgs are flags that follow Berth's own.
@@ -1122,8 +1122,8 @@ spec:
                                   maxLength: 256
                                   type: string
                                 name:
-                                  description: Name is a note for the reader. Berth
-                                    does not use it.
+                                  description: Name is only a note for the reader.
+                                    Berth does not use it.
                                   maxLength: 63
                                   type: string
                                 secretName:
@@ -1366,8 +1366,8 @@ spec:
                           rule: '!has(self.schedule) || size(self.schedule) == 0 ||
                             has(self.destination)'
                       certificates:
-                        description: Certificates shapes the certificates, and starts
-                          rotations of the keys.
+                        description: Certificates configures the certificates, and
+                          starts rotations of the keys.
                         properties:
                           caSecretName:
                             description: |-
@@ -1405,8 +1405,8 @@ spec:
                                 minimum: 0
                                 type: integer
                               frontProxy:
-                                description: FrontProxy replaces the CA by which aggregated
-                                  API servers know the API server.
+                                description: FrontProxy replaces the CA with which
+                                  aggregated API servers verify the API server.
                                 format: int32
                                 minimum: 0
                                 type: integer
@@ -1424,8 +1424,8 @@ spec:
                                 minimum: 0
                                 type: integer
                               storeUser:
-                                description: StoreUser replaces the user that the
-                                  API server is in its store.
+                                description: StoreUser replaces the etcd user that
+                                  the API server connects as.
                                 format: int32
                                 minimum: 0
                                 type: integer
@@ -1448,7 +1448,7 @@ spec:
                                 duration(self) <= duration('87600h')
                         type: object
                       controllerManager:
-                        description: ControllerManager shapes the kube-controller-manager
+                        description: ControllerManager configures the kube-controller-manager
                           container.
                         properties:
                           extraArgs:
@@ -1493,8 +1493,8 @@ spec:
                                   maxLength: 256
                                   type: string
                                 name:
-                                  description: Name is a note for the reader. Berth
-                                    does not use it.
+                                  description: Name is only a note for the reader.
+                                    Berth does not use it.
                                   maxLength: 63
                                   type: string
                                 secretName:
@@ -1585,8 +1585,8 @@ spec:
                         properties:
                           name:
                             description: |-
-                              Name names a DataStore. The default is the least used one that takes new tenants.
-                              Once the tenant is placed, naming another is refused.
+                              Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
+                              Once the tenant has data, only a restore moves it to another.
                             maxLength: 253
                             type: string
                           quota:
@@ -1595,7 +1595,7 @@ spec:
                             - type: string
                             description: |-
                               Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-                              Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+                              Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
@@ -1718,7 +1718,7 @@ spec:
                         type: array
                         x-kubernetes-list-type: atomic
                       kubelet:
-                        description: Kubelet shapes the configuration that joining
+                        description: Kubelet configures the configuration that joining
                           nodes read.
                         properties:
                           config:
@@ -1739,7 +1739,7 @@ spec:
                         maxLength: 253
                         type: string
                       scheduler:
-                        description: Scheduler shapes the kube-scheduler container.
+                        description: Scheduler configures the kube-scheduler container.
                         properties:
                           extraArgs:
                             description: ExtraArgs are flags that follow Berth's own.
@@ -1783,8 +1783,8 @@ spec:
                                   maxLength: 256
                                   type: string
                                 name:
-                                  description: Name is a note for the reader. Berth
-                                    does not use it.
+                                  description: Name is only a note for the reader.
+                                    Berth does not use it.
                                   maxLength: 63
                                   type: string
                                 secretName:

@@ -53,7 +53,7 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"
 	Version string `json:"version,omitempty"`
 
-	// RefreshComponents makes each tenant take up the running Berth's images and rendering. A change of version does that too.
+	// RefreshComponents gives each tenant the images and pod settings of the running Berth. A change of version does that too.
 	// +optional
 	RefreshComponents bool `json:"refreshComponents,omitempty"`
 
@@ -69,7 +69,7 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Waves []Wave `json:"waves,omitempty"`
 
-	// Soak is for waves that give none, and for the tenants that go last. The default is 0s.
+	// Soak is how long a tenant must stay healthy after its upgrade, if its wave sets no soak or it is in no wave. The default is 0s.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 10m"
 	Soak *metav1.Duration `json:"soak,omitempty"`
@@ -91,7 +91,7 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	MaxFailures int32 `json:"maxFailures,omitempty"`
 
-	// Paused starts no further tenant. Those under way go on, and are still judged.
+	// Paused keeps the rollout from starting on further tenants. Tenants that are under way continue, and can still fail.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 

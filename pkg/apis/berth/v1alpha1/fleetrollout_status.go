@@ -37,15 +37,15 @@ type FleetRolloutStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// Target is what the tenants' states refer to.
+	// Target is the version or refresh that the rollout is bringing the tenants to.
 	// +optional
 	Target RolloutTarget `json:"target,omitzero"`
 
-	// Retry is the spec's, as last acted on.
+	// Retry is the last spec.retry that Berth acted on.
 	// +optional
 	Retry int32 `json:"retry,omitempty"`
 
-	// Wave names the first wave that is not through.
+	// Wave names the first unfinished wave.
 	// +optional
 	Wave string `json:"wave,omitempty"`
 
@@ -72,19 +72,19 @@ type RolloutTarget struct {
 
 // RolloutCounts are the numbers of a rollout's tenants in each state.
 type RolloutCounts struct {
-	// Total is the sum of the others.
+	// Total is the number of selected tenants.
 	Total int32 `json:"total"`
-	// Pending wait for their turn.
+	// Pending is the number that wait for their turn.
 	Pending int32 `json:"pending"`
-	// Updating are on their way to the target.
+	// Updating is the number that are on their way to the target.
 	Updating int32 `json:"updating"`
-	// Soaking have reached it, and are being watched.
+	// Soaking is the number that have reached the target, and must still stay healthy for a time.
 	Soaking int32 `json:"soaking"`
-	// Done stayed healthy at the target.
+	// Done is the number that stayed healthy at the target.
 	Done int32 `json:"done"`
-	// Failed missed the deadline, or did not stay healthy.
+	// Failed is the number that missed the deadline, or did not stay healthy.
 	Failed int32 `json:"failed"`
-	// Skipped were left alone.
+	// Skipped is the number that the rollout left alone.
 	Skipped int32 `json:"skipped"`
 }
 
@@ -103,10 +103,10 @@ const (
 
 // RolloutTenant is one tenant's part in a rollout.
 type RolloutTenant struct {
-	// Namespace is the TenantCluster's.
+	// Namespace is the tenant's namespace.
 	Namespace string `json:"namespace"`
 
-	// Name is the TenantCluster's.
+	// Name is the tenant's name.
 	Name string `json:"name"`
 
 	// Wave names the tenant's wave.
@@ -119,7 +119,7 @@ type RolloutTenant struct {
 	// +optional
 	Reason string `json:"reason,omitempty"`
 
-	// Message says the same in full.
+	// Message gives that reason as a sentence.
 	// +optional
 	Message string `json:"message,omitempty"`
 

@@ -22,7 +22,7 @@ type Host struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec is what you know of the machine.
+	// Spec holds the machine's settings.
 	// +optional
 	// +kubebuilder:default:={}
 	Spec HostSpec `json:"spec,omitzero"`
@@ -60,7 +60,7 @@ type HostSpec struct {
 	// +kubebuilder:validation:items:MaxLength=128
 	IgnoreChecks []string `json:"ignoreChecks,omitempty"`
 
-	// Retry ends a quarantine for failed joins when it is raised, as does any other change of the spec.
+	// Retry, when it is raised, lets pools claim the host again after failed joins. Any other change of the spec does that too.
 	// +optional
 	Retry int32 `json:"retry,omitempty"`
 
@@ -115,7 +115,7 @@ type HostStatus struct {
 	// +optional
 	EnrolledKey string `json:"enrolledKey,omitempty"`
 
-	// Mirror is the one that the agent uses.
+	// Mirror is the server from which the agent downloads kubeadm and the kubelet.
 	// +optional
 	Mirror string `json:"mirror,omitempty"`
 
@@ -131,11 +131,11 @@ type HostStatus struct {
 	// +optional
 	Agent AgentStatus `json:"agent,omitzero"`
 
-	// Claim is absent while the host is free.
+	// Claim says which pool or machine uses the host, and what its agent should do. It is absent while the host is free.
 	// +optional
 	Claim *HostClaim `json:"claim,omitempty"`
 
-	// LastTenant is the one that has, or last had, a claim on the host.
+	// LastTenant is the tenant that the host serves, or served last.
 	// +optional
 	LastTenant *LastTenant `json:"lastTenant,omitempty"`
 
@@ -236,7 +236,7 @@ type AgentStatus struct {
 
 // FailedCheck is one thing that is wrong with a machine.
 type FailedCheck struct {
-	// Name is what spec.ignoreChecks calls it.
+	// Name is the check's name, as spec.ignoreChecks takes it.
 	// +required
 	Name string `json:"name"`
 
@@ -262,11 +262,11 @@ type AgentFailure struct {
 
 // Quarantine is why a host is not claimed.
 type Quarantine struct {
-	// Generation is that of the host's spec when the joins failed.
+	// Generation is the generation that the host's spec had when the joins failed.
 	// +required
 	Generation int64 `json:"generation"`
 
-	// Owner had claimed the host.
+	// Owner is the pool or machine that had claimed the host.
 	// +required
 	Owner ClaimOwner `json:"owner"`
 

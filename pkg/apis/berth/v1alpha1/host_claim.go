@@ -6,9 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// HostClaim is one stay of a host in one cluster, and tells its agent what to do.
+// HostClaim says which pool or machine uses a host, and tells its agent what to do.
 type HostClaim struct {
-	// ID is never used again. It is the Node's label berth.dev/claim-id.
+	// ID identifies this claim, and is never used again. It is the Node's label berth.dev/claim-id.
 	// +required
 	ID string `json:"id"`
 

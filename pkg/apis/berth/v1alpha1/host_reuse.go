@@ -11,22 +11,22 @@ const (
 
 // LastTenant is a tenant whose admin may have been root on a machine.
 type LastTenant struct {
-	// Name is the claim's clusterName.
+	// Name is the tenant's name.
 	// +required
 	Name string `json:"name"`
 
-	// ID is the claim's tenantID. A later tenant of the same name has another.
+	// ID is the tenant's status.id. A later tenant of the same name has another.
 	// +optional
 	ID string `json:"id,omitempty"`
 
-	// ClaimID is the claim's.
+	// ClaimID is the ID of the claim under which the host served the tenant.
 	// +required
 	ClaimID string `json:"claimID"`
 }
 
 // HostCredential is the state of an agent's credential.
 type HostCredential struct {
-	// Generation counts its replacements. Each has a ServiceAccount of its own.
+	// Generation counts how often the credential has been replaced. Each has a ServiceAccount of its own.
 	// +optional
 	Generation int32 `json:"generation,omitempty"`
 

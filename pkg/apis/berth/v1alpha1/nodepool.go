@@ -86,7 +86,7 @@ type NodePoolSpec struct {
 	ReplaceAfter *metav1.Duration `json:"replaceAfter,omitempty"`
 
 	// MaxLost is how many hosts may be lost at once and still be replaced: a number, or a percentage of
-	// the pool's hosts, which counts as at least 1. The default is 40%. 0 turns replacement off.
+	// the pool's hosts, which counts as at least 1. If more are lost, the pool replaces none. The default is 40%. 0 turns replacement off.
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : self.matches('^(100|[1-9][0-9]?)%$')",message="must be a number of at least 0, or a percentage from 1% to 100%"

@@ -2,7 +2,7 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// Kubelet shapes the configuration that joining nodes read.
+// Kubelet configures the configuration that joining nodes read.
 type Kubelet struct {
 	// Config is merged into the KubeletConfiguration. Nodes read it when they join or are upgraded.
 	// +optional
@@ -48,7 +48,7 @@ type Switch struct {
 // On reports whether the addon is wanted.
 func (s Switch) On() bool { return s.Enabled == nil || *s.Enabled }
 
-// CoreDNS shapes the cluster DNS.
+// CoreDNS configures the cluster DNS.
 type CoreDNS struct {
 	Switch `json:",inline"`
 	// ExtraCorefile is added to the end of the Corefile: whole server blocks, such as one for another zone.

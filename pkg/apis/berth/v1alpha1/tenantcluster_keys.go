@@ -62,7 +62,7 @@ type Rotation struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Encryption int32 `json:"encryption,omitempty"`
-	// FrontProxy replaces the CA by which aggregated API servers know the API server.
+	// FrontProxy replaces the CA with which aggregated API servers verify the API server.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	FrontProxy int32 `json:"frontProxy,omitempty"`
@@ -70,7 +70,7 @@ type Rotation struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Tunnel int32 `json:"tunnel,omitempty"`
-	// StoreUser replaces the user that the API server is in its store.
+	// StoreUser replaces the etcd user that the API server connects as.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	StoreUser int32 `json:"storeUser,omitempty"`
@@ -82,11 +82,11 @@ type Rotation struct {
 
 // CertificatesStatus is the state of a tenant's certificates and keys.
 type CertificatesStatus struct {
-	// ExpiresAt is when the first of the leaves ends.
+	// ExpiresAt is when the first of the tenant's leaf certificates expires.
 	// +optional
 	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 
-	// CAExpiresAt is when the CA that signs now ends.
+	// CAExpiresAt is when the current cluster CA expires.
 	// +optional
 	CAExpiresAt *metav1.Time `json:"caExpiresAt,omitempty"`
 
@@ -97,27 +97,27 @@ type CertificatesStatus struct {
 
 // RotationStatus says how far the rotation of each key has come.
 type RotationStatus struct {
-	// CA is the cluster CA's.
+	// CA is the progress of the cluster CA's rotation.
 	// +optional
 	CA KeyRotation `json:"ca,omitzero"`
 
-	// ServiceAccount is the service account key's.
+	// ServiceAccount is the progress of the service account key's rotation.
 	// +optional
 	ServiceAccount KeyRotation `json:"serviceAccount,omitzero"`
 
-	// Encryption is the encryption key's.
+	// Encryption is the progress of the encryption key's rotation.
 	// +optional
 	Encryption KeyRotation `json:"encryption,omitzero"`
-	// FrontProxy is the front-proxy CA's.
+	// FrontProxy is the progress of the front-proxy CA's rotation.
 	// +optional
 	FrontProxy KeyRotation `json:"frontProxy,omitzero"`
-	// Tunnel is the tunnel CA's.
+	// Tunnel is the progress of the tunnel CA's rotation.
 	// +optional
 	Tunnel KeyRotation `json:"tunnel,omitzero"`
-	// StoreUser is the store user's.
+	// StoreUser is the progress of the etcd user's rotation.
 	// +optional
 	StoreUser KeyRotation `json:"storeUser,omitzero"`
-	// Kubeconfigs is the revocation of kubeconfigs. Its one stage is Dropping.
+	// Kubeconfigs is the progress of a revocation of kubeconfigs. Its only stage is Dropping.
 	// +optional
 	Kubeconfigs KeyRotation `json:"kubeconfigs,omitzero"`
 	// ClusterCAKubeconfigs is set while kubeconfigs that the cluster CA signed, as under Berth 0.2.0, may still work.

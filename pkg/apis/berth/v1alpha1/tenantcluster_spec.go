@@ -7,7 +7,7 @@ import (
 
 // TenantClusterSpec describes a tenant. Only the version is required.
 type TenantClusterSpec struct {
-	// Version is a Kubernetes release from v1.32.0 on, such as v1.34.3. The "v" is optional.
+	// Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3. The "v" is optional.
 	// A version several minors ahead is reached one minor at a time. A FleetRollout can raise it,
 	// through the annotation berth.dev/minimum-version.
 	// +required
@@ -15,7 +15,7 @@ type TenantClusterSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"
 	Version string `json:"version"`
 
-	// ControlPlane shapes the pods that run the API server, controller manager and scheduler.
+	// ControlPlane configures the pods that run the API server, controller manager and scheduler.
 	// +optional
 	// +kubebuilder:default={}
 	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
@@ -36,7 +36,7 @@ type TenantClusterSpec struct {
 	// +kubebuilder:default={}
 	DataStore DataStoreChoice `json:"dataStore,omitzero"`
 
-	// Kubelet shapes the configuration that joining nodes read.
+	// Kubelet configures the configuration that joining nodes read.
 	// +optional
 	Kubelet Kubelet `json:"kubelet,omitzero"`
 
@@ -52,7 +52,7 @@ type TenantClusterSpec struct {
 	// +optional
 	Audit Audit `json:"audit,omitzero"`
 
-	// Certificates shapes the certificates, and starts rotations of the keys.
+	// Certificates configures the certificates, and starts rotations of the keys.
 	// +optional
 	Certificates Certificates `json:"certificates,omitzero"`
 
@@ -100,13 +100,13 @@ type ControlPlane struct {
 	// +kubebuilder:validation:Maximum=10
 	Replicas *int32 `json:"replicas,omitempty"`
 
-	// APIServer shapes the kube-apiserver container.
+	// APIServer configures the kube-apiserver container.
 	// +optional
 	APIServer Component `json:"apiServer,omitzero"`
-	// ControllerManager shapes the kube-controller-manager container.
+	// ControllerManager configures the kube-controller-manager container.
 	// +optional
 	ControllerManager Component `json:"controllerManager,omitzero"`
-	// Scheduler shapes the kube-scheduler container.
+	// Scheduler configures the kube-scheduler container.
 	// +optional
 	Scheduler Component `json:"scheduler,omitzero"`
 
@@ -171,7 +171,7 @@ type Arg struct {
 // Volume mounts one Secret or ConfigMap as a folder.
 // +kubebuilder:validation:XValidation:rule="has(self.secretName) != has(self.configMapName)",message="set exactly one of secretName and configMapName"
 type Volume struct {
-	// Name is a note for the reader. Berth does not use it.
+	// Name is only a note for the reader. Berth does not use it.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name,omitempty"`
@@ -290,14 +290,14 @@ type Network struct {
 
 // DataStoreChoice chooses a tenant's store.
 type DataStoreChoice struct {
-	// Name names a DataStore. The default is the least used one that takes new tenants.
-	// Once the tenant is placed, naming another is refused.
+	// Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
+	// Once the tenant has data, only a restore moves it to another.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name,omitempty"`
 
 	// Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-	// Past it, the tenant refuses new objects. At one and a half times it, the tenant turns read-only.
+	// Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 2Mi to 1Ti, such as 512Mi"
 	Quota *resource.Quantity `json:"quota,omitempty"`

@@ -125,11 +125,11 @@ type TenantClusterStatus struct {
 	// +optional
 	AwaitsPools bool `json:"awaitsPools,omitempty"`
 
-	// ResumedAt is when the open step last went on, after waiting for kubelets or being stopped. Its deadline counts from then.
+	// ResumedAt is when the current creation or update last continued, after waiting for kubelets or being stopped. Its deadline counts from then.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
 
-	// Components pins what the tenant runs, so that upgrading Berth does not restart it.
+	// Components are the images that the tenant runs. They change only with a new Kubernetes version or a refresh.
 	// +optional
 	Components Components `json:"components,omitzero"`
 	// PolicyDefaults are those of TenantPolicies that the tenant runs with. They move when the components do.
@@ -226,7 +226,7 @@ type Usage struct {
 	Quota *resource.Quantity `json:"quota,omitempty"`
 }
 
-// Components pins what a tenant runs. It moves with the next version change,
+// Components are the images that a tenant runs. They change with the next version change,
 // or when the annotation berth.dev/refresh-components changes.
 type Components struct {
 	// Revision is set by Berth 0.2.0 and earlier. A later Berth replaces it by AdoptedInputs.

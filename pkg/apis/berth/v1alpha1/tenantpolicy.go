@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// TenantPolicy holds limits and defaults for the tenants of some namespaces. A tenant must keep every policy that selects its namespace.
+// TenantPolicy holds limits and defaults for the tenants of some namespaces. A tenant must obey every policy that selects its namespace.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=berth

@@ -47,7 +47,7 @@ func (p *BerthControlPlane) SetConditions(conditions []metav1.Condition) {
 
 // BerthControlPlaneSpec describes a control plane. Its network is the Cluster's.
 type BerthControlPlaneSpec struct {
-	// Version is a Kubernetes release from v1.32.0 on, such as v1.34.3.
+	// Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3.
 	// +required
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"

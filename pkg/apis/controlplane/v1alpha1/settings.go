@@ -17,15 +17,15 @@ type Settings struct {
 	// +optional
 	DataStore v1alpha1.DataStoreChoice `json:"dataStore,omitzero"`
 
-	// APIServer shapes the kube-apiserver container.
+	// APIServer configures the kube-apiserver container.
 	// +optional
 	APIServer v1alpha1.Component `json:"apiServer,omitzero"`
 
-	// ControllerManager shapes the kube-controller-manager container.
+	// ControllerManager configures the kube-controller-manager container.
 	// +optional
 	ControllerManager v1alpha1.Component `json:"controllerManager,omitzero"`
 
-	// Scheduler shapes the kube-scheduler container.
+	// Scheduler configures the kube-scheduler container.
 	// +optional
 	Scheduler v1alpha1.Component `json:"scheduler,omitzero"`
 
@@ -55,7 +55,7 @@ type Settings struct {
 	// +kubebuilder:validation:MaxItems=16
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
-	// Kubelet shapes the configuration that joining nodes read.
+	// Kubelet configures the configuration that joining nodes read.
 	// +optional
 	Kubelet v1alpha1.Kubelet `json:"kubelet,omitzero"`
 
@@ -71,7 +71,7 @@ type Settings struct {
 	// +optional
 	Audit v1alpha1.Audit `json:"audit,omitzero"`
 
-	// Certificates shapes the certificates, and starts rotations of the keys.
+	// Certificates configures the certificates, and starts rotations of the keys.
 	// +optional
 	Certificates v1alpha1.Certificates `json:"certificates,omitzero"`
 

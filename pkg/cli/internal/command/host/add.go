@@ -47,7 +47,7 @@ type add struct {
 func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add NAME",
-		Short: "Create a Host, and print the line that enrols its machine",
+		Short: "Create a Host, and print the command that enrols its machine",
 		Long: "Create a Host, and print one line to run as root on its machine, which needs berth, systemd and a\n" +
 			"container runtime. The line works once. For a Host that has yet to enrol, this prints a new line.",
 		Example: `  berth host add metal-1 --failure-domain rack-1 --labels disk=ssd
@@ -59,7 +59,7 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 	flags.StringToStringVar(&c.host.Labels, "labels", nil, "Labels by which pools select the host, such as disk=ssd")
 	flags.StringVar(&c.host.Spec.Mirror, "mirror", "", "The server of kubeadm and the kubelet (default: the chart's hosts.mirror)")
 	flags.StringSliceVar(&c.host.Spec.IgnoreChecks, "ignore-checks", nil, "Checks of the agent or of kubeadm whose failure is accepted")
-	flags.DurationVar(&c.ttl, "ttl", time.Hour, "How long the line works; from 10m to 24h")
+	flags.DurationVar(&c.ttl, "ttl", time.Hour, "How long the printed command works; from 10m to 24h")
 	flags.StringVar(&c.server, "agent-server", "", "The management cluster's URL as the machine reaches it (default: the kubeconfig's)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if c.host.Name, err = oneName(cmd, args); err != nil {

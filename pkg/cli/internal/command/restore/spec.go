@@ -28,8 +28,8 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.dataStore, "data-store", "", "The DataStore to restore into (default: the tenant's own, or the least used)")
 	flags.StringVar(&f.tenantID, "from-id", "", "The ID of the tenant that the backup is of, to restore it into another tenant")
 	flags.BoolVar(&f.undo, "undo", false, "Bring back the data that the tenant's last restore replaced")
-	flags.StringVar(&f.kept, "kept", "", "With --undo, the prefix of the data that an earlier restore replaced")
-	flags.StringVar(&f.quota, "quota", "", "The quota of a tenant that the restore makes (default: the backup's, up to 512Mi)")
+	flags.StringVar(&f.kept, "kept", "", "With --undo, the status.previousDataStore.prefix of an earlier TenantRestore, to go back further")
+	flags.StringVar(&f.quota, "quota", "", "The storage quota of a tenant that the restore creates (default: the backup's, up to 512Mi)")
 	// This is how the create command spells it.
 	flags.StringVar(&f.dataStore, "datastore", "", "")
 	flags.Lookup("datastore").Hidden = true

@@ -32,7 +32,7 @@ type specFlags struct {
 func addSpecFlags(cmd *cobra.Command) *specFlags {
 	f := &specFlags{set: pflag.NewFlagSet("spec", pflag.ContinueOnError)}
 	f.set.StringVar(&f.version, "version", "", "The Kubernetes release to reach")
-	f.set.BoolVar(&f.refresh, "refresh-components", false, "Take up the running Berth's images and rendering")
+	f.set.BoolVar(&f.refresh, "refresh-components", false, "Give each tenant the images and pod settings of the running Berth")
 	f.set.StringVarP(&f.selector, "selector", "l", "", "The labels of the tenants (default: all tenants)")
 	f.set.StringArrayVar(&f.waves, "wave", nil, "A wave, as NAME:SELECTOR or NAME:SELECTOR:SOAK; repeat it in order. Other tenants go last")
 	f.set.DurationVar(&f.soak, "soak", 0, "How long a tenant must stay healthy, where its wave does not say")

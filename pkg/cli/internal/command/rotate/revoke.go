@@ -19,8 +19,8 @@ import (
 func NewRevoke(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke NAME",
-		Short: "End every kubeconfig that a tenant has issued so far",
-		Long: "End every kubeconfig that a tenant has issued so far, the admin's and users', and issue a new one for the admin.\n" +
+		Short: "Invalidate every kubeconfig that a tenant has issued so far",
+		Long: "Invalidate every kubeconfig that a tenant has issued so far, the admin's and users', and issue a new one for the admin.\n" +
 			"They are refused within seconds. The command returns once their open connections have ended too.\n" +
 			"Nodes, pods and service account tokens are not affected.",
 		Example: `  berth revoke demo
