@@ -42,9 +42,9 @@ func NewInside(t *testing.T, routes Routes) *Inside {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			mutex.Lock()
 			defer mutex.Unlock()
+			w.Header().Set("Content-Type", "application/json")
 			switch answer := route(r).(type) {
 			case string:
-				w.Header().Set("Content-Type", "application/json")
 				_, _ = io.WriteString(w, answer)
 			case http.Handler:
 				answer.ServeHTTP(w, r)

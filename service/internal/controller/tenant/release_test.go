@@ -27,7 +27,7 @@ func ofAnotherRelease(t *testing.T, without ...string) *simulation {
 		deployment := &appsv1.Deployment{ObjectMeta: name}
 		s.Find(deployment)
 		deployment.Annotations[apply.DigestAnnotation], deployment.Spec.Template.Annotations[key.TemplateAnnotation] = "earlier", "earlier"
-		deployment.Spec.Template.Spec.Containers[0].Command = []string{"earlier"}
+		deployment.Spec.Template.Spec.Containers[0].Command = []string{"earlier", "--client-ca-file=" + key.Path(key.CA+".crt")}
 		for _, annotation := range without {
 			delete(deployment.Annotations, annotation)
 		}
@@ -82,7 +82,8 @@ func TestPodsOfAnotherReleaseStayUntilTheirInputsChange(t *testing.T) {
 		"a flag": {func(s *simulation) {
 			s.Tenant.Spec.ControlPlane.Scheduler.ExtraArgs = []v1alpha1.Arg{{Name: "v", Value: "2"}}
 		}, "", ""},
-		"a name":               {func(s *simulation) { s.Tenant.Spec.Endpoint.ExtraSANs = []string{"other.example.com"} }, "", ""},
+		"a name":               {func(s *simulation) { s.Tenant.Spec.Endpoint.ExtraSANs = []string{"other.example.com"} }, "tunnel", ""},
+		"a revocation":         {func(s *simulation) { s.Tenant.Spec.Certificates.Rotation.Kubeconfigs = 1 }, "tunnel", ""},
 		"renewed certificates": {func(s *simulation) { s.Now = s.Now.AddDate(0, 9, 0) }, "", ""},
 		"a refresh": {func(s *simulation) {
 			s.Tenant.Annotations = map[string]string{v1alpha1.RefreshComponentsAnnotation: "1"}

@@ -2,7 +2,7 @@ package controllercontext
 
 import (
 	"maps"
-	"path"
+	"strings"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
@@ -31,9 +31,10 @@ func (c *Context) Pins() Pins {
 	}
 	images := status.Components
 	images.Revision, images.AdoptedInputs = 0, ""
-	common, servers := map[string]any{"components": images, "network": c.Spec.Network}, c.serverInputs()
+	common := map[string]any{"components": images, "network": c.Spec.Network}
+	servers, plane := c.serverInputs()
 	pins := Pins{
-		ControlPlane: pin(common, servers),
+		ControlPlane: pin(common, servers, plane),
 		Tunnel:       pin(common, servers, map[string]any{"tunnel": status.Tunnel}),
 		CoreDNS:      pin(common, map[string]any{"coreDNS": c.Spec.Addons.CoreDNS}),
 		KubeProxy:    pin(common, map[string]any{"kubeProxy": []any{c.Spec.Addons.KubeProxy, status.Version, key.URL(c.Object)}}),
@@ -42,37 +43,43 @@ func (c *Context) Pins() Pins {
 	return pins
 }
 
-// serverInputs leaves out what the pass does not know, and with it what cannot be rendered.
-func (c *Context) serverInputs() map[string]any {
+// serverInputs returns those of both the control plane and the tunnel, and those of the control plane alone.
+// It leaves out what the pass does not know, without which neither is rendered.
+func (c *Context) serverInputs() (both, plane map[string]any) {
 	// A new field of the spec counts, unless it is cleared here.
 	status, spec := c.Object.Status, *c.Spec
 	spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Backup = v1alpha1.Endpoint{}, v1alpha1.DataStoreChoice{}, v1alpha1.Kubelet{}, v1alpha1.Backup{}
-	spec.Addons, spec.DeletionPolicy, spec.DeletionProtection = v1alpha1.Addons{Konnectivity: spec.Addons.Konnectivity}, "", false
-	inputs := map[string]any{
-		"spec":    spec,
-		"size":    key.SizedQuota(c.Spec.DataStore),
-		"version": status.StepVersion,
-		"hosts":   key.Hosts(c.Object, c.WantedHost),
-		"data":    status.DataStore,
+	spec.Addons, spec.Certificates = v1alpha1.Addons{Konnectivity: spec.Addons.Konnectivity}, v1alpha1.Certificates{}
+	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow = "", false, nil
+
+	both = map[string]any{"spec": spec, "hosts": key.Hosts(c.Object, c.WantedHost)}
+	plane = map[string]any{
+		"asked": c.Spec.Certificates.Rotation, "size": key.SizedQuota(c.Spec.DataStore), "version": status.StepVersion, "data": status.DataStore,
 	}
 	if c.Service != nil {
-		inputs["service"] = key.Address(status.Endpoint.ClusterIP, key.ServicePort(c.Service))
+		both["service"] = key.Address(status.Endpoint.ClusterIP, key.ServicePort(c.Service))
 	}
 	if c.Store != nil {
-		inputs["store"] = []any{c.Store.Access().Endpoints, c.Store.Access().ServerCA}
+		plane["store"] = []any{c.Store.Access().Endpoints, c.Store.Access().ServerCA}
 	}
-	if c.Record != nil {
-		rotation := c.Record.Rotation
-		rotation.ClusterCAKubeconfigs, rotation.UnverifiedKubelets = "", false
-		inputs["rotation"], inputs["kubelets"] = rotation, c.Record.Keyring().VerifiesKubelets()
-		for name, content := range c.Record.Keys {
-			// No pod mounts the admin's or the operator's.
-			if ending := path.Ext(name); (ending == ".crt" || ending == ".pub") && name != key.Admin+ending && name != key.Operator+ending {
-				inputs[name] = content
-			}
+	if c.Record == nil {
+		return both, plane
+	}
+	rotation := c.Record.Rotation
+	both["trust"] = []v1alpha1.KeyRotation{rotation.CA, rotation.Tunnel, rotation.ServiceAccount}
+	plane["rotation"] = []v1alpha1.KeyRotation{rotation.Encryption, rotation.FrontProxy, rotation.StoreUser, rotation.Kubeconfigs}
+	plane["kubelets"] = c.Record.Keyring().VerifiesKubelets()
+	for file, content := range c.Record.Keys {
+		switch name, ending, _ := strings.Cut(file, "."); {
+		case ending != "crt" && ending != "pub", name == key.Admin, name == key.Operator:
+			// A key changes with its public half, and no pod mounts the admin's or the operator's.
+		case name == key.CA || name == key.OtherCA || strings.HasPrefix(name, "tunnel-"):
+			both[file] = content
+		default:
+			plane[file] = content
 		}
 	}
-	return inputs
+	return both, plane
 }
 
 // Adopted reports whether the tenant runs the pods that Berth 0.2.0 made.

@@ -1,6 +1,7 @@
 - apiserver-etcd-client.crt=2u3a6mkn
 - apiserver-kubelet-client.crt=feg7obd2
 - apiserver.crt=pqgjhlco
+- asked=4eearvbz
 - ca.crt=mljpuq6u
 - client-ca-next.crt=evhnn5dn
 - client-ca.crt=yjyf4ruy
@@ -14,12 +15,13 @@
 - kubeProxy=cuf4pbtd
 - kubelets=dqupf2yj
 - network=5qsevr7f
-- rotation=4eearvbz
+- rotation=pjlajdhp
 - sa.pub=xinehfmu
 - scheduler.crt=vq5qzutl
 - service=3apu4uzw
 - size=usbqzzhz
 - spec=sfoz5fbz
+- trust=s6ett7tk
 - tunnel=5ccgziei
 - tunnel-ca.crt=wt7rwm7f
 - tunnel-client.crt=fjx6qk7m

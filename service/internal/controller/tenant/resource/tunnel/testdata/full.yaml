@@ -1,13 +1,9 @@
 - metadata:
     annotations:
       berth.dev/applied: hp7mwysmo27vgwmmbzmu4acbej
-      berth.dev/inputs: apiserver-etcd-client.crt=2u3a6mkn apiserver-kubelet-client.crt=feg7obd2
-        apiserver.crt=pqgjhlco ca.crt=mljpuq6u client-ca-next.crt=evhnn5dn client-ca.crt=yjyf4ruy
-        components=k7ijq6vi controller-manager.crt=tw6dgsxy data=lemgeutx front-proxy-ca.crt=iuv3omih
-        front-proxy-client.crt=v3nhpsd2 hosts=g4n3yokr kubelets=dqupf2yj network=jcfblnyq
-        rotation=4eearvbz sa.pub=xinehfmu scheduler.crt=vq5qzutl service=3apu4uzw
-        size=usbqzzhz spec=s2cyxcws tunnel=nfqm7eh5 tunnel-ca.crt=wt7rwm7f tunnel-client.crt=fjx6qk7m
-        tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb version=avrjxtw7
+      berth.dev/inputs: ca.crt=mljpuq6u components=k7ijq6vi hosts=g4n3yokr network=jcfblnyq
+        service=3apu4uzw spec=s2cyxcws trust=s6ett7tk tunnel=nfqm7eh5 tunnel-ca.crt=wt7rwm7f
+        tunnel-client.crt=fjx6qk7m tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb
     labels:
       app.kubernetes.io/component: tunnel
       app.kubernetes.io/managed-by: berth

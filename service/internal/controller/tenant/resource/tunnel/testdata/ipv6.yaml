@@ -1,13 +1,9 @@
 - metadata:
     annotations:
       berth.dev/applied: tavyehwycq7rg3xji2bqa2n5yn
-      berth.dev/inputs: apiserver-etcd-client.crt=2u3a6mkn apiserver-kubelet-client.crt=feg7obd2
-        apiserver.crt=pqgjhlco ca.crt=mljpuq6u client-ca-next.crt=evhnn5dn client-ca.crt=yjyf4ruy
-        components=k7ijq6vi controller-manager.crt=tw6dgsxy data=lemgeutx front-proxy-ca.crt=iuv3omih
-        front-proxy-client.crt=v3nhpsd2 hosts=fs6knf5c kubelets=dqupf2yj network=5qsevr7f
-        rotation=4eearvbz sa.pub=xinehfmu scheduler.crt=vq5qzutl service=3apu4uzw
-        size=usbqzzhz spec=sfoz5fbz tunnel=5ccgziei tunnel-ca.crt=wt7rwm7f tunnel-client.crt=fjx6qk7m
-        tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb version=avrjxtw7
+      berth.dev/inputs: ca.crt=mljpuq6u components=k7ijq6vi hosts=fs6knf5c network=5qsevr7f
+        service=3apu4uzw spec=sfoz5fbz trust=s6ett7tk tunnel=5ccgziei tunnel-ca.crt=wt7rwm7f
+        tunnel-client.crt=fjx6qk7m tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb
     labels:
       app.kubernetes.io/component: tunnel
       app.kubernetes.io/managed-by: berth
