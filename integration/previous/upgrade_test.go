@@ -66,6 +66,8 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	now := e2e.Get(t, blue.DeepCopy())
 	e2e.Must(t, errors.Join(e2e.Same(pods, podsOf(t, blue)), e2e.Same(process, kubelet()), e2e.Same(address, now.Status.Endpoint)))
 	e2e.Must(t, e2e.HasCondition(now.Status.Conditions, "Stalled=False/NotStalled"))
+	// Only this release sets that condition, so the states below include its own.
+	blue.AwaitCondition(t, "ControllersActive=True/Available")
 	for _, state := range blue.States()[seen:] {
 		e2e.Must(t, e2e.HasCondition(state.Status.Conditions, "Ready=True/Provisioned"))
 	}

@@ -14,6 +14,7 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -38,18 +39,30 @@ func Follow(t testing.TB, namespace, name string) *Tenant {
 	tenant := &Tenant{TenantCluster: &v1alpha1.TenantCluster{ObjectMeta: Named(namespace, name)}}
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
-	changes, err := Management.Watch(ctx, &v1alpha1.TenantClusterList{}, client.InNamespace(namespace), client.MatchingFields{"metadata.name": name})
+	cluster := Management
+	start := func() (watch.Interface, error) {
+		return cluster.Watch(ctx, &v1alpha1.TenantClusterList{}, client.InNamespace(namespace), client.MatchingFields{"metadata.name": name})
+	}
+	changes, err := start()
 	Must(t, err)
-	go func() {
-		for change := range changes.ResultChan() {
-			if state, ok := change.Object.(*v1alpha1.TenantCluster); ok && change.Type != watch.Deleted {
-				tenant.mutex.Lock()
-				tenant.states = append(tenant.states, state)
-				tenant.mutex.Unlock()
-			}
+	// The API server ends every watch of a kind whose CRD changes, as in an upgrade of Berth.
+	go wait.UntilWithContext(ctx, func(context.Context) {
+		if err == nil {
+			tenant.note(changes)
 		}
-	}()
+		changes, err = start()
+	}, 100*time.Millisecond)
 	return tenant
+}
+
+func (c *Tenant) note(changes watch.Interface) {
+	for change := range changes.ResultChan() {
+		if state, ok := change.Object.(*v1alpha1.TenantCluster); ok && change.Type != watch.Deleted {
+			c.mutex.Lock()
+			c.states = append(c.states, state)
+			c.mutex.Unlock()
+		}
+	}
 }
 
 // Create applies a tenant of the default version, as changed by edits.
