@@ -130,6 +130,14 @@ func TestInputsAreTheSameInEveryRelease(t *testing.T) {
 	})
 }
 
+func TestKubeconfigWorksWithEveryPodWhileARepairReplacesThoseOf020(t *testing.T) {
+	s := upgradedFrom020(t)
+	first := s.admin()
+	s.lagging, s.Tenants.Outcomes["addons"] = true, tenantapi.Outcome{Rendered: true}
+	s.converge()
+	testenv.Equal(t, "the kubeconfig while a pod does not know the client CA", first.Cert, s.admin().Cert)
+}
+
 func TestKeysOfBerth020(t *testing.T) {
 	s := upgradedFrom020(t)
 	first := s.admin()

@@ -87,5 +87,10 @@ func (c *Context) Adopted() bool { return c.Object.Status.Components.AdoptedInpu
 
 // EndAdoption has all of those pods replaced. It follows the first of them, since the tunnel's servers admit only agents of their own release.
 func (c *Context) EndAdoption() {
+	if c.Adopted() {
+		// The pods that this pass has kept so far are no longer the wanted ones.
+		c.RolledOut = false
+		c.RequeueAfter(0)
+	}
 	c.Object.Status.Components.Revision, c.Object.Status.Components.AdoptedInputs = 0, ""
 }

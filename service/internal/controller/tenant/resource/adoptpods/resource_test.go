@@ -2,6 +2,7 @@ package adoptpods
 
 import (
 	"testing"
+	"time"
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
@@ -40,6 +41,7 @@ func TestEnsureCreated(t *testing.T) {
 			Reason: "All of the pods are replaced together.",
 			Given:  of020,
 			Then:   func(w *tt.World) { w.Tenant.Spec.Addons.CoreDNS.ExtraCorefile = "example.com {}" },
+			Want:   tt.Result{RequeueAfter: time.Nanosecond},
 		},
 	})
 }
