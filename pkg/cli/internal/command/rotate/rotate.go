@@ -90,7 +90,7 @@ func (c *command) ask(ctx context.Context, name string, keys []tenant.Key) (goal
 			return err
 		}
 		patch := client.MergeFromWithOptions(raw.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		if g.targets, err = raise(cluster, raw, keys); err != nil || c.change.Export || !slices.ContainsFunc(g.targets, func(t target) bool { return t.raised }) {
+		if g.targets, err = raise(raw, keys); err != nil || c.change.Export || !slices.ContainsFunc(g.targets, func(t target) bool { return t.raised }) {
 			return err
 		}
 		return cluster.Explain(cluster.Patch(ctx, raw, patch))
@@ -111,7 +111,7 @@ func (c *command) ask(ctx context.Context, name string, keys []tenant.Key) (goal
 }
 
 // raise sets in raw the next number of each key that has no open rotation, and returns what to wait for.
-func raise(cluster *kube.Cluster, raw *unstructured.Unstructured, keys []tenant.Key) ([]target, error) {
+func raise(raw *unstructured.Unstructured, keys []tenant.Key) ([]target, error) {
 	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ func requested(group, resource, removed string) string {
 }
 
 func nodePage(name, version, next string) string {
-	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "NodeList","metadata":{"continue":%q},"items":[{"metadata":{"name":%q},"status":{"nodeInfo":{"kubeletVersion":%q}}}]}`,
+	return fmt.Sprintf(`{"apiVersion":"v1","kind":"NodeList","metadata":{"continue":%q},`+
+		`"items":[{"metadata":{"name":%q},"status":{"nodeInfo":{"kubeletVersion":%q}}}]}`,
 		next, name, version)
 }
 

@@ -37,7 +37,7 @@ func calling(deleting bool) func(*ct.World) (state, []*chain.Error) {
 			s.Counts, s.Versions = []int32{*status.Replicas, *status.ReadyReplicas, *status.AvailableReplicas, *status.UpToDateReplicas}, fmt.Sprint(status.Versions)
 		}
 		s.Moving = slices.DeleteFunc([]string{"RollingOut", "ScalingUp", "ScalingDown"}, func(c string) bool {
-			return !(cc.Condition(c).Status == metav1.ConditionTrue)
+			return cc.Condition(c).Status != metav1.ConditionTrue
 		})
 		return s, errs
 	}
