@@ -37,7 +37,9 @@ demo-down:
 # What to run before each commit. It needs no root.
 check: lint unit
 
-test: can-sandbox unit test-api
+# The tests against API servers mostly wait, so the sandbox's programs are built meanwhile.
+test: can-sandbox unit
+	@$(SANDBOX) prepare & $(MAKE) --no-print-directory test-api; status=$$?; wait $$! && exit $$status
 	@$(MAKE) --no-print-directory suites SUITES=tutorial
 
 test-core: can-sandbox
@@ -74,13 +76,13 @@ race:
 	CGO_ENABLED=1 go test -race -vet=off -skip '$(SWEEPS)' ./...
 
 test-api:
-	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -count=1 -timeout 15m -p 1 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantapi/ ./service/internal/backupstore/bucket/ \
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -vet=off -tags apiserver -count=1 -timeout 15m -p 2 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantapi/ ./service/internal/backupstore/bucket/ \
 		./service/internal/controller/tenant/validation/
 
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
 	@test -n "$(filter $(SUITE),$(SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES)"; exit 2; }
-	go test -tags e2e -v -count=1 -timeout 90m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
+	go test -vet=off -tags e2e -v -count=1 -timeout 90m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox
 	@status=0; BERTH_BENCH_JSON="$(CURDIR)/bench.json" go test -tags e2e -v -timeout 60m -run '^$$' -bench 'Targets/$(RUN)' -benchtime 1x ./integration/bench/ || status=1; \

@@ -11,6 +11,7 @@ import (
 
 	"berth.dev/berth/integration/internal/program"
 	"berth.dev/berth/integration/internal/sandbox"
+	"berth.dev/berth/pkg/project"
 )
 
 const usage = `Usage: sandbox COMMAND
@@ -19,6 +20,7 @@ const usage = `Usage: sandbox COMMAND
   down NAME                  remove a sandbox
   run NAME -- CMD...         run a command on a sandbox's network
   install NAME [HELM ARGS]   build Berth and install its chart
+  prepare                    fetch and build what "up" needs, without starting anything
   tools                      print a folder with etcd, kube-apiserver, kubectl and helm
   demo                       start a sandbox with Berth, a tenant, a worker and a pod
   demo-down                  remove the demo
@@ -57,6 +59,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return run(ctx, args[0], args[2:])
 	case command == "install" && len(args) >= 1:
 		return install(ctx, args[0], args[1:])
+	case command == "prepare" && len(args) == 0:
+		return sandbox.Prepare(ctx, project.DefaultKubernetesVersion)
 	case command == "tools" && len(args) == 0:
 		return tools(ctx)
 	case command == "demo" && len(args) == 0:
