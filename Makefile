@@ -1,4 +1,4 @@
-# Each target installs and starts what it needs. README.md says which need root.
+# Each target installs and starts what it needs. CONTRIBUTING.md says which need root.
 
 export CGO_ENABLED := 0
 # Without paths in them, builds are shared between checkouts.

@@ -99,6 +99,8 @@ func typeOf(field apiextensionsv1.JSONSchemaProps) string {
 		return strings.Join(values, " or ")
 	case field.XIntOrString:
 		return "number or string"
+	case field.Items != nil && len(field.Items.Schema.Enum) > 0:
+		return "list, each " + typeOf(*field.Items.Schema)
 	case field.Items != nil:
 		return "list of " + typeOf(*field.Items.Schema) + "s"
 	case field.Format == "date-time":

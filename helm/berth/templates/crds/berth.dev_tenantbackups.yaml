@@ -73,7 +73,7 @@ spec:
                 default: Retain
                 description: |-
                   DeletionPolicy says what happens to the file in the bucket when this object is deleted.
-                  Retain keeps it, so that the loss of a namespace loses no backup. Delete erases it.
+                  Retain keeps it, so that the loss of a namespace loses no backup. Delete and Purge erase it.
                 enum:
                 - Delete
                 - Retain
@@ -260,7 +260,8 @@ spec:
                 type: string
               location:
                 description: Location is the backup's key in the bucket, prefix included.
-                  For an undo it is the prefix of the kept data.
+                  For a TenantRestore that is an undo, it is the prefix of the kept
+                  data.
                 type: string
               objects:
                 description: Objects is the number of keys in the backup.

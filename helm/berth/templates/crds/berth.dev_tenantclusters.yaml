@@ -1913,8 +1913,7 @@ spec:
                   stay.
                 type: boolean
               kubelet:
-                description: Kubelet configures the configuration that joining nodes
-                  read.
+                description: Kubelet sets the configuration that joining nodes read.
                 properties:
                   config:
                     description: Config is merged into the KubeletConfiguration. Nodes

@@ -327,7 +327,8 @@ spec:
                 type: string
               location:
                 description: Location is the backup's key in the bucket, prefix included.
-                  For an undo it is the prefix of the kept data.
+                  For a TenantRestore that is an undo, it is the prefix of the kept
+                  data.
                 type: string
               objects:
                 description: Objects is the number of keys in the backup.

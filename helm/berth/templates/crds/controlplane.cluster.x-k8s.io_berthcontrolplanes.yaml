@@ -1708,8 +1708,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               kubelet:
-                description: Kubelet configures the configuration that joining nodes
-                  read.
+                description: Kubelet sets the configuration that joining nodes read.
                 properties:
                   config:
                     description: Config is merged into the KubeletConfiguration. Nodes

@@ -1718,8 +1718,8 @@ spec:
                         type: array
                         x-kubernetes-list-type: atomic
                       kubelet:
-                        description: Kubelet configures the configuration that joining
-                          nodes read.
+                        description: Kubelet sets the configuration that joining nodes
+                          read.
                         properties:
                           config:
                             description: Config is merged into the KubeletConfiguration.

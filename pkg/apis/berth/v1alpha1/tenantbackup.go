@@ -48,7 +48,7 @@ type TenantBackupSpec struct {
 	Destination *Destination `json:"destination,omitempty"`
 
 	// DeletionPolicy says what happens to the file in the bucket when this object is deleted.
-	// Retain keeps it, so that the loss of a namespace loses no backup. Delete erases it.
+	// Retain keeps it, so that the loss of a namespace loses no backup. Delete and Purge erase it.
 	// +optional
 	// +kubebuilder:default=Retain
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -89,7 +89,7 @@ type TaskStatus struct {
 	// +optional
 	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
 
-	// Location is the backup's key in the bucket, prefix included. For an undo it is the prefix of the kept data.
+	// Location is the backup's key in the bucket, prefix included. For a TenantRestore that is an undo, it is the prefix of the kept data.
 	// +optional
 	Location string `json:"location,omitempty"`
 

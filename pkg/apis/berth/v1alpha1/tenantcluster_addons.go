@@ -2,7 +2,7 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// Kubelet configures the configuration that joining nodes read.
+// Kubelet sets the configuration that joining nodes read.
 type Kubelet struct {
 	// Config is merged into the KubeletConfiguration. Nodes read it when they join or are upgraded.
 	// +optional

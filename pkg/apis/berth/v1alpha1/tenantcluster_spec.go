@@ -36,7 +36,7 @@ type TenantClusterSpec struct {
 	// +kubebuilder:default={}
 	DataStore DataStoreChoice `json:"dataStore,omitzero"`
 
-	// Kubelet configures the configuration that joining nodes read.
+	// Kubelet sets the configuration that joining nodes read.
 	// +optional
 	Kubelet Kubelet `json:"kubelet,omitzero"`
 

@@ -55,7 +55,7 @@ type Settings struct {
 	// +kubebuilder:validation:MaxItems=16
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
-	// Kubelet configures the configuration that joining nodes read.
+	// Kubelet sets the configuration that joining nodes read.
 	// +optional
 	Kubelet v1alpha1.Kubelet `json:"kubelet,omitzero"`
 

@@ -36,9 +36,9 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer or ClusterIP")
 	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
 	flags.Int32Var(&f.port, "port", 0, "The port that clients are given")
-	flags.StringVar(&f.dataStore, "datastore", "", "The DataStore for the tenant's data (default: the least used)")
-	flags.StringVar(&f.dataStore, "data-store", "", "")
-	flags.Lookup("data-store").Hidden = true
+	flags.StringVar(&f.dataStore, "data-store", "", "The DataStore for the tenant's data (default: the least used)")
+	flags.StringVar(&f.dataStore, "datastore", "", "")
+	flags.Lookup("datastore").Hidden = true
 	flags.StringVar(&f.deletionPolicy, "deletion-policy", "",
 		"What a deletion does to data and keys: Delete (the default) keeps them for a time, Retain keeps them, Purge erases them")
 	flags.BoolVar(&f.deletionProtection, "deletion-protection", false, "Refuse the deletion of the tenant and of its namespace")
@@ -64,8 +64,8 @@ func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSp
 		return spec, err
 	}
 	if given("replicas") {
-		if f.replicas < 1 {
-			return spec, fmt.Errorf("--replicas must be at least 1, not %d", f.replicas)
+		if f.replicas < 1 || f.replicas > 10 {
+			return spec, fmt.Errorf("--replicas must be from 1 to 10, not %d", f.replicas)
 		}
 		spec.ControlPlane.Replicas = &f.replicas
 	}

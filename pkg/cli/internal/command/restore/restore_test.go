@@ -76,7 +76,8 @@ func TestWhatIsCreated(t *testing.T) {
 		help     = "\nRun 'berth restore --help' for usage"
 		list     = " with: kubectl get tenantbackups -n team"
 		question = `Replace the data of tenant "demo" in namespace "team" with backup "good"? What it holds now is kept for the grace period. [y/N] `
-		needs    = "restore needs --from, the name of a TenantBackup, or else --location with --bucket, --credentials-secret and --encryption-secret" + help
+		needs    = "restore needs --from, the name of a TenantBackup, or else --undo, or --location with --bucket, --credentials-secret and --encryption-secret" +
+			help
 	)
 	type specs = []v1alpha1.TenantRestoreSpec
 	plain, started := specs{{ClusterName: "demo", BackupName: "good"}}, kubetest.Result{Progress: start + follow}

@@ -69,7 +69,7 @@ func (f *specFlags) spec(tenant string) (v1alpha1.TenantRestoreSpec, error) {
 	case err != nil:
 		return spec, err
 	case location == "" || bucket == nil:
-		return spec, fmt.Errorf("restore needs --from, the name of a TenantBackup, or else --location with %s", destination.Required)
+		return spec, fmt.Errorf("restore needs --from, the name of a TenantBackup, or else --undo, or --location with %s", destination.Required)
 	}
 	spec.Source = &v1alpha1.BackupSource{Destination: *bucket, Location: location}
 	return spec, nil

@@ -27,7 +27,7 @@ func newStatus(streams genericiooptions.IOStreams) *cobra.Command {
   berth rollout status to-1-34-3 --watch`,
 	}
 	connection, output := addFlags(cmd), addOutput(cmd)
-	watch := cmd.Flags().BoolP("watch", "w", false, "First follow the rollout until it completes, or fail when it halts")
+	watch := cmd.Flags().BoolP("watch", "w", false, "First follow the rollout until it completes, or fail when it halts or can only wait")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *watch && len(args) == 0 {
 			return usage.Errorf(cmd, "--watch needs the name of one rollout")

@@ -43,7 +43,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Args: usage.OneTenant,
 	}
 	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), chosen: map[tenant.Key]*bool{
-		tenant.CA:             cmd.Flags().Bool("ca", false, "Rotate the cluster CA; each node must then run rotate-node"),
+		tenant.CA:             cmd.Flags().Bool("ca", false, "Rotate the cluster CA; each node that was joined by hand must then run rotate-node"),
 		tenant.ServiceAccount: cmd.Flags().Bool("service-account", false, "Rotate the key that signs service account tokens"),
 		tenant.Encryption:     cmd.Flags().Bool("encryption", false, "Rotate the key that encrypts Secrets in the store"),
 		tenant.FrontProxy:     cmd.Flags().Bool("front-proxy", false, "Rotate the CA by which aggregated API servers know the API server"),

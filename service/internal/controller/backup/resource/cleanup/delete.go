@@ -20,7 +20,7 @@ const (
 // EnsureDeleted keeps the backup until its file is gone, or nothing is left that could erase it.
 func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Context) error {
 	status, namespace := cc.Object.Status.DeepCopy(), cc.Object.Namespace
-	if cc.Object.Spec.DeletionPolicy != v1alpha1.DeletionPolicyDelete || status.Destination == nil {
+	if policy := cc.Object.Spec.DeletionPolicy; policy != v1alpha1.DeletionPolicyDelete && policy != v1alpha1.DeletionPolicyPurge || status.Destination == nil {
 		return nil
 	}
 	outcome, ended := r.config.Jobs.Run(cc.Name(), string(cc.Object.UID), func(ctx context.Context) (struct{}, error) {

@@ -37,6 +37,12 @@ func TestEnsureDeleted(t *testing.T) {
 		"Delete erases it":                     {Given: toErase(complete, nil, nil), Want: gone},
 		"even if the status never heard of it": {Given: toErase(running, nil, nil), Want: bt.Result{Phase: running}},
 		"one that never started has no file":   {Given: func(w *bt.World) { w.Backup.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete }, State: true},
+		"so does Purge": {
+			Given: func(w *bt.World) {
+				toErase(complete, nil, nil)(w)
+				w.Backup.Spec.DeletionPolicy = v1alpha1.DeletionPolicyPurge
+			}, Want: gone,
+		},
 		"without its Secrets the file is left": {
 			Given: toErase(complete, chain.Invalid(v1alpha1.ReasonSecretUnusable, "simulated"), nil), Want: gone, State: true,
 		},
