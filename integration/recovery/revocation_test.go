@@ -131,6 +131,8 @@ func TestRevocation(t *testing.T) {
 	})
 
 	t.Log("the agent's token ends with its node")
+	// The kubelet has just been restarted, and could still register the Node again.
+	e2e.Must(t, host.Kill(t.Context()))
 	cluster.Kubectl(t, "delete", "node", "steady")
 	start := time.Now()
 	e2e.Eventually(t, "the token to end", func() error {
