@@ -95,7 +95,7 @@ func displayName(path string) string {
 // finish gives every command's examples the program's name, and makes its errors safe to print.
 func finish(cmd *cobra.Command, program string) {
 	cmd.Example = strings.ReplaceAll(cmd.Example, "  berth ", "  "+program+" ")
-	for _, step := range []*func(*cobra.Command, []string) error{&cmd.PreRunE, &cmd.RunE} {
+	for _, step := range []*func(*cobra.Command, []string) error{&cmd.PersistentPreRunE, &cmd.PreRunE, &cmd.RunE} {
 		if run := *step; run != nil {
 			*step = func(cmd *cobra.Command, args []string) error { return terminal.Error(run(cmd, args)) }
 		}

@@ -40,6 +40,7 @@ func TestUsageErrorsSayHowToGetHelp(t *testing.T) {
 		"host list a b":                 "list takes the name of one host, but got 2\nRun 'berth host list --help' for usage",
 		"rollout status -w":             "--watch needs the name of one rollout\nRun 'berth rollout status --help' for usage",
 		"rollout status -o wide":        "--output must be one of json, yaml, not \"wide\"\nRun 'berth rollout status --help' for usage",
+		"delete a --timeout=-1s":        "--timeout cannot be negative; 0 means no limit\nRun 'berth delete --help' for usage",
 		"get --colour":                  "unknown flag: --colour\nRun 'berth get --help' for usage",
 		"check now":                     "check takes no arguments, but got \"now\"\nRun 'berth check --help' for usage",
 		"version -o xml":                "--output must be one of json, yaml, not \"xml\"\nRun 'berth version --help' for usage",

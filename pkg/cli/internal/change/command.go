@@ -3,31 +3,39 @@
 package change
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
-// Flags say whether to make a change, and whether to wait for it.
-type Flags struct {
-	Export  bool
-	Wait    bool
+// Command has a command's streams, and the flags that say whether to make its change and whether to wait for it.
+type Command struct {
+	genericiooptions.IOStreams
+
+	Export, Wait bool
+	// Timeout is the longest wait. Zero means no limit.
 	Timeout time.Duration
 }
 
-// AddFlags gives cmd --export, --wait and --timeout, and sets its PreRunE to check them.
-func AddFlags(cmd *cobra.Command) *Flags {
-	f := &Flags{}
-	cmd.Flags().BoolVar(&f.Export, "export", false, "Print the manifest as YAML and change nothing")
-	cmd.Flags().BoolVar(&f.Wait, "wait", true, "Wait until the change has taken effect")
-	cmd.Flags().DurationVar(&f.Timeout, "timeout", 10*time.Minute, "How long to wait; 0 means no limit")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if f.Timeout < 0 {
+// New gives cmd --export, --wait and --timeout.
+func New(cmd *cobra.Command, streams genericiooptions.IOStreams) *Command {
+	c := &Command{IOStreams: streams}
+	cmd.Flags().BoolVar(&c.Export, "export", false, "Print the manifest as YAML and change nothing")
+	cmd.Flags().BoolVar(&c.Wait, "wait", true, "Wait until the change has taken effect")
+	cmd.Flags().DurationVar(&c.Timeout, "timeout", 10*time.Minute, "How long to wait; 0 means no limit")
+	// PreRunE is left to the command.
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if c.Timeout < 0 {
 			return usage.Errorf(cmd, "--timeout cannot be negative; 0 means no limit")
 		}
 		return nil
 	}
-	return f
+	return c
 }
+
+// Sayf prints a line for the user, apart from the command's result.
+func (c *Command) Sayf(format string, args ...any) { fmt.Fprintf(c.ErrOut, format+"\n", args...) }

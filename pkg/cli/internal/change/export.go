@@ -2,7 +2,6 @@ package change
 
 import (
 	"bytes"
-	"io"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,9 +12,9 @@ import (
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-// Export prints object as a manifest that can be committed and applied: without status, and
+// Print prints object as a manifest that can be committed and applied: without status, and
 // without the metadata that the cluster keeps. The object must have its kind set.
-func Export(out io.Writer, object runtime.Object) error {
+func (c *Command) Print(object runtime.Object) error {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
 	if err != nil {
 		return err
@@ -40,5 +39,5 @@ func Export(out io.Writer, object runtime.Object) error {
 	if err := new(printers.YAMLPrinter).PrintObj(manifest, &text); err != nil {
 		return err
 	}
-	return terminal.WriteData(out, text.Bytes())
+	return terminal.WriteData(c.Out, text.Bytes())
 }

@@ -3,18 +3,17 @@ package change
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/terminal"
@@ -47,6 +46,9 @@ type TaskState struct {
 	} `json:"status"`
 }
 
+// GetConditions returns those of the status.
+func (s *TaskState) GetConditions() []metav1.Condition { return s.Status.Conditions }
+
 // Start creates the object. If its name is taken and the user did not choose it, it gets a suffix.
 func (t Task) Start(ctx context.Context, chosenName bool) error {
 	t.Object.SetNamespace(t.Cluster.Namespace)
@@ -70,10 +72,10 @@ func (t Task) Kubectl(command string, args ...string) string {
 }
 
 // Wait returns once the phase is Complete. Every error that leaves the task open says how to end it.
-func (t Task) Wait(ctx context.Context, progress io.Writer, timeout time.Duration) (*TaskState, error) {
+func (t Task) Wait(ctx context.Context, c *Command) (*TaskState, error) {
 	over := false
 	state, err := (&watch[TaskState]{
-		cluster: t.Cluster, kind: t.Kind, object: t.Object, progress: progress, timeout: timeout,
+		Command: c, cluster: t.Cluster, kind: t.Kind, object: t.Object,
 		goal:        t.String() + " to complete",
 		interrupted: "follow it with: " + t.Kubectl("get", "-w"),
 		late:        "See more with: " + t.Kubectl("describe"),
@@ -81,7 +83,7 @@ func (t Task) Wait(ctx context.Context, progress io.Writer, timeout time.Duratio
 			over = now == nil || now.DeletionTimestamp != nil || now.Status.Finished()
 			return t.judge(now)
 		},
-	}).run(ctx)
+	}).run(ctx, hintAfter)
 	if err != nil && !over {
 		when := "once nothing holds it up"
 		if t.Kind == kube.RestoreKind {
@@ -99,13 +101,8 @@ func (t Task) judge(now *TaskState) (Step, error) {
 	if now == nil || now.DeletionTimestamp != nil {
 		return Step{}, fmt.Errorf("%s was deleted before it was complete", t)
 	}
-	condition := func(kind string) metav1.Condition {
-		if found := meta.FindStatusCondition(now.Status.Conditions, kind); found != nil {
-			return *found
-		}
-		return metav1.Condition{}
-	}
-	ready, stalled, paused := condition(v1alpha1.ConditionReady), condition(v1alpha1.ConditionStalled), condition(v1alpha1.ConditionPaused)
+	ready, stalled := tenantstate.Condition(now, v1alpha1.ConditionReady), tenantstate.Condition(now, v1alpha1.ConditionStalled)
+	paused := tenantstate.Condition(now, v1alpha1.ConditionPaused)
 	switch {
 	case now.Status.Phase == v1alpha1.TaskFailed:
 		return Step{}, fmt.Errorf("%s failed (%s): %s", t, terminal.Line(ready.Reason), terminal.Line(ready.Message))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/kubetest"
@@ -26,13 +27,13 @@ func TestATaskNameIsValidWhereverTheTenantsIsCut(t *testing.T) {
 
 func TestAnInterruptedTaskSaysHowToEndIt(t *testing.T) {
 	server := kubetest.NewServer(t, kubetest.Tenant())
-	task := Task{Cluster: newWait(t, server).Cluster, Kind: kube.RestoreKind, Object: kubetest.Object("berth.dev/v1alpha1", "TenantRestore", "name: undo", "")}
+	task := Task{Cluster: newWait(t, server).cluster, Kind: kube.RestoreKind, Object: kubetest.Object("berth.dev/v1alpha1", "TenantRestore", "name: undo", "")}
 	if err := task.Start(t.Context(), true); err != nil {
 		t.Fatal(err)
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	_, err := task.Wait(ctx, t.Output(), 0)
+	_, err := task.Wait(ctx, &Command{IOStreams: genericiooptions.NewTestIOStreamsDiscard()})
 	const want = "interrupted while waiting for TenantRestore \"undo\" to complete; follow it with: kubectl get tenantrestore undo -n team -w\n" +
 		"The TenantRestore stays, and goes on by itself if nothing holds it up within an hour of its creation. If it should not, run: kubectl delete " +
 		"tenantrestore undo -n team"

@@ -3,9 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -24,34 +22,23 @@ type Step struct {
 	Message string
 }
 
-// Wait is a wait for the operator to carry out a change to a tenant.
-type Wait struct {
-	Cluster *kube.Cluster
-	// Tenant is the tenant as the change left it. Another of the same name does not count.
-	Tenant *v1alpha1.TenantCluster
-	// Goal completes "waiting for the tenant to …".
-	Goal string
-	// Judge is called with each state of the tenant, and with nil when it is gone; then it must
-	// return Done or an error. An error ends the wait.
-	Judge func(*v1alpha1.TenantCluster) (Step, error)
-	// Progress receives a line for each step.
-	Progress io.Writer
-	// Timeout is the longest wait. Zero means no limit.
-	Timeout time.Duration
-	// HintAfter is how long a change may stay unseen before the user is told. Zero means 15 seconds.
-	HintAfter time.Duration
+// A Judge is called with each state of an object, and with nil when it is gone; then it must return Done or an error.
+// An error ends the wait. Another object of the same name does not count.
+type Judge[T any] = func(*T) (Step, error)
+
+type tenantJudge = Judge[v1alpha1.TenantCluster]
+
+// Await returns the state of a tenant that judge calls done. The goal completes "waiting for the tenant to …".
+func (c *Command) Await(ctx context.Context, on *kube.Cluster, t *v1alpha1.TenantCluster, goal string, judge tenantJudge) (*v1alpha1.TenantCluster, error) {
+	return c.watchTenant(on, t, goal, judge).run(ctx, hintAfter)
 }
 
-// Run waits, and returns the state that Judge called done.
-func (w Wait) Run(ctx context.Context) (*v1alpha1.TenantCluster, error) { return w.watch().run(ctx) }
-
-func (w Wait) watch() *watch[v1alpha1.TenantCluster] {
+func (c *Command) watchTenant(cluster *kube.Cluster, t *v1alpha1.TenantCluster, goal string, judge tenantJudge) *watch[v1alpha1.TenantCluster] {
 	return &watch[v1alpha1.TenantCluster]{
-		cluster: w.Cluster, kind: kube.TenantKind, object: w.Tenant, judge: w.Judge,
-		goal:        fmt.Sprintf("tenant %q to %s", w.Tenant.Name, w.Goal),
-		interrupted: "the change stands. Follow it with: " + w.Cluster.BerthOn(w.Tenant, "get", "-w"),
-		late:        "The change stands. See more with: " + w.Cluster.BerthOn(w.Tenant, "describe"),
-		progress:    w.Progress, timeout: w.Timeout, hintAfter: w.HintAfter,
+		Command: c, cluster: cluster, kind: kube.TenantKind, object: t, judge: judge,
+		goal:        fmt.Sprintf("tenant %q to %s", t.Name, goal),
+		interrupted: "the change stands. Follow it with: " + cluster.BerthOn(t, "get", "-w"),
+		late:        "The change stands. See more with: " + cluster.BerthOn(t, "describe"),
 	}
 }
 
@@ -60,10 +47,8 @@ func WhilePaused(cluster *kube.Cluster, t *v1alpha1.TenantCluster) Step {
 	return Step{Message: "The tenant is paused, and goes on after: " + cluster.Unpause(t)}
 }
 
-// WaitFor is like [Wait.Run], for an object of a kind that has no commands of its own to follow it with.
-func WaitFor[T any](ctx context.Context, cluster *kube.Cluster, kind schema.GroupVersionKind, object metav1.Object,
-	progress io.Writer, timeout time.Duration, judge func(*T) (Step, error),
-) (*T, error) {
+// WaitFor is like [Command.Await], for an object of a kind that has no commands of its own to follow it with.
+func WaitFor[T any](ctx context.Context, c *Command, cluster *kube.Cluster, kind schema.GroupVersionKind, object metav1.Object, judge Judge[T]) (*T, error) {
 	lower := strings.ToLower(kind.Kind)
 	describe := []string{"describe", lower, object.GetName()}
 	if namespace := object.GetNamespace(); namespace != "" {
@@ -71,7 +56,7 @@ func WaitFor[T any](ctx context.Context, cluster *kube.Cluster, kind schema.Grou
 	}
 	more := "See more with: " + cluster.Kubectl(describe...)
 	return (&watch[T]{
-		cluster: cluster, kind: kind, object: object, judge: judge, progress: progress, timeout: timeout,
+		Command: c, cluster: cluster, kind: kind, object: object, judge: judge,
 		goal: fmt.Sprintf("%s %q", lower, object.GetName()), interrupted: "the change stands. " + more, late: more,
-	}).run(ctx)
+	}).run(ctx, hintAfter)
 }

@@ -28,19 +28,19 @@ func (s *screen) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func newWait(t *testing.T, server *kubetest.Server) Wait {
+func newWait(t *testing.T, server *kubetest.Server) *watch[v1alpha1.TenantCluster] {
 	t.Helper()
 	server.Kubeconfig()
 	cluster, err := kube.AddFlags(&cobra.Command{Use: "berth"}).Connect()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Wait{Cluster: cluster, Tenant: server.Tenant(), Goal: "settle", Judge: func(now *v1alpha1.TenantCluster) (Step, error) {
+	return new(Command).watchTenant(cluster, server.Tenant(), "settle", func(now *v1alpha1.TenantCluster) (Step, error) {
 		if now == nil {
 			return Step{}, errors.New("gone")
 		}
 		return Step{Done: now.Status.Phase == v1alpha1.TenantReady, Unseen: !tenant.Seen(now), Message: tenant.Ready(now).Message}, nil
-	}}
+	})
 }
 
 func TestWait(t *testing.T) {
@@ -104,13 +104,14 @@ func TestWait(t *testing.T) {
 				}
 			}}
 			wait := newWait(t, server)
-			wait.Progress, wait.HintAfter = shown, time.Hour
+			wait.ErrOut = shown
+			hint := time.Hour
 			if tc.hintAfter > 0 {
-				wait.HintAfter = tc.hintAfter
+				hint = tc.hintAfter
 			}
 
 			gotErr := ""
-			if _, err := wait.Run(ctx); err != nil {
+			if _, err := wait.run(ctx, hint); err != nil {
 				gotErr = err.Error()
 			}
 			if diff := cmp.Diff(tc.want, shown.lines) + cmp.Diff(tc.wantErr, gotErr); diff != "" {
@@ -133,9 +134,8 @@ func TestTimeoutEndsWithWhatIsKnown(t *testing.T) {
 		{name: "disconnected", step: Step{Message: "3 of 5"}, lost: errors.New("down"), want: ": 3 of 5\nContact was lost: down"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			wait := newWait(t, kubetest.NewServer(t, kubetest.Tenant()))
-			wait.Timeout = time.Minute
-			state := wait.watch()
+			state := newWait(t, kubetest.NewServer(t, kubetest.Tenant()))
+			state.Timeout = time.Minute
 			state.step, state.lost = tc.step, tc.lost
 			if diff := cmp.Diff(start+tc.want, state.timedOut().Error()); diff != "" {
 				t.Error(diff)

@@ -1,10 +1,8 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,22 +13,22 @@ import (
 )
 
 const (
-	defaultHintAfter = 15 * time.Second
-	unseenMessage    = "Berth's operator has not acted on this yet, and may not be running. Check it with: "
+	// hintAfter is how long a change may stay unseen before the user is told.
+	hintAfter     = 15 * time.Second
+	unseenMessage = "Berth's operator has not acted on this yet, and may not be running. Check it with: "
 )
 
-// watch follows one object until its judge is content. Wait says what the shared fields mean.
+// watch follows one object until its judge is content.
 type watch[T any] struct {
+	*Command
 	cluster *kube.Cluster
 	kind    schema.GroupVersionKind
 	object  metav1.Object
-	judge   func(*T) (Step, error)
+	judge   Judge[T]
 	// goal completes "waiting for …".
 	goal string
 	// interrupted and late say what to do after an interrupt and after a timeout.
-	interrupted, late  string
-	progress           io.Writer
-	timeout, hintAfter time.Duration
+	interrupted, late string
 
 	state *T
 	step  Step
@@ -39,14 +37,14 @@ type watch[T any] struct {
 	shown string
 }
 
-func (w *watch[T]) run(ctx context.Context) (*T, error) {
+func (w *watch[T]) run(ctx context.Context, hintAfter time.Duration) (*T, error) {
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	updates := w.cluster.Follow(following, kube.Query{Kind: w.kind, Namespace: w.object.GetNamespace(), Name: w.object.GetName()})
-	hintAfter := time.After(cmp.Or(w.hintAfter, defaultHintAfter))
+	hint := time.After(hintAfter)
 	var deadline <-chan time.Time
-	if w.timeout > 0 {
-		deadline = time.After(w.timeout)
+	if w.Timeout > 0 {
+		deadline = time.After(w.Timeout)
 	}
 
 	overdue := false
@@ -62,7 +60,7 @@ func (w *watch[T]) run(ctx context.Context) (*T, error) {
 			if w.step.Done {
 				return w.state, nil
 			}
-		case <-hintAfter:
+		case <-hint:
 			overdue = true
 		case <-deadline:
 			return nil, w.timedOut()
@@ -108,12 +106,12 @@ func (w *watch[T]) take(update kube.Update) error {
 func (w *watch[T]) show(message string) {
 	if message = terminal.Line(message); message != "" && message != w.shown {
 		w.shown = message
-		fmt.Fprintln(w.progress, "  "+message)
+		w.Sayf("  %s", message)
 	}
 }
 
 func (w *watch[T]) timedOut() error {
-	problem := fmt.Sprintf("timed out after %s waiting for %s", w.timeout, w.goal)
+	problem := fmt.Sprintf("timed out after %s waiting for %s", w.Timeout, w.goal)
 	if w.step.Message != "" {
 		problem += ": " + terminal.Line(w.step.Message)
 	}

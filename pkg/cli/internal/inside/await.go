@@ -1,12 +1,14 @@
 package inside
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 const (
@@ -20,24 +22,16 @@ const (
 func Await[T any](
 	ctx context.Context, c *Client, get func(context.Context, string, metav1.GetOptions) (*T, error), name, goal string, timeout time.Duration, done func(*T) bool,
 ) (*T, error) {
-	deadline := time.Now().Add(timeout)
-	for {
-		object, err := get(ctx, name, metav1.GetOptions{})
-		switch err = c.Explain(err); {
-		case err == nil && done(object):
-			return object, nil
-		case ctx.Err() != nil:
-			return nil, errInterrupted
-		case !time.Now().Before(deadline):
-			if err == nil {
-				err = errors.New("check that the tenant's controller manager runs")
-			}
-			return nil, fmt.Errorf("timed out after %s waiting for %s: %w", timeout, goal, err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, errInterrupted
-		case <-time.After(pollInterval):
-		}
+	var object *T
+	var cause error
+	if wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
+		object, cause = get(ctx, name, metav1.GetOptions{})
+		return cause == nil && done(object), nil
+	}) == nil {
+		return object, nil
+	} else if ctx.Err() != nil {
+		return nil, errInterrupted
 	}
+	cause = cmp.Or(c.Explain(cause), errors.New("check that the tenant's controller manager runs"))
+	return nil, fmt.Errorf("timed out after %s waiting for %s: %w", timeout, goal, cause)
 }

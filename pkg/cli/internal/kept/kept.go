@@ -6,17 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -89,15 +88,14 @@ func Ask(ctx context.Context, cluster *kube.Cluster, entry *v1alpha1.DeletedTena
 }
 
 // Await returns once the operator has carried out what [Ask] set, which ends the entry.
-func Await(ctx context.Context, cluster *kube.Cluster, entry *v1alpha1.DeletedTenant, progress io.Writer, timeout time.Duration) error {
-	_, err := change.WaitFor(ctx, cluster, kube.DeletedKind, entry, progress, timeout, func(now *v1alpha1.DeletedTenant) (change.Step, error) {
+func Await(ctx context.Context, cluster *kube.Cluster, entry *v1alpha1.DeletedTenant, c *change.Command) error {
+	_, err := change.WaitFor(ctx, c, cluster, kube.DeletedKind, entry, func(now *v1alpha1.DeletedTenant) (change.Step, error) {
 		if now == nil {
 			return change.Step{Done: true}, nil
 		}
-		answer := meta.FindStatusCondition(now.Status.Conditions, v1alpha1.ConditionActionAccepted)
-		ready := meta.FindStatusCondition(now.Status.Conditions, v1alpha1.ConditionReady)
+		answer, ready := tenantstate.Condition(now, v1alpha1.ConditionActionAccepted), tenantstate.Condition(now, v1alpha1.ConditionReady)
 		switch {
-		case answer == nil || ready == nil || answer.ObservedGeneration < entry.Generation:
+		case answer.Status == metav1.ConditionUnknown || ready.Status == metav1.ConditionUnknown || answer.ObservedGeneration < entry.Generation:
 			return change.Step{Unseen: true}, nil
 		case answer.Status != metav1.ConditionTrue:
 			return change.Step{}, fmt.Errorf("nothing was changed: %s", terminal.Line(answer.Message))

@@ -26,27 +26,25 @@ var (
 
 // Tenant returns a tenant of the cluster's namespace. Its errors are already explained.
 func (c *Cluster) Tenant(ctx context.Context, name string) (*v1alpha1.TenantCluster, error) {
-	raw, err := c.RawTenant(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return Decode[v1alpha1.TenantCluster](raw)
+	t, _, err := c.RawTenant(ctx, name)
+	return t, err
 }
 
-// RawTenant is Tenant for printing: it keeps the fields that this build does not know.
-func (c *Cluster) RawTenant(ctx context.Context, name string) (*unstructured.Unstructured, error) {
+// RawTenant is like Tenant, and also returns the object with the fields that this build does not know.
+func (c *Cluster) RawTenant(ctx context.Context, name string) (*v1alpha1.TenantCluster, *unstructured.Unstructured, error) {
 	raw := &unstructured.Unstructured{}
 	raw.SetGroupVersionKind(TenantKind)
 	err := c.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: name}, raw)
 	switch {
 	case err == nil:
-		return raw, nil
+		t, err := Decode[v1alpha1.TenantCluster](raw)
+		return t, raw, err
 	case !apierrors.IsNotFound(err) || NotServed(err):
-		return nil, c.Explain(err)
+		return nil, nil, c.Explain(err)
 	case c.NamespaceMissing(ctx):
-		return nil, fmt.Errorf("tenant %q not found: namespace %q does not exist; %s", name, c.Namespace, c.whereToLook())
+		return nil, nil, fmt.Errorf("tenant %q not found: namespace %q does not exist; %s", name, c.Namespace, c.whereToLook())
 	}
-	return nil, fmt.Errorf("tenant %q not found in namespace %q; %s", name, c.Namespace, c.whereToLook())
+	return nil, nil, fmt.Errorf("tenant %q not found in namespace %q; %s", name, c.Namespace, c.whereToLook())
 }
 
 // NamespaceMissing reports whether the cluster's namespace is known not to exist.

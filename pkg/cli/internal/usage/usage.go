@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
+const nameRule = "letters, digits, '-' and '.', with a letter or digit at each end and beside each dot"
+
 // Errorf returns an error that ends by saying how to get help. The format is that of fmt.Errorf.
 func Errorf(cmd *cobra.Command, format string, args ...any) error {
 	return fmt.Errorf("%w\nRun '%s --help' for usage", fmt.Errorf(format, args...), cmd.CommandPath())
@@ -31,8 +33,7 @@ func OneTenant(cmd *cobra.Command, args []string) error {
 	case len(args) > 1:
 		return Errorf(cmd, "%s takes one name, but got %d: %q", cmd.Name(), len(args), args)
 	case len(validation.IsDNS1123Subdomain(TenantName(args[0]))) > 0:
-		return Errorf(cmd, "%q cannot name a tenant: use up to 253 lower-case letters, digits, '-' and '.', "+
-			"with a letter or digit at each end and beside each dot", args[0])
+		return Errorf(cmd, "%q cannot name a tenant: use up to 253 lower-case "+nameRule, args[0])
 	}
 	return nil
 }
@@ -64,10 +65,34 @@ func ObjectName(flag, value, kind string) (string, error) {
 		name = rest
 	}
 	if name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
-		return "", fmt.Errorf("--%s %q cannot name a %s: use up to 253 letters, digits, '-' and '.', "+
-			"with a letter or digit at each end and beside each dot", flag, value, kind)
+		return "", fmt.Errorf("--%s %q cannot name a %s: use up to 253 "+nameRule, flag, value, kind)
 	}
 	return name, nil
+}
+
+// OneName returns the name in a command's only argument. Messages call an object of the kind by noun.
+func OneName(cmd *cobra.Command, args []string, kind, noun string) (string, error) {
+	if len(args) != 1 {
+		return "", Errorf(cmd, "%s takes the name of one %s, but got %d", cmd.Name(), noun, len(args))
+	}
+	name, err := ObjectName("", args[0], kind)
+	if err != nil || name == "" {
+		return "", Errorf(cmd, "%q cannot name a %s: use up to 253 "+nameRule, args[0], noun)
+	}
+	return name, nil
+}
+
+// Group makes cmd the parent of commands, and returns it. A user who names another command is told the choices.
+func Group(cmd *cobra.Command, choices string, commands ...*cobra.Command) *cobra.Command {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return Errorf(cmd, "unknown command %q; there are %s", args[0], choices)
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 // Choice returns the choice that a flag's value names, whatever its case and surrounding spaces.

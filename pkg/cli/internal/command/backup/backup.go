@@ -20,9 +20,9 @@ import (
 )
 
 type command struct {
-	streams     genericiooptions.IOStreams
+	*change.Command
+
 	kube        *kube.Flags
-	change      *change.Flags
 	destination *destination.Flags
 	name        string
 }
@@ -41,7 +41,7 @@ func newCommand(streams genericiooptions.IOStreams, now func() time.Time) *cobra
   berth backup demo --bucket backups --credentials-secret s3 --encryption-secret backup-key`,
 		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), destination: destination.AddFlags(cmd).WithPrefix(cmd)}
+	c := &command{Command: change.New(cmd, streams), kube: kube.AddFlags(cmd), destination: destination.AddFlags(cmd).WithPrefix(cmd)}
 	cmd.Flags().StringVar(&c.name, "name", "", "The TenantBackup's name (default: the tenant's, and the time)")
 	cmd.ValidArgsFunction = c.kube.CompleteTenant
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -58,8 +58,8 @@ func newCommand(streams genericiooptions.IOStreams, now func() time.Time) *cobra
 		if b.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}
-		if c.change.Export {
-			return change.Export(streams.Out, b)
+		if c.Export {
+			return c.Print(b)
 		}
 		return c.run(cmd.Context(), b)
 	}
@@ -82,20 +82,20 @@ func (c *command) run(ctx context.Context, b *v1alpha1.TenantBackup) error {
 	if err := task.Start(ctx, c.name != ""); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Backing up tenant %q in namespace %q as %q.\n", t.Name, t.Namespace, b.Name)
+	c.Sayf("Backing up tenant %q in namespace %q as %q.", t.Name, t.Namespace, b.Name)
 	if tenantstate.Paused(t) {
-		fmt.Fprintln(c.streams.ErrOut, "The tenant is paused, so the backup holds the spec that Berth last accepted.")
+		c.Sayf("The tenant is paused, so the backup holds the spec that Berth last accepted.")
 	}
 
-	if c.change.Wait {
-		done, err := task.Wait(ctx, c.streams.ErrOut, c.change.Timeout)
+	if c.Wait {
+		done, err := task.Wait(ctx, c.Command)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(c.streams.ErrOut, "The backup is complete, with %d objects.\nLocation: %s\n", done.Status.Objects, terminal.Line(done.Status.Location))
+		c.Sayf("The backup is complete, with %d objects.\nLocation: %s", done.Status.Objects, terminal.Line(done.Status.Location))
 	} else {
-		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", task.Kubectl("get", "-w"))
+		c.Sayf("Follow it with: %s", task.Kubectl("get", "-w"))
 	}
-	_, err = fmt.Fprintln(c.streams.Out, b.Name)
+	_, err = fmt.Fprintln(c.Out, b.Name)
 	return err
 }

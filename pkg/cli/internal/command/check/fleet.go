@@ -34,17 +34,17 @@ func (f *facts) checkStores() []result {
 
 func checkStore(store v1alpha1.DataStore) result {
 	s := subject("DataStore " + store.Name)
-	ready := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionReady)
-	degraded := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionDegraded)
-	space := meta.FindStatusCondition(store.Status.Conditions, v1alpha1.ConditionSpaceAvailable)
+	ready := tenantstate.Condition(&store, v1alpha1.ConditionReady)
+	degraded := tenantstate.Condition(&store, v1alpha1.ConditionDegraded)
+	space := tenantstate.Condition(&store, v1alpha1.ConditionSpaceAvailable)
 	switch {
-	case ready == nil:
+	case ready.Status == metav1.ConditionUnknown && ready.Reason == "":
 		return s.is(unknown, "the operator has not reported on it")
 	case ready.Status != metav1.ConditionTrue:
 		return s.is(fail, "not Ready (%s): %s", ready.Reason, ready.Message)
-	case space != nil && space.Status == metav1.ConditionFalse:
+	case space.Status == metav1.ConditionFalse:
 		return s.is(warn, "Ready, but short of space: %s", space.Message)
-	case degraded != nil && degraded.Status == metav1.ConditionTrue:
+	case degraded.Status == metav1.ConditionTrue:
 		return s.is(warn, "Ready, but Degraded: %s", degraded.Message)
 	case meta.IsStatusConditionTrue(store.Status.Conditions, v1alpha1.ConditionPaused):
 		return s.is(warn, "paused; it was Ready when last seen")

@@ -20,9 +20,9 @@ import (
 )
 
 type command struct {
-	streams genericiooptions.IOStreams
-	kube    *kube.Flags
-	change  *change.Flags
+	*change.Command
+
+	kube *kube.Flags
 }
 
 // New returns the command.
@@ -36,7 +36,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Args:              usage.OneTenant,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	c := command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
+	c := command{Command: change.New(cmd, streams), kube: kube.AddFlags(cmd)}
 	flags := addSpecFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := flags.spec(cmd.Flags().Changed)
@@ -49,8 +49,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		if t.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}
-		if c.change.Export {
-			return change.Export(streams.Out, t)
+		if c.Export {
+			return c.Print(t)
 		}
 		return c.create(cmd.Context(), t)
 	}
@@ -69,20 +69,17 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
 	} else if err != nil {
 		return cluster.Explain(err)
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Creating tenant %q in namespace %q, with Kubernetes %s.\n", t.Name, t.Namespace, terminal.Line(t.Spec.Version))
-	if !c.change.Wait {
-		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", cluster.BerthOn(t, "get", "-w"))
+	c.Sayf("Creating tenant %q in namespace %q, with Kubernetes %s.", t.Name, t.Namespace, terminal.Line(t.Spec.Version))
+	if !c.Wait {
+		c.Sayf("Follow it with: %s", cluster.BerthOn(t, "get", "-w"))
 		return nil
 	}
 
 	exists := true
-	ready, err := change.Wait{
-		Cluster: cluster, Tenant: t, Goal: "become Ready", Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
-		Judge: func(now *v1alpha1.TenantCluster) (change.Step, error) {
-			exists = now != nil && now.DeletionTimestamp == nil
-			return change.UntilReady(cluster, t.Name, now)
-		},
-	}.Run(ctx)
+	ready, err := c.Await(ctx, cluster, t, "become Ready", func(now *v1alpha1.TenantCluster) (change.Step, error) {
+		exists = now != nil && now.DeletionTimestamp == nil
+		return change.UntilReady(cluster, t.Name, now)
+	})
 	if err != nil && exists {
 		return fmt.Errorf("%w\nThe tenant exists, and starts by itself once it can. Follow it with: %s\nRemove it with: %s",
 			err, cluster.BerthOn(t, "get", "-w"), cluster.BerthOn(t, "delete"))
@@ -90,9 +87,9 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
 		return err
 	}
 	if old := tenantstate.Condition(ready, v1alpha1.ConditionPredecessorKept); old.Status == metav1.ConditionTrue {
-		fmt.Fprintln(c.streams.ErrOut, terminal.Line(old.Message))
+		fmt.Fprintln(c.ErrOut, terminal.Line(old.Message))
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is Ready at %s\nGet its kubeconfig with: %s > %s.kubeconfig\n",
+	c.Sayf("Tenant %q is Ready at %s\nGet its kubeconfig with: %s > %s.kubeconfig",
 		t.Name, terminal.Cell(tenant.URL(ready)), cluster.BerthOn(t, "kubeconfig"), t.Name)
 	return nil
 }

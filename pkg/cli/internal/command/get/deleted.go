@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kept"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -32,18 +32,15 @@ func deletedRow(change kube.Change, _ string) (listing.Row, error) {
 	if err != nil {
 		return listing.Row{}, err
 	}
-	status, left, size, message := entry.Status, "", "", ""
+	status, left, size := entry.Status, "", ""
 	if status.ExpiresAt != nil {
 		left = duration.HumanDuration(max(time.Until(status.ExpiresAt.Time), 0))
 	}
 	if status.Size != nil {
 		size = status.Size.String()
 	}
-	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		message = ready.Message
-	}
 	return listing.Row{
 		Always: []string{status.TenantNamespace, status.TenantName, status.ID, string(status.Cause), terminal.Age(status.Since.Time, time.Now()), left, size},
-		Wide:   []string{status.Version, status.DataStore.Name, message},
+		Wide:   []string{status.Version, status.DataStore.Name, tenantstate.Condition(entry, v1alpha1.ConditionReady).Message},
 	}, nil
 }

@@ -37,7 +37,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	use := listing.Attach(cmd, streams, flags, listing.Kind{
 		GroupVersionKind: kube.TenantKind, Plural: "tenants", Name: usage.TenantName, Row: row,
 		Find: func(ctx context.Context, cluster *kube.Cluster, name string) (*unstructured.Unstructured, error) {
-			return cluster.RawTenant(ctx, name)
+			_, raw, err := cluster.RawTenant(ctx, name)
+			return raw, err
 		},
 		Header: listing.Row{
 			Always: []string{"NAME", "PHASE", "READY", "VERSION", "NODES", "ENDPOINT", "AGE"},

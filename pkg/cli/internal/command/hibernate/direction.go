@@ -10,8 +10,10 @@ import (
 	"berth.dev/berth/pkg/cli/internal/tenant"
 )
 
-// direction is what tells hibernating from waking.
-type direction struct {
+// command is for either hibernating or waking.
+type command struct {
+	*change.Command
+
 	hibernated bool
 	// doing, goal and done are the words for the change as it starts, is waited for and ends.
 	doing, goal, done string
@@ -20,13 +22,13 @@ type direction struct {
 	blocked func(*v1alpha1.TenantCluster) bool
 }
 
-func (d direction) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (change.Step, error) {
+func (c command) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (change.Step, error) {
 	switch {
 	case t == nil || t.DeletionTimestamp != nil:
-		return change.Step{}, fmt.Errorf("tenant %q was deleted before it could %s", name, d.goal)
-	case t.Spec.Hibernated != d.hibernated:
-		return change.Step{}, fmt.Errorf("tenant %q will not %s: something else set spec.hibernated to %t", name, d.goal, t.Spec.Hibernated)
-	case tenant.Current(t) && d.reached(t):
+		return change.Step{}, fmt.Errorf("tenant %q was deleted before it could %s", name, c.goal)
+	case t.Spec.Hibernated != c.hibernated:
+		return change.Step{}, fmt.Errorf("tenant %q will not %s: something else set spec.hibernated to %t", name, c.goal, t.Spec.Hibernated)
+	case tenant.Current(t) && c.reached(t):
 		return change.Step{Done: true}, nil
 	case tenantstate.Paused(t):
 		return change.WhilePaused(cluster, t), nil
@@ -34,10 +36,10 @@ func (d direction) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantC
 		return change.Step{Unseen: true}, nil
 	case tenant.Stall(t) == "":
 		return change.Step{Message: tenant.Ready(t).Message}, nil
-	case !d.blocked(t):
+	case !c.blocked(t):
 		// Should the wait time out after all, it ends with the likeliest cause.
 		return change.Step{Message: tenant.Ready(t).Message + " " + tenant.Why(t, v1alpha1.ConditionStalled)}, nil
 	}
 	return change.Step{}, fmt.Errorf("tenant %q cannot %s: %s\nThe change stands. See more with: %s",
-		name, d.goal, tenant.Why(t, v1alpha1.ConditionStalled), cluster.BerthOn(t, "describe"))
+		name, c.goal, tenant.Why(t, v1alpha1.ConditionStalled), cluster.BerthOn(t, "describe"))
 }

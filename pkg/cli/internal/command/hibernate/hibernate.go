@@ -19,7 +19,7 @@ var servesDespite = []string{
 
 // New returns the hibernate command.
 func New(streams genericiooptions.IOStreams) *cobra.Command {
-	return newCommand(streams, direction{
+	return newCommand(streams, command{
 		hibernated: true, doing: "Hibernating", goal: "hibernate",
 		done: "is hibernated: it has no pods, and keeps its data, keys and address",
 		reached: func(t *v1alpha1.TenantCluster) bool {
@@ -40,7 +40,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 
 // NewWake returns the wake command.
 func NewWake(streams genericiooptions.IOStreams) *cobra.Command {
-	return newCommand(streams, direction{
+	return newCommand(streams, command{
 		doing: "Waking", goal: "wake", done: "is awake and Ready",
 		reached: func(t *v1alpha1.TenantCluster) bool { return tenant.Ready(t).Status == metav1.ConditionTrue },
 		blocked: func(t *v1alpha1.TenantCluster) bool {

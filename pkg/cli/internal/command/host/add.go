@@ -36,12 +36,12 @@ import (
 const shortestTTL, longestTTL = 10 * time.Minute, 24 * time.Hour
 
 type add struct {
-	streams genericiooptions.IOStreams
-	kube    *kube.Flags
-	change  *change.Flags
-	host    v1alpha1.Host
-	ttl     time.Duration
-	server  string
+	*change.Command
+
+	kube   *kube.Flags
+	host   v1alpha1.Host
+	ttl    time.Duration
+	server string
 }
 
 func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
@@ -54,7 +54,7 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
   berth host add metal-2 | ssh metal-2 sudo sh`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	c, flags := &add{streams: streams, kube: addFlags(cmd), change: change.AddFlags(cmd)}, cmd.Flags()
+	c, flags := &add{Command: change.New(cmd, streams), kube: addFlags(cmd)}, cmd.Flags()
 	flags.StringVar(&c.host.Spec.FailureDomain, "failure-domain", "", "What may fail together with the machine, such as its rack")
 	flags.StringToStringVar(&c.host.Labels, "labels", nil, "Labels by which pools select the host, such as disk=ssd")
 	flags.StringVar(&c.host.Spec.Mirror, "mirror", "", "The server of kubeadm and the kubelet (default: the chart's hosts.mirror)")
@@ -62,7 +62,7 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 	flags.DurationVar(&c.ttl, "ttl", time.Hour, "How long the printed command works; from 10m to 24h")
 	flags.StringVar(&c.server, "agent-server", "", "The management cluster's URL as the machine reaches it (default: the kubeconfig's)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if c.host.Name, err = oneName(cmd, args); err != nil {
+		if c.host.Name, err = usage.OneName(cmd, args, kube.HostKind.Kind, "host"); err != nil {
 			return err
 		}
 		if err := c.complete(); err != nil {
@@ -71,8 +71,8 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 		if c.host.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}
-		if c.host.SetGroupVersionKind(kube.HostKind); c.change.Export {
-			return change.Export(streams.Out, &c.host)
+		if c.host.SetGroupVersionKind(kube.HostKind); c.Export {
+			return c.Print(&c.host)
 		}
 		return c.run(cmd.Context())
 	}
@@ -119,11 +119,11 @@ func (c *add) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !c.change.Wait {
-		fmt.Fprintln(c.streams.ErrOut, "Get its line with:", cluster.Berth("host", "add", host.Name, "-n", host.Namespace))
+	if !c.Wait {
+		c.Sayf("Get its line with: %s", cluster.Berth("host", "add", host.Name, "-n", host.Namespace))
 		return nil
 	}
-	host, err = await(ctx, cluster, host, c.change, c.streams.ErrOut, func(now *v1alpha1.Host) (bool, error) {
+	host, err = await(ctx, cluster, host, c.Command, func(now *v1alpha1.Host) (bool, error) {
 		switch {
 		case now.Status.EnrolledKey != "" || now.Status.Machine != nil:
 			return false, fmt.Errorf("a machine has already enrolled as host %q; choose another name, or first run: %s",
@@ -143,12 +143,12 @@ func (c *add) run(ctx context.Context) error {
 	if err := cluster.SubResource("token").Create(ctx, account, request); err != nil {
 		return fmt.Errorf("host %q exists, but its token was not made: %w", host.Name, cluster.Explain(err))
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Run this as root on the machine. It works once, until %s.\n", request.Status.ExpirationTimestamp.UTC().Format(time.RFC3339))
+	c.Sayf("Run this as root on the machine. It works once, until %s.", request.Status.ExpirationTimestamp.UTC().Format(time.RFC3339))
 	line := "berth agent"
 	for _, word := range append(words, "--token", request.Status.Token) {
 		line += " " + kube.Quote(word)
 	}
-	_, err = fmt.Fprintln(c.streams.Out, line)
+	_, err = fmt.Fprintln(c.Out, line)
 	return err
 }
 
@@ -158,7 +158,7 @@ func (c *add) create(ctx context.Context, cluster *kube.Cluster) (*v1alpha1.Host
 	host.Namespace = cluster.Namespace
 	err := cluster.Create(ctx, host)
 	if err == nil {
-		fmt.Fprintf(c.streams.ErrOut, "Created host %q in namespace %q.\n", host.Name, host.Namespace)
+		c.Sayf("Created host %q in namespace %q.", host.Name, host.Namespace)
 		return host, nil
 	}
 	if apierrors.IsAlreadyExists(err) {
@@ -187,7 +187,7 @@ func (c *add) serverFlags(cluster *kube.Cluster) ([]string, error) {
 		return nil, errors.New("an agent needs the management cluster's https URL, without credentials; give it with --agent-server")
 	}
 	if ip := net.ParseIP(server.Hostname()); ip.IsLoopback() || strings.EqualFold(server.Hostname(), "localhost") {
-		fmt.Fprintf(c.streams.ErrOut, "Warning: no other machine reaches %s; give the cluster's outside address with --agent-server.\n", terminal.Line(server.Host))
+		c.Sayf("Warning: no other machine reaches %s; give the cluster's outside address with --agent-server.", terminal.Line(server.Host))
 	}
 	words, trust := []string{"--server", server.String()}, cluster.Trust
 	if trust.Insecure {

@@ -2,10 +2,8 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -27,34 +26,14 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Aliases: []string{"hosts"},
 		Short:   "Add and list the machines that node pools use",
 		Long:    "Add and list the machines that node pools use. To remove one: kubectl delete host NAME",
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return usage.Errorf(cmd, "unknown command %q; there are add, list, retry and reuse, and kubectl delete host removes one", args[0])
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newAdd(streams), newList(streams), newRetry(streams), newReuse(streams))
-	return cmd
-}
-
-// oneName returns the Host's name in a command's only argument.
-func oneName(cmd *cobra.Command, args []string) (string, error) {
-	if len(args) != 1 {
-		return "", usage.Errorf(cmd, "%s takes the name of one host, but got %d", cmd.Name(), len(args))
-	}
-	name, err := usage.ObjectName("", args[0], kube.HostKind.Kind)
-	if err != nil || name == "" {
-		return "", usage.Errorf(cmd,
-			"%q cannot name a host: use up to 253 letters, digits, '-' and '.', with a letter or digit at each end and beside each dot", args[0])
-	}
-	return name, nil
+	return usage.Group(cmd, "add, list, retry and reuse, and kubectl delete host removes one",
+		newAdd(streams), newList(streams), newRetry(streams), newReuse(streams))
 }
 
 // find reads the Host that a command's only argument names.
 func find(cmd *cobra.Command, args []string, connection *kube.Flags) (*kube.Cluster, *v1alpha1.Host, error) {
-	name, err := oneName(cmd, args)
+	name, err := usage.OneName(cmd, args, kube.HostKind.Kind, "host")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,14 +57,14 @@ func addFlags(cmd *cobra.Command) *kube.Flags {
 }
 
 func ready(host *v1alpha1.Host) metav1.Condition {
-	return *cmp.Or(meta.FindStatusCondition(host.Status.Conditions, v1alpha1.ConditionReady), &metav1.Condition{})
+	return tenantstate.Condition(host, v1alpha1.ConditionReady)
 }
 
 // await follows a Host until the operator has seen its spec, and done accepts it.
 func await(
-	ctx context.Context, cluster *kube.Cluster, host *v1alpha1.Host, flags *change.Flags, progress io.Writer, done func(*v1alpha1.Host) (bool, error),
+	ctx context.Context, cluster *kube.Cluster, host *v1alpha1.Host, c *change.Command, done func(*v1alpha1.Host) (bool, error),
 ) (*v1alpha1.Host, error) {
-	return change.WaitFor(ctx, cluster, kube.HostKind, host, progress, flags.Timeout, func(now *v1alpha1.Host) (change.Step, error) {
+	return change.WaitFor(ctx, c, cluster, kube.HostKind, host, func(now *v1alpha1.Host) (change.Step, error) {
 		switch {
 		case now == nil || now.DeletionTimestamp != nil:
 			return change.Step{}, fmt.Errorf("host %q is being deleted", host.Name)

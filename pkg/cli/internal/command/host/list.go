@@ -14,6 +14,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/listing"
+	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 func newList(streams genericiooptions.IOStreams) *cobra.Command {
@@ -25,7 +26,7 @@ func newList(streams genericiooptions.IOStreams) *cobra.Command {
   berth host list -l disk=ssd -o wide`,
 		Args: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) > 1 {
-				_, err = oneName(cmd, args)
+				_, err = usage.OneName(cmd, args, kube.HostKind.Kind, "host")
 			}
 			return err
 		},

@@ -19,7 +19,7 @@ func newRetry(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "Let pools claim a host again after its joins failed",
 		Example: "  berth host retry metal-1",
 	}
-	connection, flags := addFlags(cmd), change.AddFlags(cmd)
+	connection, flags := addFlags(cmd), change.New(cmd, streams)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cluster, host, err := find(cmd, args, connection)
 		if err != nil {
@@ -33,13 +33,13 @@ func newRetry(streams genericiooptions.IOStreams) *cobra.Command {
 		patch := client.MergeFrom(host.DeepCopy())
 		host.Spec.Retry++
 		if host.SetGroupVersionKind(kube.HostKind); flags.Export {
-			return change.Export(streams.Out, host)
+			return flags.Print(host)
 		}
 		if err := cluster.Patch(ctx, host, patch); err != nil {
 			return cluster.Explain(err)
 		}
 		if flags.Wait {
-			if _, err := await(ctx, cluster, host, flags, streams.ErrOut, func(*v1alpha1.Host) (bool, error) { return true, nil }); err != nil {
+			if _, err := await(ctx, cluster, host, flags, func(*v1alpha1.Host) (bool, error) { return true, nil }); err != nil {
 				return err
 			}
 		}

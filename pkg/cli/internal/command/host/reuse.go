@@ -23,7 +23,7 @@ func newReuse(streams genericiooptions.IOStreams) *cobra.Command {
 			"tenants that do not trust each other, delete the Host and install the machine anew instead.",
 		Example: "  berth host reuse metal-1",
 	}
-	connection, flags, consent := addFlags(cmd), change.AddFlags(cmd), terminal.AddConsent(cmd, streams)
+	connection, flags, consent := addFlags(cmd), change.New(cmd, streams), terminal.AddConsent(cmd, streams)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cluster, host, err := find(cmd, args, connection)
 		if err != nil {
@@ -41,7 +41,7 @@ func newReuse(streams genericiooptions.IOStreams) *cobra.Command {
 		patch := client.MergeFrom(host.DeepCopy())
 		host.Spec.ReuseAfter = last.ClaimID
 		if host.SetGroupVersionKind(kube.HostKind); flags.Export {
-			return change.Export(streams.Out, host)
+			return flags.Print(host)
 		}
 		question := fmt.Sprintf("%s Let another tenant claim host %q?", consequences(host), host.Name)
 		if err := consent.Ask(ctx, question, fmt.Sprintf("host %q stays reserved", host.Name)); err != nil {
@@ -51,7 +51,7 @@ func newReuse(streams genericiooptions.IOStreams) *cobra.Command {
 			return cluster.Explain(err)
 		}
 		if flags.Wait {
-			if host, err = await(ctx, cluster, host, flags, streams.ErrOut, reusable); err != nil {
+			if host, err = await(ctx, cluster, host, flags, reusable); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 // New returns the pause command.
 func New(streams genericiooptions.IOStreams) *cobra.Command {
-	return newCommand(streams, direction{
+	return newCommand(streams, command{
 		paused: true, doing: "Pausing", goal: "pause", judge: judgePause,
 		done: "is paused: it keeps running, but Berth does not repair, change or delete it",
 	}, &cobra.Command{

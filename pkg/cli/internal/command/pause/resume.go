@@ -16,7 +16,7 @@ import (
 
 // NewResume returns the resume command.
 func NewResume(streams genericiooptions.IOStreams) *cobra.Command {
-	return newCommand(streams, direction{doing: "Resuming", goal: "resume", done: "is resumed", judge: judgeResume}, &cobra.Command{
+	return newCommand(streams, command{doing: "Resuming", goal: "resume", done: "is resumed", judge: judgeResume}, &cobra.Command{
 		Use:        "resume NAME",
 		Short:      "Let Berth act on a paused tenant again",
 		Long:       "Let Berth act on a paused tenant again, by removing the annotation " + v1alpha1.PausedAnnotation + ".",

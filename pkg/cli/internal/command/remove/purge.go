@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kept"
 	"berth.dev/berth/pkg/cli/internal/kube"
 )
@@ -31,36 +30,36 @@ func (c *command) purgeKept(ctx context.Context, cluster *kube.Cluster, name str
 	var described []string
 	for _, entry := range entries {
 		described = append(described, kept.Describe(entry))
-		if c.change.Export {
-			if err := change.Export(c.streams.Out, entry); err != nil {
+		if c.Export {
+			if err := c.Print(entry); err != nil {
 				return err
 			}
-			fmt.Fprintln(c.streams.Out, "---")
+			fmt.Fprintln(c.Out, "---")
 		}
 	}
-	if c.change.Export {
+	if c.Export {
 		return nil
 	}
 	what := fmt.Sprintf("what is kept of tenant %q in namespace %q: %s", name, cluster.Namespace, strings.Join(described, ", "))
 	if err := c.consent.Ask(ctx, "Erase for good "+what+"?", "nothing was erased"); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Erasing %s.\n", what)
+	c.Sayf("Erasing %s.", what)
 	// The oldest go first, since erasing a tenant takes with it what its restores replaced.
 	for i := len(entries) - 1; i >= 0; i-- {
 		if err := kept.Ask(ctx, cluster, entries[i], v1alpha1.ActionPurge); err != nil {
 			return err
 		}
 	}
-	if !c.change.Wait {
+	if !c.Wait {
 		return nil
 	}
 	for _, entry := range entries {
-		if err := kept.Await(ctx, cluster, entry, c.streams.ErrOut, c.change.Timeout); err != nil {
+		if err := kept.Await(ctx, cluster, entry, c.Command); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintln(c.streams.ErrOut, "It is erased.")
+	c.Sayf("It is erased.")
 	return nil
 }
 
@@ -69,7 +68,7 @@ func (c *command) nameEarlier(ctx context.Context, cluster *kube.Cluster, purged
 	entries, _ := kept.Of(ctx, cluster, purged.Name, "")
 	for _, entry := range entries {
 		if entry.Status.ID != purged.Status.ID && entry.Status.Cause != v1alpha1.KeptReplaced {
-			fmt.Fprintf(c.streams.ErrOut, "An earlier tenant of this name is still kept: %s. Running this command again erases it too.\n", kept.Describe(entry))
+			c.Sayf("An earlier tenant of this name is still kept: %s. Running this command again erases it too.", kept.Describe(entry))
 		}
 	}
 }

@@ -22,8 +22,8 @@ import (
 )
 
 type command struct {
-	streams genericiooptions.IOStreams
-	change  *change.Flags
+	*change.Command
+
 	consent *terminal.Consent
 	purge   bool
 	id      string
@@ -45,7 +45,7 @@ func newCommand(streams genericiooptions.IOStreams, interactive bool) *cobra.Com
   berth delete shop -n team-a --purge --yes`,
 		SuggestFor: []string{"remove", "rm"},
 	}
-	c := &command{streams: streams, change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
+	c := &command{Command: change.New(cmd, streams), consent: terminal.AddConsent(cmd, streams)}
 	c.consent.Interactive = interactive
 	cmd.Flags().BoolVar(&c.purge, "purge", false, "Erase the data and keys at once, for good")
 	cmd.Flags().StringVar(&c.id, "id", "", "With --purge: erase only what berth get --deleted lists under this ID, and no living tenant")
@@ -64,16 +64,12 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	if c.purge && (c.id != "" || apierrors.IsNotFound(cluster.Get(ctx, named, &v1alpha1.TenantCluster{}))) {
 		return c.purgeKept(ctx, cluster, name)
 	}
-	raw, err := cluster.RawTenant(ctx, name)
+	t, raw, err := cluster.RawTenant(ctx, name)
 	if err != nil {
 		return err
 	}
-	if c.change.Export {
-		return change.Export(c.streams.Out, raw)
-	}
-	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
-	if err != nil {
-		return err
+	if c.Export {
+		return c.Print(raw)
 	}
 	if tenantstate.ControlPlane(t) != "" {
 		return fmt.Errorf("tenant %q belongs to Cluster API; delete it with: %s", name,
@@ -90,21 +86,18 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	if err := c.remove(ctx, cluster, t); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Deleting tenant %q in namespace %q. Its data and keys will be %s.\n", name, t.Namespace, c.fate(t))
-	if !c.change.Wait {
+	c.Sayf("Deleting tenant %q in namespace %q. Its data and keys will be %s.", name, t.Namespace, c.fate(t))
+	if !c.Wait {
 		if tenantstate.Paused(t) {
-			fmt.Fprintln(c.streams.ErrOut, judge(cluster, t).Message)
+			fmt.Fprintln(c.ErrOut, judge(cluster, t).Message)
 		}
 		return nil
 	}
 
-	if _, err := (change.Wait{
-		Cluster: cluster, Tenant: t, Goal: "be deleted", Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
-		Judge: func(now *v1alpha1.TenantCluster) (change.Step, error) { return judge(cluster, now), nil },
-	}).Run(ctx); err != nil {
+	if _, err := c.Await(ctx, cluster, t, "be deleted", func(now *v1alpha1.TenantCluster) (change.Step, error) { return judge(cluster, now), nil }); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is deleted.\n", name)
+	c.Sayf("Tenant %q is deleted.", name)
 	if c.purge {
 		c.nameEarlier(ctx, cluster, t)
 	}

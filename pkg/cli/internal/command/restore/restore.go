@@ -20,9 +20,9 @@ import (
 )
 
 type command struct {
-	streams genericiooptions.IOStreams
+	*change.Command
+
 	kube    *kube.Flags
-	change  *change.Flags
 	consent *terminal.Consent
 }
 
@@ -43,7 +43,7 @@ func newCommand(streams genericiooptions.IOStreams, interactive bool, now func()
   berth restore demo --location KEY --bucket backups --credentials-secret s3 --encryption-secret backup-key`,
 		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
+	c := &command{Command: change.New(cmd, streams), kube: kube.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
 	c.consent.Interactive = interactive
 	flags := addSpecFlags(cmd)
 	cmd.ValidArgsFunction = c.kube.CompleteTenant
@@ -60,8 +60,8 @@ func newCommand(streams genericiooptions.IOStreams, interactive bool, now func()
 		if r.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}
-		if c.change.Export {
-			return change.Export(streams.Out, r)
+		if c.Export {
+			return c.Print(r)
 		}
 		return c.run(cmd.Context(), r)
 	}
@@ -101,24 +101,24 @@ func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
 	if err := task.Start(ctx, false); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Restoring tenant %q in namespace %q from %s.\n", name, cluster.Namespace, source)
+	c.Sayf("Restoring tenant %q in namespace %q from %s.", name, cluster.Namespace, source)
 	if tenantstate.Paused(t) {
-		fmt.Fprintln(c.streams.ErrOut, change.WhilePaused(cluster, t).Message)
+		fmt.Fprintln(c.ErrOut, change.WhilePaused(cluster, t).Message)
 	}
-	if !c.change.Wait {
-		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", task.Kubectl("get", "-w"))
+	if !c.Wait {
+		c.Sayf("Follow it with: %s", task.Kubectl("get", "-w"))
 		return nil
 	}
-	done, err := task.Wait(ctx, c.streams.ErrOut, c.change.Timeout)
+	done, err := task.Wait(ctx, c.Command)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is restored, with %d objects.\n", name, done.Status.Objects)
+	c.Sayf("Tenant %q is restored, with %d objects.", name, done.Status.Objects)
 	if exists {
-		fmt.Fprintln(c.streams.ErrOut, "To take this back, run:", cluster.BerthOn(t, "restore", "--undo"))
+		c.Sayf("To take this back, run: %s", cluster.BerthOn(t, "restore", "--undo"))
 	}
 	if tenantstate.Hibernated(t) {
-		fmt.Fprintln(c.streams.ErrOut, "It stays hibernated until:", cluster.BerthOn(t, "wake"))
+		c.Sayf("It stays hibernated until: %s", cluster.BerthOn(t, "wake"))
 	}
 	return nil
 }

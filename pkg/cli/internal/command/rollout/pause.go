@@ -10,7 +10,9 @@ import (
 	"berth.dev/berth/internal/rolloutplan"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 func newPause(streams genericiooptions.IOStreams) *cobra.Command {
@@ -38,9 +40,9 @@ func newResume(streams genericiooptions.IOStreams) *cobra.Command {
 
 // editing makes cmd one that edits a rollout, and waits until the operator has seen that.
 func editing(streams genericiooptions.IOStreams, cmd *cobra.Command, edit func(*v1alpha1.FleetRollout)) *cobra.Command {
-	connection, flags := addFlags(cmd), change.AddFlags(cmd)
+	connection, flags := addFlags(cmd), change.New(cmd, streams)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name, err := nameIn(cmd, args, false)
+		name, err := usage.OneName(cmd, args, kube.RolloutKind.Kind, "rollout")
 		if err != nil {
 			return err
 		}
@@ -54,12 +56,12 @@ func editing(streams genericiooptions.IOStreams, cmd *cobra.Command, edit func(*
 		}
 		patch := client.MergeFrom(rollout.DeepCopy())
 		if edit(rollout); flags.Export {
-			return change.Export(streams.Out, rollout)
+			return flags.Print(rollout)
 		}
 		if err := cluster.Patch(cmd.Context(), rollout, patch); err != nil || !flags.Wait {
 			return cluster.Explain(err)
 		}
-		rollout, err = await(cmd.Context(), cluster, rollout, streams.ErrOut, flags.Timeout, func(now *v1alpha1.FleetRollout) bool {
+		rollout, err = await(cmd.Context(), cluster, rollout, flags, func(now *v1alpha1.FleetRollout) bool {
 			return now.Spec.Paused || now.Status.Phase != v1alpha1.RolloutHalted
 		})
 		if err == nil && rollout.Spec.Paused && rollout.Status.Phase != v1alpha1.RolloutPaused {

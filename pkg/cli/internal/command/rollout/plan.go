@@ -28,7 +28,7 @@ func newPlan(streams genericiooptions.IOStreams) *cobra.Command {
 	}
 	connection, flags, output := addFlags(cmd), addSpecFlags(cmd), addOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name, err := nameIn(cmd, args, true)
+		name, err := nameIn(cmd, args)
 		var rollout *v1alpha1.FleetRollout
 		if err == nil && (name == "" || flags.file != "" || flags.described()) {
 			rollout, err = flags.rollout(cmd, name)

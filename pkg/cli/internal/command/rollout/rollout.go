@@ -4,8 +4,6 @@ package rollout
 import (
 	"context"
 	"fmt"
-	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -28,34 +26,20 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Aliases: []string{"rollouts"},
 		Short:   "Upgrade many tenants, in waves",
 		Long:    "Upgrade many tenants, of all namespaces, in waves. To end a rollout: kubectl delete fleetrollout NAME",
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return usage.Errorf(cmd, "unknown command %q; there are plan, start, status, pause and resume, and kubectl delete fleetrollout ends one", args[0])
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newPlan(streams), newStart(streams), newStatus(streams), newPause(streams), newResume(streams))
-	return cmd
+	return usage.Group(cmd, "plan, start, status, pause and resume, and kubectl delete fleetrollout ends one",
+		newPlan(streams), newStart(streams), newStatus(streams), newPause(streams), newResume(streams))
 }
 
 // addFlags leaves out --namespace, which would seem to limit a rollout.
 func addFlags(cmd *cobra.Command) *kube.Flags { return kube.AddFlags(cmd, "namespace") }
 
-// nameIn returns the rollout's name in a command's arguments, or "" if it is optional and absent.
-func nameIn(cmd *cobra.Command, args []string, optional bool) (string, error) {
-	if len(args) == 0 && optional {
+// nameIn returns the rollout's name in a command's arguments, or "" if there is none.
+func nameIn(cmd *cobra.Command, args []string) (string, error) {
+	if len(args) == 0 {
 		return "", nil
-	} else if len(args) != 1 {
-		return "", usage.Errorf(cmd, "%s takes the name of one rollout, but got %d", cmd.Name(), len(args))
 	}
-	name, err := usage.ObjectName("", args[0], kube.RolloutKind.Kind)
-	if err != nil || name == "" {
-		return "", usage.Errorf(cmd,
-			"%q cannot name a rollout: use up to 253 letters, digits, '-' and '.', with a letter or digit at each end and beside each dot", args[0])
-	}
-	return name, nil
+	return usage.OneName(cmd, args, kube.RolloutKind.Kind, "rollout")
 }
 
 func find(ctx context.Context, cluster *kube.Cluster, name string) (*v1alpha1.FleetRollout, error) {
@@ -76,9 +60,9 @@ func message(rollout *v1alpha1.FleetRollout) string {
 // await follows a rollout until the operator has seen its spec, and done accepts it. Otherwise a halt is an error, and so is
 // a wait for skipped tenants, which may last for weeks.
 func await(
-	ctx context.Context, cluster *kube.Cluster, rollout *v1alpha1.FleetRollout, progress io.Writer, timeout time.Duration, done func(*v1alpha1.FleetRollout) bool,
+	ctx context.Context, cluster *kube.Cluster, rollout *v1alpha1.FleetRollout, c *change.Command, done func(*v1alpha1.FleetRollout) bool,
 ) (*v1alpha1.FleetRollout, error) {
-	return change.WaitFor(ctx, cluster, kube.RolloutKind, rollout, progress, timeout, func(now *v1alpha1.FleetRollout) (change.Step, error) {
+	return change.WaitFor(ctx, c, cluster, kube.RolloutKind, rollout, func(now *v1alpha1.FleetRollout) (change.Step, error) {
 		switch {
 		case now == nil || now.DeletionTimestamp != nil:
 			return change.Step{}, fmt.Errorf("rollout %q is being deleted", rollout.Name)

@@ -19,10 +19,10 @@ func newStart(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  berth rollout start --version v1.34.3 --wave canary:ring=canary:10m --max-concurrent 25%
   berth rollout start new-images --refresh-components --export > rollout.yaml`,
 	}
-	connection, spec, flags := addFlags(cmd), addSpecFlags(cmd), change.AddFlags(cmd)
+	connection, spec, flags := addFlags(cmd), addSpecFlags(cmd), change.New(cmd, streams)
 	flags.Timeout, cmd.Flag("timeout").DefValue = 0, "0s"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name, err := nameIn(cmd, args, true)
+		name, err := nameIn(cmd, args)
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func newStart(streams genericiooptions.IOStreams) *cobra.Command {
 		if err != nil {
 			return err
 		} else if flags.Export {
-			return change.Export(streams.Out, rollout)
+			return flags.Print(rollout)
 		}
 		cluster, err := connection.Connect()
 		if err != nil {
@@ -53,7 +53,7 @@ func newStart(streams genericiooptions.IOStreams) *cobra.Command {
 		if !flags.Wait {
 			return nil
 		}
-		if rollout, err = await(cmd.Context(), cluster, rollout, streams.ErrOut, flags.Timeout, complete); err == nil {
+		if rollout, err = await(cmd.Context(), cluster, rollout, flags, complete); err == nil {
 			fmt.Fprintf(streams.ErrOut, "Rollout %q is complete. %s\n", rollout.Name, terminal.Line(message(rollout)))
 		}
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"berth.dev/berth/internal/rolloutplan"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/terminal"
 	"berth.dev/berth/pkg/cli/internal/usage"
@@ -32,7 +33,7 @@ func newStatus(streams genericiooptions.IOStreams) *cobra.Command {
 		if *watch && len(args) == 0 {
 			return usage.Errorf(cmd, "--watch needs the name of one rollout")
 		}
-		name, err := nameIn(cmd, args, true)
+		name, err := nameIn(cmd, args)
 		if err = cmp.Or(err, output.check(cmd)); err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ func newStatus(streams genericiooptions.IOStreams) *cobra.Command {
 		}
 		rollout, err := find(cmd.Context(), cluster, name)
 		if err == nil && *watch {
-			rollout, err = await(cmd.Context(), cluster, rollout, streams.ErrOut, 0, complete)
+			rollout, err = await(cmd.Context(), cluster, rollout, &change.Command{IOStreams: streams}, complete)
 		}
 		if err != nil {
 			return err

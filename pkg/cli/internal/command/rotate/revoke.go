@@ -12,7 +12,6 @@ import (
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/tenant"
-	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
 // NewRevoke returns the revoke command.
@@ -25,37 +24,31 @@ func NewRevoke(streams genericiooptions.IOStreams) *cobra.Command {
 			"Nodes, pods and service account tokens are not affected.",
 		Example: `  berth revoke demo
   berth kubeconfig demo > demo.kubeconfig`,
-		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd)}
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return c.revoke(cmd.Context(), usage.TenantName(args[0]))
-	}
+	c := &command{Command: change.New(cmd, streams)}
+	kube.AddFlags(cmd).RunOnTenant(c.revoke)
 	return cmd
 }
 
-func (c *command) revoke(ctx context.Context, name string) error {
-	g, t, err := c.ask(ctx, name, []tenant.Key{tenant.Kubeconfigs})
+func (c *command) revoke(ctx context.Context, cluster *kube.Cluster, name string) error {
+	g, t, err := c.ask(ctx, cluster, name, []tenant.Key{tenant.Kubeconfigs})
 	if t == nil {
 		return err
 	}
-	out := c.streams.ErrOut
-	fmt.Fprintf(out, "Revoking the kubeconfigs of tenant %q in namespace %q.\n", t.Name, t.Namespace)
-	if !c.change.Wait {
-		fmt.Fprintln(out, "See how far it has come with:", g.cluster.BerthOn(t, "describe"))
+	c.Sayf("Revoking the kubeconfigs of tenant %q in namespace %q.", t.Name, t.Namespace)
+	if !c.Wait {
+		c.Sayf("See how far it has come with: %s", g.cluster.BerthOn(t, "describe"))
 		return leftValid(g.cluster, t)
 	}
-	t, err = change.Wait{Cluster: g.cluster, Tenant: t, Goal: "revoke its kubeconfigs", Judge: g.judgeRevocation, Progress: out,
-		Timeout: c.change.Timeout}.Run(ctx)
+	t, err = c.Await(ctx, g.cluster, t, "revoke its kubeconfigs", g.judgeRevocation)
 	if err != nil {
 		return err
 	}
 	if err := leftValid(g.cluster, t); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Every earlier kubeconfig is revoked. Fetch the admin's new one with: %s\n"+
-		"What their holders made in the tenant stays: role bindings, tokens, nodes and pods. End tokens and nodes' certificates with: %s\n",
+	c.Sayf("Every earlier kubeconfig is revoked. Fetch the admin's new one with: %s\n"+
+		"What their holders made in the tenant stays: role bindings, tokens, nodes and pods. End tokens and nodes' certificates with: %s",
 		g.cluster.BerthOn(t, "kubeconfig"), g.cluster.BerthOn(t, "rotate", "--all"))
 	return nil
 }

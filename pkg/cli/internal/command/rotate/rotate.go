@@ -22,11 +22,11 @@ import (
 )
 
 type command struct {
-	streams genericiooptions.IOStreams
-	kube    *kube.Flags
-	change  *change.Flags
-	chosen  map[tenant.Key]*bool
-	all     bool
+	*change.Command
+
+	chosen map[tenant.Key]*bool
+	all    bool
+	keys   []tenant.Key
 }
 
 // New returns the command.
@@ -40,9 +40,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  berth rotate demo
   berth rotate demo --service-account --encryption
   berth rotate demo --all`,
-		Args: usage.OneTenant,
 	}
-	c := &command{streams: streams, kube: kube.AddFlags(cmd), change: change.AddFlags(cmd), chosen: map[tenant.Key]*bool{
+	c := &command{Command: change.New(cmd, streams), chosen: map[tenant.Key]*bool{
 		tenant.CA:             cmd.Flags().Bool("ca", false, "Rotate the cluster CA; each node that was joined by hand must then run rotate-node"),
 		tenant.ServiceAccount: cmd.Flags().Bool("service-account", false, "Rotate the key that signs service account tokens"),
 		tenant.Encryption:     cmd.Flags().Bool("encryption", false, "Rotate the key that encrypts Secrets in the store"),
@@ -51,22 +50,21 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		tenant.StoreUser:      cmd.Flags().Bool("store-user", false, "Replace the API server's user in its store"),
 	}}
 	cmd.Flags().BoolVar(&c.all, "all", false, "Rotate all of these, so that no key in an earlier backup or Secret still works")
-	cmd.ValidArgsFunction = c.kube.CompleteTenant
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		keys := slices.DeleteFunc(slices.Clone(tenant.Keys), func(key tenant.Key) bool { return c.chosen[key] == nil || !c.all && !*c.chosen[key] })
-		if len(keys) == 0 {
-			if cmd.Flags().Changed("ca") {
-				return usage.Errorf(cmd, "no key is chosen; give --ca, the flag of another key, or --all")
-			}
-			keys = []tenant.Key{tenant.CA}
+	kube.AddFlags(cmd).RunOnTenant(c.run)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		c.keys = slices.DeleteFunc(slices.Clone(tenant.Keys), func(key tenant.Key) bool { return c.chosen[key] == nil || !c.all && !*c.chosen[key] })
+		if len(c.keys) == 0 && cmd.Flags().Changed("ca") {
+			return usage.Errorf(cmd, "no key is chosen; give --ca, the flag of another key, or --all")
+		} else if len(c.keys) == 0 {
+			c.keys = []tenant.Key{tenant.CA}
 		}
-		return c.run(cmd.Context(), usage.TenantName(args[0]), keys)
+		return nil
 	}
 	return cmd
 }
 
-func (c *command) run(ctx context.Context, name string, keys []tenant.Key) error {
-	g, t, err := c.ask(ctx, name, keys)
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
+	g, t, err := c.ask(ctx, cluster, name, c.keys)
 	if t == nil {
 		return err
 	}
@@ -74,23 +72,19 @@ func (c *command) run(ctx context.Context, name string, keys []tenant.Key) error
 }
 
 // ask raises the numbers. The tenant is nil if there is nothing to follow.
-func (c *command) ask(ctx context.Context, name string, keys []tenant.Key) (goal, *v1alpha1.TenantCluster, error) {
-	cluster, err := c.kube.Connect()
-	if err != nil {
-		return goal{}, nil, err
-	}
+func (c *command) ask(ctx context.Context, cluster *kube.Cluster, name string, keys []tenant.Key) (_ goal, t *v1alpha1.TenantCluster, err error) {
 	var raw *unstructured.Unstructured
 	g := goal{cluster: cluster, name: name}
 	// The lock keeps a number from being raised on the strength of a status that has moved on.
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		if raw, err = cluster.RawTenant(ctx, name); err != nil {
+		if t, raw, err = cluster.RawTenant(ctx, name); err != nil {
 			return err
 		}
 		if err := cluster.Editable(raw, "spec.certificates.rotation"); err != nil {
 			return err
 		}
 		patch := client.MergeFromWithOptions(raw.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		if g.targets, err = raise(raw, keys); err != nil || c.change.Export || !slices.ContainsFunc(g.targets, func(t target) bool { return t.raised }) {
+		if g.targets, err = raise(t, raw, keys); err != nil || c.Export || !slices.ContainsFunc(g.targets, func(t target) bool { return t.raised }) {
 			return err
 		}
 		return cluster.Explain(cluster.Patch(ctx, raw, patch))
@@ -100,22 +94,15 @@ func (c *command) ask(ctx context.Context, name string, keys []tenant.Key) (goal
 		return g, nil, fmt.Errorf("tenant %q keeps changing, so no rotation was asked for; run the command again", name)
 	case err != nil:
 		return g, nil, err
-	case c.change.Export:
-		return g, nil, change.Export(c.streams.Out, raw)
+	case c.Export:
+		return g, nil, c.Print(raw)
 	}
-	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
-	if err != nil {
-		return g, nil, err
-	}
-	return g, t, nil
+	t, err = kube.Decode[v1alpha1.TenantCluster](raw)
+	return g, t, err
 }
 
 // raise sets in raw the next number of each key that has no open rotation, and returns what to wait for.
-func raise(raw *unstructured.Unstructured, keys []tenant.Key) ([]target, error) {
-	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
-	if err != nil {
-		return nil, err
-	}
+func raise(t *v1alpha1.TenantCluster, raw *unstructured.Unstructured, keys []tenant.Key) ([]target, error) {
 	if t.DeletionTimestamp != nil {
 		return nil, fmt.Errorf("tenant %q cannot rotate its keys: it is being deleted", t.Name)
 	}
@@ -144,24 +131,22 @@ func (c *command) follow(ctx context.Context, g goal, t *v1alpha1.TenantCluster)
 		if target.raised {
 			format = "Rotating the %s of tenant %q in namespace %q.\n"
 		}
-		fmt.Fprintf(c.streams.ErrOut, format, target.key, t.Name, t.Namespace)
+		fmt.Fprintf(c.ErrOut, format, target.key, t.Name, t.Namespace)
 	}
-	if !c.change.Wait {
+	if !c.Wait {
 		if tenantstate.Paused(t) {
-			fmt.Fprintln(c.streams.ErrOut, change.WhilePaused(g.cluster, t).Message)
+			fmt.Fprintln(c.ErrOut, change.WhilePaused(g.cluster, t).Message)
 		}
 		if tenantstate.Hibernated(t) {
-			fmt.Fprintln(c.streams.ErrOut, "The tenant is hibernated, and rotates only after:", g.cluster.BerthOn(t, "wake"))
+			c.Sayf("The tenant is hibernated, and rotates only after: %s", g.cluster.BerthOn(t, "wake"))
 		}
-		fmt.Fprintln(c.streams.ErrOut, "See how far it has come with:", g.cluster.BerthOn(t, "describe"))
+		c.Sayf("See how far it has come with: %s", g.cluster.BerthOn(t, "describe"))
 		return nil
 	}
-	last, err := change.Wait{
-		Cluster: g.cluster, Tenant: t, Goal: "rotate its keys", Judge: g.judge, Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
-	}.Run(ctx)
+	last, err := c.Await(ctx, g.cluster, t, "rotate its keys", g.judge)
 	if err != nil {
 		return err
 	}
-	g.report(c.streams.ErrOut, last)
+	g.report(c.ErrOut, last)
 	return nil
 }

@@ -26,8 +26,8 @@ import (
 const appearTimeout = 30 * time.Second
 
 type command struct {
-	streams genericiooptions.IOStreams
-	change  *change.Flags
+	*change.Command
+
 	consent *terminal.Consent
 	id      string
 	replace bool
@@ -44,7 +44,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
   berth undelete demo
   berth undelete shop -n team-a --replace`,
 	}
-	c := &command{streams: streams, change: change.AddFlags(cmd), consent: terminal.AddConsent(cmd, streams)}
+	c := &command{Command: change.New(cmd, streams), consent: terminal.AddConsent(cmd, streams)}
 	cmd.Flags().StringVar(&c.id, "id", "", "Which of several deleted tenants of this name, as berth get --deleted shows it")
 	cmd.Flags().BoolVar(&c.replace, "replace", false, "Delete a newer tenant of the same name, which is then kept in turn")
 	kube.AddFlags(cmd).RunOnTenant(c.run)
@@ -61,9 +61,9 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	if c.replace {
 		action = v1alpha1.ActionReplace
 	}
-	if c.change.Export {
+	if c.Export {
 		entry.Spec.Action = action
-		return change.Export(c.streams.Out, entry)
+		return c.Print(entry)
 	}
 	if c.replace {
 		question := fmt.Sprintf("Delete the present tenant %q in namespace %q, which is kept in turn, and bring back %s?",
@@ -75,11 +75,11 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	if err := kept.Ask(ctx, cluster, entry, action); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Bringing back tenant %q in namespace %q: %s.\n", name, cluster.Namespace, kept.Describe(entry))
-	if !c.change.Wait {
+	c.Sayf("Bringing back tenant %q in namespace %q: %s.", name, cluster.Namespace, kept.Describe(entry))
+	if !c.Wait {
 		return nil
 	}
-	if err := kept.Await(ctx, cluster, entry, c.streams.ErrOut, c.change.Timeout); err != nil {
+	if err := kept.Await(ctx, cluster, entry, c.Command); err != nil {
 		return err
 	}
 	return c.awaitReady(ctx, cluster, entry.Status)
@@ -119,18 +119,15 @@ func (c *command) awaitReady(ctx context.Context, cluster *kube.Cluster, was v1a
 	if err != nil && t.UID == "" {
 		return fmt.Errorf("tenant %q has not appeared: %w; see what is kept with: %s", was.TenantName, cluster.Explain(err), cluster.Berth("get", "--deleted", "-A"))
 	}
-	t, err = change.Wait{
-		Cluster: cluster, Tenant: t, Goal: "become Ready", Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
-		Judge: func(now *v1alpha1.TenantCluster) (change.Step, error) {
-			if now != nil && tenantstate.Asleep(now) {
-				return change.Step{Done: true}, nil
-			}
-			return change.UntilReady(cluster, was.TenantName, now)
-		},
-	}.Run(ctx)
+	t, err = c.Await(ctx, cluster, t, "become Ready", func(now *v1alpha1.TenantCluster) (change.Step, error) {
+		if now != nil && tenantstate.Asleep(now) {
+			return change.Step{Done: true}, nil
+		}
+		return change.UntilReady(cluster, was.TenantName, now)
+	})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(c.streams.ErrOut, "Tenant %q is back, and %s at %s\n", t.Name, t.Status.Phase, terminal.Cell(tenant.URL(t)))
+	c.Sayf("Tenant %q is back, and %s at %s", t.Name, t.Status.Phase, terminal.Cell(tenant.URL(t)))
 	return nil
 }

@@ -24,10 +24,10 @@ import (
 )
 
 type command struct {
-	streams genericiooptions.IOStreams
-	change  *change.Flags
-	target  string
-	plan    bool
+	*change.Command
+
+	target string
+	plan   bool
 }
 
 // New returns the command.
@@ -40,7 +40,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  berth upgrade demo --version v1.34.3 --plan
   berth upgrade demo --version v1.34.3`,
 	}
-	c := &command{streams: streams, change: change.AddFlags(cmd)}
+	c := &command{Command: change.New(cmd, streams)}
 	cmd.Flags().StringVar(&c.target, "version", "", "The Kubernetes release to reach")
 	cmd.Flags().BoolVar(&c.plan, "plan", false, "Change nothing; list the steps, the kubelets that would block one, and the APIs in use that are removed")
 	kube.AddFlags(cmd).RunOnTenant(c.run)
@@ -48,7 +48,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		switch {
 		case !cmd.Flags().Changed("version"):
 			return usage.Errorf(cmd, "upgrade needs --version, the Kubernetes release to reach")
-		case c.plan && c.change.Export:
+		case c.plan && c.Export:
 			return usage.Errorf(cmd, "--plan cannot be combined with --export")
 		}
 		var err error
@@ -61,11 +61,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 }
 
 func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) error {
-	raw, err := cluster.RawTenant(ctx, name)
-	if err != nil {
-		return err
-	}
-	t, err := kube.Decode[v1alpha1.TenantCluster](raw)
+	t, raw, err := cluster.RawTenant(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -77,13 +73,13 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	case err != nil:
 		return fmt.Errorf("tenant %q cannot move to %s: %w", name, c.target, err)
 	case c.plan:
-		return survey(ctx, cluster, t, steps).report(c.streams.Out)
-	case c.change.Export:
+		return survey(ctx, cluster, t, steps).report(c.Out)
+	case c.Export:
 		if err := unstructured.SetNestedField(raw.Object, c.target, "spec", "version"); err != nil {
 			return err
 		}
 		unstructured.RemoveNestedField(raw.Object, "metadata", "annotations", v1alpha1.MinimumVersionAnnotation)
-		return change.Export(c.streams.Out, raw)
+		return c.Print(raw)
 	}
 	return c.upgrade(ctx, cluster, t, steps)
 }
@@ -106,7 +102,7 @@ func route(t *v1alpha1.TenantCluster, target string) ([]string, error) {
 
 func (c *command) upgrade(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, steps []string) error {
 	if holder := t.Annotations[v1alpha1.RolloutAnnotation]; holder != "" && kubeversion.Compare(c.target, tenantstate.Target(t)) < 0 {
-		fmt.Fprintf(c.streams.ErrOut, "Warning: rollout %q is changing the tenant, and will count this as a failure.\n", holder)
+		c.Sayf("Warning: rollout %q is changing the tenant, and will count this as a failure.", holder)
 	}
 	if tenant.WantedVersion(t) != c.target || tenantstate.Minimum(t) != "" {
 		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil,
@@ -116,26 +112,24 @@ func (c *command) upgrade(ctx context.Context, cluster *kube.Cluster, t *v1alpha
 		}
 	}
 	if len(steps) > 0 {
-		fmt.Fprintf(c.streams.ErrOut, "Moving tenant %q in namespace %q to %s.\n", t.Name, t.Namespace, terminal.Line(strings.Join(steps, ", then ")))
+		c.Sayf("Moving tenant %q in namespace %q to %s.", t.Name, t.Namespace, terminal.Line(strings.Join(steps, ", then ")))
 	} else {
-		fmt.Fprintf(c.streams.ErrOut, "The control plane of tenant %q is at %s already.\n", t.Name, c.target)
+		c.Sayf("The control plane of tenant %q is at %s already.", t.Name, c.target)
 	}
-	if !c.change.Wait {
-		fmt.Fprintln(c.streams.ErrOut, "Follow it with:", cluster.BerthOn(t, "get", "-w"))
+	if !c.Wait {
+		c.Sayf("Follow it with: %s", cluster.BerthOn(t, "get", "-w"))
 		return nil
 	}
 
 	goal := goal{cluster: cluster, name: t.Name, target: c.target}
-	last, err := change.Wait{
-		Cluster: cluster, Tenant: t, Goal: "reach " + c.target, Judge: goal.judge, Progress: c.streams.ErrOut, Timeout: c.change.Timeout,
-	}.Run(ctx)
+	last, err := c.Await(ctx, cluster, t, "reach "+c.target, goal.judge)
 	switch {
 	case err != nil:
 		return err
 	case goal.reached(last):
-		fmt.Fprintf(c.streams.ErrOut, "Tenant %q runs %s.\n", t.Name, c.target)
+		c.Sayf("Tenant %q runs %s.", t.Name, c.target)
 	default:
-		fmt.Fprintf(c.streams.ErrOut, "The control plane of tenant %q runs %s. %s\n", t.Name, c.target, tenant.Why(last, v1alpha1.ConditionReconciling))
+		c.Sayf("The control plane of tenant %q runs %s. %s", t.Name, c.target, tenant.Why(last, v1alpha1.ConditionReconciling))
 	}
 	return nil
 }

@@ -50,11 +50,8 @@ func write(out io.Writer, build project.Info, format string) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(build)
 	case "yaml":
-		text, err := yaml.Marshal(build)
-		if err != nil {
-			return err
-		}
-		_, err = out.Write(text)
+		text, _ := yaml.Marshal(build) // It holds only texts.
+		_, err := out.Write(text)
 		return err
 	}
 	commit := ""
