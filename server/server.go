@@ -4,7 +4,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"github.com/giantswarm/microerror"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"berth.dev/berth/pkg/project"
 )
@@ -48,14 +48,5 @@ func Serve(ctx context.Context, address string, handler http.Handler) error {
 		return microerror.Mask(fmt.Errorf("--listen: %w", err))
 	}
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: timeout}
-	stopped := make(chan error, 1)
-	defer context.AfterFunc(ctx, func() {
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-		defer cancel()
-		stopped <- server.Shutdown(grace)
-	})()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return microerror.Mask(err)
-	}
-	return microerror.Mask(<-stopped)
+	return microerror.Mask((&manager.Server{Server: server, Listener: listener, ShutdownTimeout: new(timeout)}).Start(ctx))
 }

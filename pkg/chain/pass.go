@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/excerpt"
+	"berth.dev/berth/internal/tenantstate"
 )
 
 // maxMessageBytes keeps a condition readable, and far below the API server's limit.
@@ -94,10 +95,7 @@ func (p *Pass[T]) Report(err error) {
 
 // Condition returns the object's condition of a type. One that is not set is Unknown.
 func (p *Pass[T]) Condition(conditionType string) metav1.Condition {
-	if found := meta.FindStatusCondition(p.Object.GetConditions(), conditionType); found != nil {
-		return *found
-	}
-	return metav1.Condition{Type: conditionType, Status: metav1.ConditionUnknown}
+	return tenantstate.Condition(p.Object, conditionType)
 }
 
 // SetCondition sets a condition for the object's current generation. A very long message loses its middle.

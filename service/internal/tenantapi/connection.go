@@ -24,20 +24,13 @@ func (c *connection) open() (*http.Transport, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.transport == nil {
-		tlsConfig, err := clientTLS(c.access.CA, c.access.Cert, c.access.Key)
+		transport, err := newTransport(c.access.CA, c.access.Cert, c.access.Key)
 		if err != nil {
 			return nil, err
 		}
-		tlsConfig.ServerName = "kubernetes"
-		c.transport = &http.Transport{
-			DialContext:            dial,
-			TLSClientConfig:        tlsConfig,
-			TLSHandshakeTimeout:    requestTimeout,
-			MaxResponseHeaderBytes: maxProbeBytes,
-			ForceAttemptHTTP2:      true,
-			IdleConnTimeout:        quietTime,
-			HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second, PingTimeout: requestTimeout},
-		}
+		transport.DisableKeepAlives, transport.ForceAttemptHTTP2, transport.IdleConnTimeout = false, true, quietTime
+		transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second, PingTimeout: requestTimeout}
+		c.transport = transport
 	}
 	return c.transport, nil
 }

@@ -32,14 +32,10 @@ func (s *Sessions) ReadMetrics(ctx context.Context, tenant types.NamespacedName,
 	ctx, cancel := context.WithTimeout(ctx, metricsTimeout)
 	defer cancel()
 
-	tlsConfig, err := clientTLS(current.access.CA, current.access.Cert, current.access.Key)
+	// The session's own connection leads to any pod behind the Service, and HTTP/2 would buffer megabytes of the page.
+	transport, err := newTransport(current.access.CA, current.access.Cert, current.access.Key)
 	if err != nil {
 		return err
-	}
-	tlsConfig.ServerName = "kubernetes"
-	// The session's own connection leads to any pod behind the Service, and HTTP/2 would buffer megabytes of the page.
-	transport := &http.Transport{
-		DialContext: dial, TLSClientConfig: tlsConfig, TLSHandshakeTimeout: requestTimeout, DisableKeepAlives: true, MaxResponseHeaderBytes: maxProbeBytes,
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+address+"/metrics", nil)
 	if err != nil {

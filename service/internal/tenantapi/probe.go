@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"berth.dev/berth/service/internal/dialguard"
+	"berth.dev/berth/service/internal/kube/owned"
 )
 
 const (
@@ -81,19 +82,12 @@ func send(ctx context.Context, target Target, to route, path, patch string) (sta
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 
-	tlsConfig, err := clientTLS(target.CA, target.Cert, target.Key)
+	transport, err := newTransport(target.CA, target.Cert, target.Key)
 	if err != nil {
 		return 0, nil, err
 	}
-	transport := &http.Transport{
-		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return guardedDial(ctx, network, to)
-		},
-		TLSClientConfig:        tlsConfig,
-		TLSHandshakeTimeout:    requestTimeout,
-		DisableKeepAlives:      true,
-		MaxResponseHeaderBytes: maxProbeBytes,
-	}
+	transport.TLSClientConfig.ServerName = ""
+	transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) { return guardedDial(ctx, network, to) }
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+target.Advertised+path, strings.NewReader(patch))
 	if err != nil {
 		return 0, nil, err
@@ -102,7 +96,7 @@ func send(ctx context.Context, target Target, to route, path, patch string) (sta
 		request.Method = http.MethodPatch
 		request.Header.Set("Content-Type", "application/merge-patch+json")
 	}
-	request.Header.Set("User-Agent", "berth")
+	request.Header.Set("User-Agent", owned.Manager)
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return 0, nil, err
@@ -112,11 +106,20 @@ func send(ctx context.Context, target Target, to route, path, patch string) (sta
 	return response.StatusCode, body, err
 }
 
-func clientTLS(ca, cert, key string) (*tls.Config, error) {
+// newTransport makes a connection for each request. Whatever answers must prove that it is the tenant's API server.
+func newTransport(ca, cert, key string) (*http.Transport, error) {
 	certificate, err := tls.X509KeyPair([]byte(cert), []byte(key))
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM([]byte(ca))
-	return &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, err
+	return &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return guardedDial(ctx, network, route{address: address})
+		},
+		TLSClientConfig:        &tls.Config{ServerName: "kubernetes", RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout:    requestTimeout,
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: maxProbeBytes,
+	}, err
 }
 
 // resolve returns the addresses of the advertised host, sorted and separated by spaces.
@@ -130,10 +133,6 @@ func resolve(ctx context.Context, advertised string) (string, error) {
 	addresses, err := net.DefaultResolver.LookupHost(ctx, host)
 	slices.Sort(addresses)
 	return strings.Join(addresses[:min(len(addresses), maxAddresses)], " "), err
-}
-
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return guardedDial(ctx, network, route{address: address})
 }
 
 // guardedDial tries again on a new socket: a first packet that was sent before the

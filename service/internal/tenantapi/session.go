@@ -129,7 +129,7 @@ func (s *Sessions) session(tenant types.NamespacedName) *session {
 }
 
 func (s *session) dial() error {
-	_, err := clientTLS(s.access.CA, s.access.Cert, s.access.Key)
+	_, err := s.connection.open()
 	if err != nil {
 		return err
 	}

@@ -59,5 +59,5 @@ func (b buckets) Open(ctx context.Context, namespace string, d v1alpha1.Destinat
 		return nil, err
 	}
 	credentials.Source = d.S3.CredentialsSecretName
-	return connect(ctx, at, credentials, key, stallTimeout, b.guard)
+	return connect(at, credentials, key, stallTimeout, b.guard), nil
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/giantswarm/microerror"
-	"gocloud.dev/blob"
-	"gocloud.dev/blob/s3blob"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -35,11 +32,10 @@ type s3Bucket struct {
 	secret string
 	key    string
 	client *s3.Client
-	blobs  *blob.Bucket
 }
 
 // connect builds the client by hand, since the SDK's loaders would fall back on the operator's own identity.
-func connect(ctx context.Context, at address.Address, given credentials, key string, stall time.Duration, guard dialguard.Func) (Bucket, error) {
+func connect(at address.Address, given credentials, key string, stall time.Duration, guard dialguard.Func) Bucket {
 	options := s3.Options{
 		Region:      at.Region,
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return given.Credentials, nil }),
@@ -52,12 +48,7 @@ func connect(ctx context.Context, at address.Address, given credentials, key str
 	if at.Endpoint != "" {
 		options.BaseEndpoint, options.UsePathStyle = &at.Endpoint, true
 	}
-	client := s3.New(options)
-	blobs, err := s3blob.OpenBucket(ctx, client, at.Bucket, nil)
-	if err != nil {
-		return nil, microerror.Mask(err)
-	}
-	return &s3Bucket{address: at, secret: given.Source, key: key, client: client, blobs: blobs}, nil
+	return &s3Bucket{address: at, secret: given.Source, key: key, client: s3.New(options)}
 }
 
 func (b *s3Bucket) Key() string { return b.key }
@@ -68,8 +59,12 @@ func (b *s3Bucket) Put(ctx context.Context, location string, write func(io.Write
 	defer to.CloseWithError(errAbandoned)
 	uploaded := make(chan error, 1)
 	go func() {
-		options := &blob.WriterOptions{ContentType: "application/octet-stream", BeforeWrite: b.tuneUpload}
-		err := b.explain(ctx, b.blobs.Upload(ctx, objectKey(location), from, options), "write", location)
+		// With a FailTimeout, the parts of a cancelled upload are still removed.
+		_, err := transfermanager.New(b.client, func(o *transfermanager.Options) {
+			o.PartSizeBytes, o.MultipartUploadThreshold, o.Concurrency = partBytes, partBytes, 1
+			o.RequestChecksumCalculation, o.FailTimeout = aws.RequestChecksumCalculationWhenRequired, abortTimeout
+		}).UploadObject(ctx, &transfermanager.UploadObjectInput{Bucket: &b.address.Bucket, Key: new(objectKey(location)), Body: from})
+		err = b.explain(ctx, err, "write", location)
 		from.CloseWithError(err)
 		uploaded <- err
 	}()
@@ -87,31 +82,17 @@ func (b *s3Bucket) Put(ctx context.Context, location string, write func(io.Write
 	return counted.bytes, nil
 }
 
-// tuneUpload sets what blob's options do not reach: how much is read before the first
-// request, and that the parts of a cancelled upload are still removed.
-func (b *s3Bucket) tuneUpload(as func(any) bool) error {
-	var uploader *transfermanager.Client
-	if as(&uploader) {
-		*uploader = *transfermanager.New(b.client, func(o *transfermanager.Options) {
-			o.PartSizeBytes, o.MultipartUploadThreshold, o.Concurrency = partBytes, partBytes, 1
-			o.RequestChecksumCalculation, o.FailTimeout = aws.RequestChecksumCalculationWhenRequired, abortTimeout
-		})
-	}
-	return nil
-}
-
 func (b *s3Bucket) Get(ctx context.Context, location string) (io.ReadCloser, error) {
 	if objectKey(location) == "" {
 		return nil, b.noBackup(location)
 	}
-	file, err := b.blobs.NewReader(ctx, objectKey(location), nil)
+	file, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.address.Bucket, Key: new(objectKey(location))})
 	if err != nil {
 		return nil, b.explain(ctx, err, "read", location)
 	}
-	return readCloser{explained{file, func(err error) error { return b.explain(ctx, err, "read", location) }}, file}, nil
+	return readCloser{explained{file.Body, func(err error) error { return b.explain(ctx, err, "read", location) }}, file.Body}, nil
 }
 
-// Delete goes past blob, which looks first, and so needs more rights and cannot tell a missing bucket from a missing file.
 func (b *s3Bucket) Delete(ctx context.Context, location string) error {
 	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.address.Bucket, Key: new(objectKey(location))})
 	if err = b.explain(ctx, err, "erase", location); err != nil && chain.Classify(err).Reason != v1alpha1.ReasonBackupNotFound {

@@ -20,9 +20,7 @@ func misbehaving(t *testing.T, stall time.Duration, handler http.HandlerFunc) Bu
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	given := credentials{Credentials: aws.Credentials{AccessKeyID: accessKey, SecretAccessKey: secretKey, Source: "s3"}}
-	b, err := connect(t.Context(), address.Address{Endpoint: server.URL, Region: "eu-1", Bucket: "backups"}, given, encryptionKey, stall, nil)
-	must(t, err)
-	return b
+	return connect(address.Address{Endpoint: server.URL, Region: "eu-1", Bucket: "backups"}, given, encryptionKey, stall, nil)
 }
 
 func answer(status int, body string) http.HandlerFunc {

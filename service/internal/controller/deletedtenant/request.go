@@ -25,8 +25,7 @@ func (r *reconciler) answer(ctx context.Context, s *state, record *tenantrecord.
 	if entry == nil || entry.Spec.Action == "" {
 		return nil
 	}
-	last := meta.FindStatusCondition(entry.Status.Conditions, v1alpha1.ConditionActionAccepted)
-	if last == nil || last.ObservedGeneration != entry.Generation {
+	if last := tenantstate.Condition(entry, v1alpha1.ConditionActionAccepted); last.Reason == "" || last.ObservedGeneration != entry.Generation {
 		if err := r.decide(ctx, s, record, entry); err != nil {
 			return err
 		}

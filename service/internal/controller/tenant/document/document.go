@@ -7,6 +7,7 @@ package document
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,12 +24,9 @@ var converted = memo.New[[]byte](512)
 
 // YAML returns a document's text. It panics on a value that JSON cannot hold, which is a bug.
 func YAML(d Document) string {
-	content, err := json.Marshal(d)
-	if err != nil {
-		panic(err)
-	}
+	content, invalid := json.Marshal(d)
 	text, err := converted.Get(func() ([]byte, error) { return yaml.JSONToYAML(content) }, content)
-	if err != nil {
+	if err := errors.Join(invalid, err); err != nil {
 		panic(err)
 	}
 	return string(text)

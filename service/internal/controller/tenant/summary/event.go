@@ -2,8 +2,8 @@ package summary
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 )
@@ -11,8 +11,8 @@ import (
 // Event returns the one event for a change of phase, and false if there is none to record.
 func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 	phase := after.Status.Phase
-	ready := meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ConditionReady)
-	if phase == before.Status.Phase || phase == v1alpha1.TenantProvisioning || ready == nil {
+	ready := tenantstate.Condition(after, v1alpha1.ConditionReady)
+	if phase == before.Status.Phase || phase == v1alpha1.TenantProvisioning || ready.Reason == "" {
 		return controlloop.Event{}, false
 	}
 	event := controlloop.Event{Type: corev1.EventTypeNormal, Reason: ready.Reason, Action: string(phase), Message: ready.Message}
@@ -28,7 +28,7 @@ func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 	case v1alpha1.TenantDegraded:
 		event.Type = corev1.EventTypeWarning
 		if event.Reason = trouble(after).Reason; event.Reason == "" {
-			event.Reason = meta.FindStatusCondition(after.Status.Conditions, v1alpha1.ConditionStalled).Reason
+			event.Reason = tenantstate.Condition(after, v1alpha1.ConditionStalled).Reason
 		}
 	default:
 	}
@@ -49,8 +49,8 @@ func Events(before, after *v1alpha1.TenantCluster) (events []controlloop.Event) 
 		events = append(events, phase)
 	}
 	for _, is := range after.Status.Conditions {
-		was := meta.FindStatusCondition(before.Status.Conditions, is.Type)
-		if eventType := notable[is.Type][is.Reason]; eventType != "" && (was == nil || was.Reason != is.Reason) && is.Reason != phase.Reason {
+		was := tenantstate.Condition(before, is.Type)
+		if eventType := notable[is.Type][is.Reason]; eventType != "" && was.Reason != is.Reason && is.Reason != phase.Reason {
 			events = append(events, controlloop.Event{Type: eventType, Reason: is.Reason, Action: is.Type, Message: is.Message})
 		}
 	}

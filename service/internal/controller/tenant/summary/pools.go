@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
@@ -44,7 +44,7 @@ func poolsAtWork(cc *controllercontext.Context) controlloop.Cause {
 
 func waitingFor(pool *v1alpha1.NodePool, state string) controlloop.Cause {
 	message := fmt.Sprintf("NodePool %s %s.", pool.Name, state)
-	if stalled := meta.FindStatusCondition(pool.Status.Conditions, v1alpha1.ConditionStalled); stalled != nil && stalled.Status == metav1.ConditionTrue {
+	if stalled := tenantstate.Condition(pool, v1alpha1.ConditionStalled); stalled.Status == metav1.ConditionTrue {
 		message += " " + stalled.Message
 	}
 	return controlloop.Cause{Reason: v1alpha1.ReasonWaitingForPools, Message: message}

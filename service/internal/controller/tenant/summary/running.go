@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -69,7 +69,7 @@ func trouble(tenant *v1alpha1.TenantCluster) controlloop.Cause {
 		} else if conditionType == v1alpha1.ConditionControllersActive && handingOver(tenant) {
 			continue
 		}
-		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status != healthy {
+		if c := tenantstate.Condition(tenant, conditionType); c.Reason != "" && c.Status != healthy {
 			return controlloop.Cause{Reason: c.Reason, Message: c.Message}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -63,14 +62,8 @@ func matches(cc *controllercontext.Context, host *v1alpha1.Host) bool {
 // replacementTime counts from the later of the two silences, and from the tenant's last return.
 func replacementTime(cc *controllercontext.Context, m controllercontext.Member) time.Time {
 	var since int64
-	for _, c := range []*metav1.Condition{
-		meta.FindStatusCondition(m.Status.Conditions, v1alpha1.ConditionReachable),
-		meta.FindStatusCondition(cc.Tenant.Status.Conditions, v1alpha1.ConditionReady),
-	} {
-		if c != nil {
-			since = max(since, c.LastTransitionTime.Unix())
-		}
-	}
+	since = max(since, tenantstate.Condition(m.Host, v1alpha1.ConditionReachable).LastTransitionTime.Unix(),
+		tenantstate.Condition(cc.Tenant, v1alpha1.ConditionReady).LastTransitionTime.Unix())
 	// The tenant's admin can write any time to a Node.
 	if m.Node != nil && m.Node.Since <= cc.Now.Unix() {
 		since = max(since, m.Node.Since)

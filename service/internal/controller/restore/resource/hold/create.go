@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
@@ -54,8 +55,7 @@ func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) (
 func stopped(cc *controllercontext.Context, w workload) error {
 	name := cc.TenantName().Name
 	if tenant := cc.Tenant; tenant != nil {
-		ready := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionReady)
-		obeys := ready != nil && ready.Reason == v1alpha1.ReasonRestoring && !w.wanted
+		obeys := tenantstate.Condition(tenant, v1alpha1.ConditionReady).Reason == v1alpha1.ReasonRestoring && !w.wanted
 		switch {
 		case cc.TenantLeaving():
 			return chain.Waiting(v1alpha1.ReasonRunning, "waiting for TenantCluster %s, which is being deleted, to go", name)

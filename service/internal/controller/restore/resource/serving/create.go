@@ -3,7 +3,6 @@ package serving
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -29,8 +28,7 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 		return nil
 	}
 	for _, conditionType := range []string{v1alpha1.ConditionPaused, v1alpha1.ConditionStalled} {
-		if c := meta.FindStatusCondition(tenant.Status.Conditions, conditionType); c != nil && c.Status == metav1.ConditionTrue &&
-			c.ObservedGeneration >= tenant.Generation {
+		if c := tenantstate.Condition(tenant, conditionType); c.Status == metav1.ConditionTrue && c.ObservedGeneration >= tenant.Generation {
 			return cc.Stall(c.Reason, "the data is restored, and TenantCluster %s needs you: %s", name, c.Message)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -46,7 +45,7 @@ func (r *Resource) remove(ctx context.Context, cc *controllercontext.Context, te
 		return chain.Invalid(chain.ReasonPaused, "TenantCluster %s is paused, which holds its deletion; run berth resume %[1]s", tenant.Name)
 	}
 	why := ""
-	if ready := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == v1alpha1.ReasonTerminating {
+	if ready := tenantstate.Condition(tenant, v1alpha1.ConditionReady); ready.Reason == v1alpha1.ReasonTerminating {
 		why = ": " + ready.Message
 	}
 	return chain.Waiting(v1alpha1.ReasonTerminating, "waiting for TenantCluster %s to go%s", tenant.Name, why)
