@@ -100,7 +100,7 @@ func script(key string, commands yaml.Node) (string, error) {
 			return "", fmt.Errorf("has a %s[%d] that is neither a text nor a list of words", key, i)
 		}
 		for _, word := range words {
-			line += "'" + strings.ReplaceAll(word, "'", `'\''`) + "' "
+			text.WriteString("'" + strings.ReplaceAll(word, "'", `'\''`) + "' ")
 		}
 		text.WriteString(line + "\n")
 	}

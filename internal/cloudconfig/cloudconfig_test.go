@@ -36,6 +36,7 @@ func TestParse(t *testing.T) {
 		"as Windows saves it":          {"\ufeff" + strings.ReplaceAll(head+joins, "\n", "\r\n"), Config{Files: []File{joinFile}}},
 		"an empty key asks nothing":    {head + joins + "users:\nbootcmd:\n", Config{Files: []File{joinFile}}},
 		"braces are text but in Jinja": {"#cloud-config\n" + joins + "runcmd: ['echo {{ x }}']", Config{Files: []File{joinFile}, Script: "echo {{ x }}\n"}},
+		"a raw block may be empty":     {head + joins + "runcmd: ['a{% raw %}{% endraw %}b']", Config{Files: []File{joinFile}, Script: "ab\n"}},
 		"variables name the machine": {
 			head + joins + `runcmd: ['{{ ds.meta_data.local_hostname }} {{v1.instance_id}} {{ ds.meta_data["provider-id"] }} {% raw %}{{.Go}}{% endraw %}']`,
 			Config{Files: []File{joinFile}, Script: "node id berth://p {{.Go}}\n"},
@@ -75,6 +76,8 @@ func TestRefusalsNameTheCauseAndNoContent(t *testing.T) {
 		"past 16 MiB":                   head + "- {path: /a, encoding: gz+b64, content: " + packed(make([]byte, maxFileBytes+1)) + "}",
 		`Jinja "ds.meta_data.region"`:   head + "runcmd: ['{{ ds.meta_data.region }}']",
 		`Jinja "if"`:                    head + "{% if hidden %}",
+		`Jinja "{{"`:                    head + strings.Repeat("{{ {%raw%}hidden{%endraw%}", 9000),
+		`Jinja "raw"`:                   head + strings.Repeat("{% raw %}", 28000),
 		"is too large":                  head + "- {path: /a, content: &a " + strings.Repeat("hidden", 4500) + "}\nruncmd: [" + strings.Repeat("*a, ", 5000) + "]",
 		"longer than 256 KiB":           head + strings.Repeat("#", MaxBytes),
 		"does not write /run/kubeadm/k": "#cloud-config\nruncmd: [hidden]",

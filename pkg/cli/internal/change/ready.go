@@ -20,7 +20,7 @@ func UntilReady(cluster *kube.Cluster, name string, t *v1alpha1.TenantCluster) (
 	ready := tenant.Ready(t)
 	switch {
 	case t.Status.Phase == v1alpha1.TenantPending && tenantstate.Condition(t, v1alpha1.ConditionWithinPolicy).Status == metav1.ConditionFalse:
-		return Step{}, fmt.Errorf("tenant %q cannot start: %s\nIt stays Pending, and starts by itself once the policy allows it",
+		return Step{}, fmt.Errorf("tenant %q cannot start: %s\nIt stays Pending until the policy allows it",
 			name, terminal.Line(ready.Message))
 	case t.Status.Phase == v1alpha1.TenantPending:
 		return Step{}, fmt.Errorf("tenant %q cannot start: %s\nIt stays Pending until you correct it with: %s",

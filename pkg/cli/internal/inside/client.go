@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,7 +39,7 @@ type Client struct {
 	*kubernetes.Clientset
 	// Access is the admin's.
 	Access Access
-	// Authorities are the tenant's CAs: more than one during a rotation.
+	// Authorities are the tenant's CAs, without those that issued them: more than one during a rotation.
 	Authorities []*x509.Certificate
 
 	transport http.RoundTripper
@@ -76,6 +77,12 @@ func newClient(kubeconfig []byte, proxy func(*http.Request) (*url.URL, error)) (
 	if err != nil {
 		return nil, errors.New("its certificate authority is not a PEM certificate")
 	}
+	all := slices.Clone(authorities)
+	authorities = slices.DeleteFunc(authorities, func(issuer *x509.Certificate) bool {
+		return slices.ContainsFunc(all, func(other *x509.Certificate) bool {
+			return !bytes.Equal(other.RawSubjectPublicKeyInfo, issuer.RawSubjectPublicKeyInfo) && other.CheckSignatureFrom(issuer) == nil
+		})
+	})
 	config := &rest.Config{
 		Host:            access.Server,
 		TLSClientConfig: rest.TLSClientConfig{CAData: access.Authority, CertData: access.Certificate, KeyData: access.Key},

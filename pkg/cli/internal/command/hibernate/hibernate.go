@@ -14,7 +14,8 @@ import (
 
 // servesDespite lists the reasons for which a tenant can be Stalled, and Ready all the same.
 var servesDespite = []string{
-	v1alpha1.ReasonValidationFailed, v1alpha1.ReasonManifestFailed, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonInvalidCA, v1alpha1.ReasonOverdue,
+	v1alpha1.ReasonValidationFailed, v1alpha1.ReasonManifestFailed, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonInvalidCA, v1alpha1.ReasonInvalidKey,
+	v1alpha1.ReasonOverdue,
 }
 
 // New returns the hibernate command.

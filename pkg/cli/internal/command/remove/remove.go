@@ -5,16 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
+	"berth.dev/berth/pkg/cli/internal/kept"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/tenant"
 	"berth.dev/berth/pkg/cli/internal/terminal"
@@ -97,6 +101,9 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name string) e
 	if _, err := c.Await(ctx, cluster, t, "be deleted", func(now *v1alpha1.TenantCluster) (change.Step, error) { return judge(cluster, now), nil }); err != nil {
 		return err
 	}
+	if !c.erases(t) && t.Status.ID != "" && t.Status.Version != "" {
+		awaitListed(ctx, cluster, t)
+	}
 	c.Sayf("Tenant %q is deleted.", name)
 	if c.purge {
 		c.nameEarlier(ctx, cluster, t)
@@ -124,12 +131,26 @@ func (c *command) remove(ctx context.Context, cluster *kube.Cluster, t *v1alpha1
 	}
 }
 
+// awaitListed gives the operator the moment that it needs to list what it has kept. With a grace period of zero, that never comes.
+func awaitListed(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
+	_ = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 3*time.Second, true, func(ctx context.Context) (bool, error) {
+		entries, err := kept.Of(ctx, cluster, t.Name, t.Status.ID)
+		return slices.ContainsFunc(entries, func(e *v1alpha1.DeletedTenant) bool { return e.Status.Cause != v1alpha1.KeptReplaced }), err
+	})
+}
+
+func (c *command) erases(t *v1alpha1.TenantCluster) bool {
+	return c.purge || t.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge
+}
+
 func (c *command) fate(t *v1alpha1.TenantCluster) string {
 	switch {
-	case c.purge || t.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge:
+	case c.erases(t):
 		return "erased for good"
 	case t.Spec.DeletionPolicy == v1alpha1.DeletionPolicyRetain:
 		return "retained for a later tenant of the same name"
+	case t.Status.Version == "":
+		return "kept only if it has stored something, since it has never been Ready"
 	default:
 		return "kept for the grace period, in which berth undelete brings it back"
 	}

@@ -43,6 +43,11 @@ func TestDelete(t *testing.T) {
 			want:   kubetest.Result{Progress: started + "  Waiting for 1 pod.\n" + ended},
 		},
 		{name: "agreed", answer: "Yes\r\n", script: []kubetest.Step{kubetest.Remove}, want: kubetest.Result{Progress: asked + started + ended}},
+		{
+			name: "never ran", args: "--yes --wait=false", edit: func(t *v1alpha1.TenantCluster) { t.Status.Version = "" },
+			want: kubetest.Result{Progress: `Deleting tenant "demo" in namespace "team". ` +
+				"Its data and keys will be kept only if it has stored something, since it has never been Ready.\n"},
+		},
 		{name: "declined", answer: "\n", wantKept: true, want: kubetest.Result{Progress: asked, Err: `tenant "demo" was not deleted`}},
 		{
 			name: "nobody to ask", wantKept: true, edit: func(t *v1alpha1.TenantCluster) { t.Spec.DeletionPolicy = v1alpha1.DeletionPolicyRetain },

@@ -102,7 +102,9 @@ func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
 		return err
 	}
 	c.Sayf("Restoring tenant %q in namespace %q from %s.", name, cluster.Namespace, source)
-	if tenantstate.Paused(t) {
+	if !exists {
+		c.Sayf("No tenant has that name, so the restore creates one.")
+	} else if tenantstate.Paused(t) {
 		fmt.Fprintln(c.ErrOut, change.WhilePaused(cluster, t).Message)
 	}
 	if !c.Wait {

@@ -16,10 +16,11 @@ import (
 )
 
 const (
-	name   = "demo-20300102-030405"
-	start  = "Restoring tenant \"demo\" in namespace \"team\" from backup \"good\".\n"
-	follow = "Follow it with: kubectl get tenantrestore " + name + " -n team -w\n"
-	bucket = " --bucket b --credentials-secret s3 --encryption-secret key"
+	name    = "demo-20300102-030405"
+	creates = "No tenant has that name, so the restore creates one.\n"
+	start   = "Restoring tenant \"demo\" in namespace \"team\" from backup \"good\".\n"
+	follow  = "Follow it with: kubectl get tenantrestore " + name + " -n team -w\n"
+	bucket  = " --bucket b --credentials-secret s3 --encryption-secret key"
 )
 
 // typing returns the command on a terminal at which the user answers, or on none if answer is empty.
@@ -111,7 +112,8 @@ func TestWhatIsCreated(t *testing.T) {
 			},
 		},
 		{"a new tenant loses nothing", "copy --from good --data-store big", "n\n", kubetest.Result{
-			Progress: "Restoring tenant \"copy\" in namespace \"team\" from backup \"good\" of tenant \"demo\".\n" + strings.Replace(follow, "demo", "copy", 1),
+			Progress: "Restoring tenant \"copy\" in namespace \"team\" from backup \"good\" of tenant \"demo\".\n" + creates +
+				strings.Replace(follow, "demo", "copy", 1),
 		}, specs{{ClusterName: "copy", BackupName: "good", DataStoreName: "big", CreateOnly: true}}},
 		{"from the bucket", "demo -y --location a/B" + bucket, "", kubetest.Result{
 			Progress: "Restoring tenant \"demo\" in namespace \"team\" from \"a/B\" in bucket \"b\".\n" + follow,

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -52,7 +54,7 @@ func read(path string, in io.Reader) (*v1alpha1.FleetRollout, error) {
 		var kind metav1.TypeMeta
 		if err = yaml.Unmarshal(document, &kind); err == nil && kind.Kind == kube.RolloutKind.Kind {
 			found = append(found, &v1alpha1.FleetRollout{})
-			err = yaml.UnmarshalStrict(document, found[len(found)-1])
+			_, _, err = strict.Decode(document, nil, found[len(found)-1])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -64,3 +66,6 @@ func read(path string, in io.Reader) (*v1alpha1.FleetRollout, error) {
 	given := found[0]
 	return &v1alpha1.FleetRollout{ObjectMeta: metav1.ObjectMeta{Name: given.Name, Labels: given.Labels, Annotations: given.Annotations}, Spec: given.Spec}, nil
 }
+
+// strict reads as the API server does, and names a faulty field by its path.
+var strict = json.NewSerializerWithOptions(json.DefaultMetaFactory, nil, runtime.NewScheme(), json.SerializerOptions{Yaml: true, Strict: true})

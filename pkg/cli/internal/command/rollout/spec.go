@@ -91,20 +91,30 @@ func (f *specFlags) spec() (spec v1alpha1.FleetRolloutSpec, err error) {
 		return spec, err
 	}
 	for _, text := range f.waves {
-		parts := append(strings.SplitN(text, ":", 3), "0")
-		soak, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(parts[min(2, len(parts)-1)])))
-		wave := v1alpha1.Wave{Name: strings.TrimSpace(parts[0])}
-		if len(parts) < 3 || wave.Name == "" || err != nil || soak < 0 {
-			return spec, fmt.Errorf("--wave %q is not NAME:SELECTOR or NAME:SELECTOR:SOAK, such as canary:ring=canary:10m", text)
-		} else if len(parts) > 3 {
-			wave.Soak = &metav1.Duration{Duration: soak}
-		}
-		if wave.Selector, err = selector("--wave", parts[1]); err != nil {
-			return spec, err
+		wave, err := parseWave(text)
+		if err != nil {
+			return spec, fmt.Errorf("--wave %q %w; write NAME:SELECTOR or NAME:SELECTOR:SOAK, such as canary:ring=canary:10m", text, err)
 		}
 		spec.Waves = append(spec.Waves, wave)
 	}
 	return spec, nil
+}
+
+func parseWave(text string) (wave v1alpha1.Wave, err error) {
+	parts := strings.SplitN(text, ":", 3)
+	if wave.Name = strings.TrimSpace(parts[0]); wave.Name == "" || strings.Contains(wave.Name, "=") {
+		return wave, errors.New("has no name")
+	} else if len(parts) == 1 {
+		return wave, errors.New("has no selector")
+	} else if len(parts) == 3 {
+		soak, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(parts[2])))
+		if err != nil || soak < 0 {
+			return wave, errors.New("has a soak time that is negative or has no unit")
+		}
+		wave.Soak = &metav1.Duration{Duration: soak}
+	}
+	wave.Selector, err = selector("has a bad selector", parts[1])
+	return wave, err
 }
 
 func duration(given time.Duration) *metav1.Duration {
