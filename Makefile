@@ -11,15 +11,17 @@ LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 GENERATE := go tool -modfile=tools/controller-gen/go.mod controller-gen object crd paths=./pkg/apis/... output:crd:dir=
 REFERENCE := go run ./integration/cmd/reference
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := tutorial sandbox tenants workers upgrades recovery hosts capi fleet release previous
+SUITES := tutorial sandbox tenants workers upgrades recovery management hosts capi fleet release previous
+# Suites that build Kubernetes from source, which takes too long for test-core.
+LONG_SUITES := versions
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
-CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestRestore|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
+CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestRestore|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
 # The unit tests that are left to test-long: each runs a whole chain over and over.
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-core test-long suites bench bench-parts lint generate unit race test-api e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -48,7 +50,7 @@ test-core: can-sandbox
 test-long: can-sandbox
 	CGO_ENABLED=1 go test -race -vet=off -timeout 30m -run '$(SWEEPS)' $(addprefix ./service/internal/controller/,tenant datastore backup restore host nodepool capi/machine rollout)
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver,e2e -count=1 -timeout 20m -run '^TestAPIClusterAPI' ./service/
-	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial release previous,$(SUITES))' SKIP='$(CORE)'
+	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial release previous,$(SUITES)) $(LONG_SUITES)' SKIP='$(CORE)'
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
@@ -79,9 +81,15 @@ test-api:
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -vet=off -tags apiserver -count=1 -timeout 15m -p 2 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantapi/ ./service/internal/backupstore/bucket/ \
 		./service/internal/controller/tenant/validation/
 
+# Each parser in turn. An input that fails is saved under its package's testdata, and from then on is a unit test.
+FUZZTIME ?= 10m
+fuzz:
+	@status=0; for target in $$(grep -rE --include='*_test.go' -o '^func Fuzz\w+' . | sed 's|/[^/]*:func |:|'); do echo "==> $$target"; \
+	go test -vet=off -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) $${target%:*} || status=1; done; exit $$status
+
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
-	@test -n "$(filter $(SUITE),$(SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES)"; exit 2; }
+	@test -n "$(filter $(SUITE),$(SUITES) $(LONG_SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES) $(LONG_SUITES)"; exit 2; }
 	go test -vet=off -tags e2e -v -count=1 -timeout 90m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox

@@ -37,6 +37,8 @@ type Operator struct {
 	Versions      []string
 	Image         Image
 
+	AssignedUserIDs, LoadBalancerOnNodes bool
+
 	DeletionGracePeriod   time.Duration
 	TenantMetricsInterval time.Duration
 
@@ -80,6 +82,9 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
 
 	flags.StringVar(&o.HostMirror, "host-mirror", agentprotocol.DefaultMirror, "server from which hosts fetch kubeadm and the kubelet, unless they name another")
+	flags.BoolVar(&o.AssignedUserIDs, "assigned-user-ids", false, "name no user in pods, since the cluster assigns one, as OpenShift does")
+	flags.BoolVar(&o.LoadBalancerOnNodes, "load-balancer-on-nodes", false,
+		"give each load balancer a port of its own, since it binds that on every node, as on k3s")
 	o.BlockedRanges = privateRanges()
 	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control plane pods may not reach, but for DNS and their store")
 

@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"errors"
+	"net"
+	"slices"
 
 	"github.com/giantswarm/microerror"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -65,11 +67,12 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		nodepool.Setup(ctx, mgr, nodepool.Config{Objects: objects, Claims: hosts, Workers: sessions, Namespace: settings.Namespace}),
 		datastore.Setup(ctx, mgr, datastore.Config{
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
+			AssignedUserIDs: settings.AssignedUserIDs,
 		}),
 		restore.Setup(ctx, mgr, names, restore.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
 		deletedtenant.Setup(mgr, deletedtenant.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, GracePeriod: settings.DeletionGracePeriod}),
 		pausedquota.Setup(ctx, mgr, tenantrecord.Records{Objects: objects, Namespace: settings.Namespace}, stores),
-		backup.Setup(ctx, mgr, backup.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
+		backup.Setup(ctx, mgr, backup.Config{Objects: objects, Stores: stores, Buckets: buckets, Secrets: sessions, Namespace: settings.Namespace}),
 		tenant.Setup(ctx, mgr, tenant.Config{
 			Objects:    objects,
 			Foreign:    names,
@@ -83,12 +86,24 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 				CoreDNS:            settings.CoreDNSImage,
 				KonnectivityServer: settings.KonnectivityServerImage,
 				KonnectivityAgent:  settings.KonnectivityAgentImage,
+				AssignedUserIDs:    settings.AssignedUserIDs,
 			},
-			DefaultHost:   settings.EndpointHost,
-			BlockedRanges: settings.BlockedRanges,
-			GracePeriod:   settings.DeletionGracePeriod,
-			FailedAfter:   settings.FailedAfter,
-			Workers:       settings.Workers,
+			DefaultHost:         settings.EndpointHost,
+			BlockedRanges:       settings.BlockedRanges,
+			IPv4Only:            !hasIPv6(),
+			LoadBalancerOnNodes: settings.LoadBalancerOnNodes,
+			GracePeriod:         settings.DeletionGracePeriod,
+			FailedAfter:         settings.FailedAfter,
+			Workers:             settings.Workers,
 		}),
 	)
+}
+
+// hasIPv6 judges the management cluster's pods by the operator's own.
+func hasIPv6() bool {
+	addresses, _ := net.InterfaceAddrs()
+	return slices.ContainsFunc(addresses, func(address net.Addr) bool {
+		network, ok := address.(*net.IPNet)
+		return ok && network.IP.To4() == nil && network.IP.IsGlobalUnicast()
+	})
 }

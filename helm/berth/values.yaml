@@ -38,6 +38,13 @@ endpoint:
   # The name or address advertised for NodePort tenants. Empty means one node's address.
   host: ""
 
+# Each is true, false or auto. See docs/tasks/platforms.md.
+platform:
+  # The cluster assigns each pod's user, and refuses a fixed one. auto means on OpenShift.
+  assignedUserIDs: auto
+  # A LoadBalancer Service takes its port on every node. auto means on k3s.
+  loadBalancerOnNodes: auto
+
 hosts:
   # Where agents fetch kubeadm and the kubelet, unless their Host names another server of this layout.
   mirror: https://dl.k8s.io

@@ -14,7 +14,7 @@ type spec = v1alpha1.TenantClusterSpec
 
 func TestMain(m *testing.M) {
 	// There are fewer workers than the tenants that TestEndpoints makes hang.
-	e2e.Suite{Values: []string{"operator.failedAfter=15s", "operator.workers=3"}}.Main(m)
+	e2e.Suite{Values: []string{"operator.failedAfter=15s", "operator.workers=3"}, Prepare: loadPlugin}.Main(m)
 }
 
 func onStore(name string) func(*spec) { return func(s *spec) { s.DataStore.Name = name } }

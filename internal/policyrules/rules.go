@@ -35,6 +35,7 @@ func Selector(policy *v1alpha1.TenantPolicy) (labels.Selector, error) {
 
 // Violation is one thing that one rule forbids. Two are equal if they are about the same setting.
 type Violation struct {
+	// Policy is empty if the thing needs a policy that allows it, and there is none.
 	Policy, Rule string
 	// What is forbidden, and Allowed is the rule's value.
 	What, Allowed string
@@ -43,6 +44,9 @@ type Violation struct {
 }
 
 func (v Violation) String() string {
+	if v.Policy == "" {
+		return fmt.Sprintf("No TenantPolicy of this namespace allows %s; ask the platform's admin to list it in %s", v.What, v.Rule)
+	}
 	return fmt.Sprintf("TenantPolicy %s does not allow %s (%s: %s)", v.Policy, v.What, v.Rule, v.Allowed)
 }
 
@@ -61,7 +65,7 @@ func normal(text string) string { return strings.ToLower(strings.TrimSpace(text)
 
 // Spec returns what a spec breaks. store is the DataStore that holds the tenant, if it has been placed.
 func (s Set) Spec(spec *v1alpha1.TenantClusterSpec, store string) []Violation {
-	found := slices.Concat(s.Version(spec.Version), s.endpointType(spec.Endpoint.Type), s.extraArgs(&spec.ControlPlane))
+	found := slices.Concat(s.Version(spec.Version), s.endpointType(spec.Endpoint.Type), s.extraArgs(&spec.ControlPlane), s.pods(spec))
 	if store = cmp.Or(store, spec.DataStore.Name); store != "" {
 		found = append(found, s.Store(store)...)
 	}

@@ -22,7 +22,19 @@ func parse[T any](t *testing.T, text string) *T {
 func TestSpec(t *testing.T) {
 	const flag = "controlPlane: {scheduler: {extraArgs: [{name: event-ttl, value: hidden}]}}"
 	s3 := func(fields string) string { return "backup: {destination: {s3: {" + fields + "}}}" }
+	const sidecar, none = "controlPlane: {sidecars: [{name: a, image: 'example.com/kms:1'}]}", "No TenantPolicy of this namespace allows "
 	for name, c := range map[string]struct{ policy, spec, want string }{
+		"a sidecar needs a rule":   {"", sidecar, none + "the sidecar image example.com/kms:1; ask the platform's admin to list it in allowedSidecarImages"},
+		"an image, in any version": {"allowedSidecarImages: ['example.com/kms:*']", sidecar, ""},
+		"not one that only begins so": {
+			"allowedSidecarImages: [example.com/kms]", sidecar, "the sidecar image example.com/kms:1 (allowedSidecarImages: example.com/kms)",
+		},
+		"a harmless annotation": {"", "controlPlane: {podAnnotations: {prometheus.io/port: '1'}}", ""},
+		"any other needs a rule": {
+			"", "controlPlane: {podAnnotations: {a/b: c}}", none + "the pod annotation a/b; ask the platform's admin to list it in allowedPodAnnotations",
+		},
+		"labels need none":          {"", "controlPlane: {podLabels: {a: b}}", ""},
+		"but can be limited":        {"allowedLabels: ['cost/*']", "endpoint: {labels: {cost/a: b, egress: any}}", "the label egress (allowedLabels: cost/*)"},
 		"no rule":                   {"", "version: v1.32.0, " + flag, ""},
 		"a version in range":        {"allowedVersions: ' >= V1.33 '", "version: v1.33.0", ""},
 		"one below it":              {"allowedVersions: '>=1.33'", "version: v1.32.9", "version v1.32.9 (allowedVersions: >=1.33)"},

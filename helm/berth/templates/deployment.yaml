@@ -3,6 +3,9 @@
 {{- range .Values.imagePullSecrets }}
 {{- $pullSecrets = append $pullSecrets .name }}
 {{- end }}
+{{- $platform := .Values.platform | default dict }}
+{{- $assignedIDs := dig "assignedUserIDs" "auto" $platform | toString | replace "auto" (.Capabilities.APIVersions.Has "security.openshift.io/v1" | toString) }}
+{{- $onNodes := dig "loadBalancerOnNodes" "auto" $platform | toString | replace "auto" (contains "k3s" .Capabilities.KubeVersion.Version | toString) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -29,8 +32,10 @@ spec:
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
+        {{- if eq $assignedIDs "false" }}
         runAsUser: 65532
         runAsGroup: 65532
+        {{- end }}
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
@@ -54,6 +59,8 @@ spec:
               "konnectivity-agent-image" .Values.images.konnectivityAgent
               "versions" (join "," .Values.versions)
               "endpoint-host" .Values.endpoint.host
+              "assigned-user-ids" $assignedIDs
+              "load-balancer-on-nodes" $onNodes
               "host-mirror" .Values.hosts.mirror
               "blocked-ranges" (join "," .Values.networkPolicy.blockedRanges)
               "default-store" .Values.dataStore.create

@@ -137,3 +137,15 @@ func Restarts(pods []corev1.Pod) (count int32) {
 	}
 	return count
 }
+
+// Allow lets the tenants of a namespace run sidecars of some images, until the test ends.
+func Allow(t testing.TB, namespace string, images ...string) *v1alpha1.TenantPolicy {
+	t.Helper()
+	policy := &v1alpha1.TenantPolicy{ObjectMeta: Named("", namespace), Spec: v1alpha1.TenantPolicySpec{
+		NamespaceSelector:    &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: namespace}},
+		AllowedSidecarImages: images,
+	}}
+	Must(t, Management.Create(t.Context(), policy))
+	t.Cleanup(func() { Must(t, Management.Delete(context.Background(), policy)) })
+	return policy
+}

@@ -56,6 +56,8 @@ type Suite struct {
 	Kubelets []string
 	// Machines is whether the tests call Machine.
 	Machines bool
+	// Options are those of the sandbox.
+	Options []sandbox.Option
 	// Release, if set, is the commit of the Berth to install, in place of the checkout.
 	Release string
 	// OnlyImage leaves it to the tests to install Berth, from [Image].
@@ -88,7 +90,7 @@ func (s Suite) enter(ctx context.Context) error {
 			return err
 		}
 	}
-	box, err := sandbox.Up(ctx, sandboxName)
+	box, err := sandbox.Up(ctx, sandboxName, s.Options...)
 	if err != nil {
 		return err
 	}

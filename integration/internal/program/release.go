@@ -10,9 +10,14 @@ import (
 	"runtime"
 	"strings"
 
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
 	"berth.dev/berth/integration/internal/cache"
 	"berth.dev/berth/integration/internal/progress"
 )
+
+// lastMinorOfConda is the newest that conda-forge has. Later ones are built from source.
+const lastMinorOfConda = 34
 
 var (
 	kubernetesPrograms = []string{
@@ -30,7 +35,13 @@ func Kubernetes(ctx context.Context, version string) (string, error) {
 		return "", err
 	}
 	return cache.Entry(ctx, releaseKey("kubernetes", number), func(dir string) error {
-		if hasMicromamba() {
+		if hasMicromamba() && utilversion.MustParse(number).Minor() > lastMinorOfConda {
+			var packages []string
+			for _, name := range kubernetesPrograms {
+				packages = append(packages, kubernetesModule+"/cmd/"+name)
+			}
+			return fromSource(ctx, dir, number, "build", packages...)
+		} else if hasMicromamba() {
 			return fromConda(ctx, dir, kubernetesPrograms, "kubernetes-server="+number, "kubernetes-client="+number)
 		}
 		return official.fetchKubernetes(ctx, dir, number, kubernetesPrograms...)

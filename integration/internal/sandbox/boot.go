@@ -127,7 +127,7 @@ func (h *Host) boot(ctx context.Context, system system, archives []string) error
 		return err
 	}
 	for _, script := range []string{"steps.sh", system.script} {
-		if err := os.WriteFile(h.path(script), []byte(render(script)), 0o600); err != nil {
+		if err := os.WriteFile(h.path(script), []byte(h.sandbox.render(script)), 0o600); err != nil {
 			return err
 		}
 	}

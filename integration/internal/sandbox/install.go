@@ -46,7 +46,7 @@ func (s *Sandbox) InstallRelease(ctx context.Context, commit string, helmArgs ..
 }
 
 func (s *Sandbox) install(ctx context.Context, checkout string, binary []byte, helmArgs []string) error {
-	tag, err := s.loadBerth(ctx, binary)
+	tag, err := s.loadBerth(ctx, s.Management(), binary)
 	if err != nil {
 		return err
 	}
@@ -69,11 +69,11 @@ func (s *Sandbox) LoadBerth(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tag, err := s.loadBerth(ctx, binary)
+	tag, err := s.loadBerth(ctx, s.Management(), binary)
 	return berthRepository + ":" + tag, err
 }
 
-func (s *Sandbox) loadBerth(ctx context.Context, binary []byte) (tag string, err error) {
+func (s *Sandbox) loadBerth(ctx context.Context, host *Host, binary []byte) (tag string, err error) {
 	if err := cache.WriteFile(s.Tool("berth"), binary, 0o755); err != nil {
 		return "", err
 	}
@@ -89,5 +89,5 @@ func (s *Sandbox) loadBerth(ctx context.Context, binary []byte) (tag string, err
 	if err := spec.Write(ctx, &archive); err != nil {
 		return "", err
 	}
-	return tag, s.Management().importImage(ctx, &archive)
+	return tag, host.importImage(ctx, &archive)
 }

@@ -51,7 +51,7 @@ func (s *Sandbox) StartMachine(ctx context.Context, name string) (*Host, error) 
 }
 
 func machineRoot(ctx context.Context) (string, error) {
-	script := render("debootstrap.sh")
+	script := new(Sandbox).render("debootstrap.sh")
 	key := fmt.Sprintf("roots/debian-%s-%s", cache.Digest([]byte(script)), runtime.GOARCH)
 	return cache.Entry(ctx, key, func(dir string) error {
 		if Inside() {

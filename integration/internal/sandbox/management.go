@@ -38,7 +38,7 @@ func (s *Sandbox) startManagement(ctx context.Context) error {
 	if err := s.addVolumes(ctx); err != nil {
 		return err
 	}
-	if _, err := s.Kubectl(ctx, render("dns.yaml"), "create", "--validate=false", "--filename=-"); err != nil {
+	if _, err := s.Kubectl(ctx, s.render("dns.yaml"), "create", "--validate=false", "--filename=-"); err != nil {
 		return err
 	}
 	// An answer from the Service's address shows that the node, the controllers,
@@ -52,9 +52,9 @@ func (s *Sandbox) startManagement(ctx context.Context) error {
 
 func (s *Sandbox) runKubeadm(ctx context.Context) error {
 	host := s.Management()
-	files := map[string]string{"/etc/kubeadm/config.yaml": render("kubeadm.yaml")}
+	files := map[string]string{"/etc/kubeadm/config.yaml": s.render("kubeadm.yaml")}
 	for _, component := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"} {
-		files["/etc/kubeadm/patches/"+component+"+json.yaml"] = render("probes.yaml")
+		files["/etc/kubeadm/patches/"+component+"+json.yaml"] = s.render("probes.yaml")
 	}
 	for path, content := range files {
 		if err := host.WriteFile(ctx, path, content); err != nil {
@@ -83,7 +83,7 @@ func (s *Sandbox) addVolumes(ctx context.Context) error {
 	if _, err := s.Management().Run(ctx, mkdir...); err != nil {
 		return err
 	}
-	_, err := s.Kubectl(ctx, render("storage.yaml"), "create", "--validate=false", "--filename=-")
+	_, err := s.Kubectl(ctx, s.render("storage.yaml"), "create", "--validate=false", "--filename=-")
 	return err
 }
 

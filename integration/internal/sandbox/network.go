@@ -20,14 +20,21 @@ const (
 	gatewayIP         = "10.77.0.1"
 	clusterDNSIP      = "10.96.0.10"
 
+	// In IPv6, a host's number follows these prefixes.
+	hostPrefix6   = "fd77::"
+	podPrefix6    = "fd44:0:0:"
+	serviceRange6 = "fd96::/108"
+
 	// A host's number is the last byte of its address, and the third of its pods'.
 	managementNumber = 2
 	lastNumber       = 254
 )
 
-func hostIP(number int) string   { return fmt.Sprintf("10.77.0.%d", number) }
-func podRange(number int) string { return fmt.Sprintf("10.244.%d.0/24", number) }
-func port(number int) string     { return fmt.Sprintf("host%d", number) }
+func hostIP(number int) string    { return fmt.Sprintf("10.77.0.%d", number) }
+func podRange(number int) string  { return fmt.Sprintf("10.244.%d.0/24", number) }
+func hostIP6(number int) string   { return fmt.Sprint(hostPrefix6, number) }
+func podRange6(number int) string { return fmt.Sprintf("%s%d::/64", podPrefix6, number) }
+func port(number int) string      { return fmt.Sprintf("host%d", number) }
 
 // Ranges returns all addresses that a sandbox uses.
 func Ranges() []netip.Prefix {
@@ -37,6 +44,9 @@ func Ranges() []netip.Prefix {
 	}
 	return ranges
 }
+
+// IP6 is the host's IPv6 address in a sandbox with [DualStack].
+func (h *Host) IP6() string { return hostIP6(h.number) }
 
 // LoadBalancerIP returns the nth address, from 0 to 253, of a range that is routed
 // to the management node. Written to a Service's status.loadBalancer, it gets
@@ -54,10 +64,10 @@ func (s *Sandbox) startGateway(ctx context.Context) error {
 		return err
 	}
 	for name, content := range map[string]string{
-		"gateway.sh":  render("gateway.sh"),
-		"Corefile":    render("Corefile"),
-		"root.zone":   render("root.zone"),
-		"resolv.conf": render("resolv.conf"),
+		"gateway.sh":  s.render("gateway.sh"),
+		"Corefile":    s.render("Corefile"),
+		"root.zone":   s.render("root.zone"),
+		"resolv.conf": s.render("resolv.conf"),
 		namesFile:     "",
 	} {
 		if err := os.WriteFile(s.path(name), []byte(content), 0o644); err != nil {
@@ -94,11 +104,15 @@ func (s *Sandbox) ip(ctx context.Context, commands ...string) error {
 // plug gives a host's first process an eth0 on the bridge.
 func (h *Host) plug(ctx context.Context, pid int) error {
 	// With a fixed MAC address, neighbours' ARP entries stay right when the host restarts.
-	return h.sandbox.ip(ctx,
+	commands := []string{
 		fmt.Sprintf("link add %s type veth peer name eth0 address 02:00:0a:4d:00:%02x netns %d", port(h.number), h.number, pid),
 		fmt.Sprintf("link set %s master br0 up", port(h.number)),
 		fmt.Sprintf("route replace %s via %s", podRange(h.number), h.IP),
-	)
+	}
+	if h.sandbox.dualStack {
+		commands = append(commands, fmt.Sprintf("route replace %s via %s", podRange6(h.number), h.IP6()))
+	}
+	return h.sandbox.ip(ctx, commands...)
 }
 
 // unplug removes a dead host's port. The kernel does so only some time later, and answers for the host until then.

@@ -25,6 +25,7 @@ var requirements = map[string]func() string{
 	"containerd":                  finder("containerd"),
 	"containernetworking-plugins": cniDir,
 	"iproute2":                    finder("ip"),
+	"ipset":                       finder("ipset"),
 	"iptables":                    finder("xtables-legacy-multi"),
 	"runc":                        finder("runc"),
 	"tini":                        finder("tini-static"),

@@ -34,9 +34,16 @@ var namePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$`)
 
 // Sandbox is a management cluster, its network, and any further hosts.
 type Sandbox struct {
-	Name string
-	dir  string
+	Name      string
+	dir       string
+	dualStack bool
 }
+
+// An Option changes how [Up] makes a sandbox.
+type Option func(*Sandbox)
+
+// DualStack gives hosts, pods and the management cluster's Services IPv6 beside IPv4.
+func DualStack(s *Sandbox) { s.dualStack = true }
 
 func locate(name string) (*Sandbox, error) {
 	if err := checkName("sandbox", name); err != nil {
@@ -59,7 +66,7 @@ func checkName(kind, name string) error {
 // Up returns the named sandbox if it is running and healthy. Otherwise it removes
 // what is left of it, prepares the tools and starts it. A sandbox that fails to
 // start stays, with its logs, until the next Up or Down.
-func Up(ctx context.Context, name string) (*Sandbox, error) {
+func Up(ctx context.Context, name string, options ...Option) (*Sandbox, error) {
 	if err := Check(); err != nil {
 		return nil, err
 	}
@@ -72,7 +79,9 @@ func Up(ctx context.Context, name string) (*Sandbox, error) {
 		return nil, err
 	}
 	defer unlock()
-
+	for _, option := range options {
+		option(s)
+	}
 	if s.healthy(ctx) {
 		progress.Printf("Sandbox %s is running", name)
 		return s, s.RecycleVolumes(ctx)
@@ -99,9 +108,11 @@ func Open(name string) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(s.path(readyFile)); err != nil || !s.daemon(gatewayDaemon).Running() {
+	made, err := os.ReadFile(s.path(readyFile))
+	if err != nil || !s.daemon(gatewayDaemon).Running() {
 		return nil, s.errNotRunning()
 	}
+	s.dualStack = string(made) == (&Sandbox{dualStack: true}).recipe()
 	return s, nil
 }
 
@@ -130,7 +141,7 @@ func (s *Sandbox) path(elem ...string) string {
 
 func (s *Sandbox) healthy(ctx context.Context) bool {
 	made, err := os.ReadFile(s.path(readyFile))
-	if err != nil || string(made) != recipe() || !s.daemon(gatewayDaemon).Running() || !s.Management().Running() {
+	if err != nil || string(made) != s.recipe() || !s.daemon(gatewayDaemon).Running() || !s.Management().Running() {
 		return false
 	}
 	if err := s.Management().Reconnect(ctx); err != nil {
@@ -158,7 +169,7 @@ func (s *Sandbox) start(ctx context.Context) error {
 	if err := s.startManagement(ctx); err != nil {
 		return err
 	}
-	return cache.WriteFile(s.path(readyFile), []byte(recipe()), 0o600)
+	return cache.WriteFile(s.path(readyFile), []byte(s.recipe()), 0o600)
 }
 
 // remove deletes the folder last, so that an interrupted call can be repeated.

@@ -148,7 +148,7 @@ func TestConfigRenders(t *testing.T) {
 	files, err := config.ReadDir("config")
 	must(t, err)
 	for _, file := range files {
-		text := render(file.Name())
+		text := new(Sandbox).render(file.Name())
 		if text == "" {
 			t.Errorf("%s is empty", file.Name())
 		}

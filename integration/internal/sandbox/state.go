@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"text/template"
@@ -35,6 +36,11 @@ var settings = map[string]any{
 	"GatewayIP":         gatewayIP,
 	"ManagementIP":      hostIP(managementNumber),
 	"ManagementPods":    podRange(managementNumber),
+	"AllPodsRange":      allPodsRange,
+	"HostPrefix6":       hostPrefix6,
+	"PodPrefix6":        podPrefix6,
+	"ServiceRange6":     serviceRange6,
+	"ManagementIP6":     hostIP6(managementNumber),
 	"ClusterDNSIP":      clusterDNSIP,
 	"ServiceRange":      serviceRange,
 	"LoadBalancerRange": loadBalancerRange,
@@ -44,10 +50,12 @@ var settings = map[string]any{
 
 // render fills in a file of config. The files and settings are fixed at compile
 // time and a unit test renders them all, so a failure is a bug.
-func render(name string) string {
+func (s *Sandbox) render(name string) string {
 	var out strings.Builder
+	values := maps.Clone(settings)
+	values["DualStack"] = s.dualStack
 	parsed := template.Must(template.ParseFS(config, "config/"+name))
-	if err := parsed.Option("missingkey=error").Execute(&out, settings); err != nil {
+	if err := parsed.Option("missingkey=error").Execute(&out, values); err != nil {
 		panic(err)
 	}
 	return out.String()
@@ -55,11 +63,11 @@ func render(name string) string {
 
 // recipe identifies how this code makes a sandbox, so that Up replaces one that
 // was made with other versions or settings.
-func recipe() string {
+func (s *Sandbox) recipe() string {
 	files, _ := fs.Glob(config, "config/*")
 	parts := [][]byte{[]byte(KonnectivityServerImage)}
 	for _, file := range files {
-		parts = append(parts, []byte(render(strings.TrimPrefix(file, "config/"))))
+		parts = append(parts, []byte(s.render(strings.TrimPrefix(file, "config/"))))
 	}
 	return cache.Digest(parts...)
 }

@@ -3,6 +3,7 @@ package tenantapi
 import (
 	"cmp"
 	"context"
+	"k8s.io/client-go/kubernetes/scheme"
 	"reflect"
 	"slices"
 	"time"
@@ -186,14 +187,26 @@ func (a *applier) apply(ctx context.Context, set Set) (first Outcome) {
 			if !outcome.Refused {
 				return outcome
 			}
-			first = cmp.Or(first, outcome)
+			// A fault that needs the user goes before a wait.
+			if first.Failure == "" || first.Guarded != "" && outcome.Guarded == "" {
+				first = outcome
+			}
 		}
 	}
 	return first
 }
 
-// inOrder puts first what other objects need, and last the webhooks, which would refuse their own backends.
+// inOrder puts first what other objects need. Webhooks follow Kubernetes' own kinds, since they would refuse their
+// own backends, and go before custom resources, which they may have to check or complete.
 func inOrder(objects []Object) []Object {
-	rank := map[string]int{"Namespace": -2, "CustomResourceDefinition": -1, "MutatingWebhookConfiguration": 1, "ValidatingWebhookConfiguration": 1}
-	return slices.SortedStableFunc(slices.Values(objects), func(a, b Object) int { return cmp.Compare(rank[a.GetKind()], rank[b.GetKind()]) })
+	ranks := map[string]int{
+		"Namespace": -2, "CustomResourceDefinition": -1, "APIService": 1, "MutatingWebhookConfiguration": 1, "ValidatingWebhookConfiguration": 1,
+	}
+	rank := func(o Object) int {
+		if ranks[o.GetKind()] == 0 && !scheme.Scheme.IsGroupRegistered(o.GroupVersionKind().Group) {
+			return 2
+		}
+		return ranks[o.GetKind()]
+	}
+	return slices.SortedStableFunc(slices.Values(objects), func(a, b Object) int { return cmp.Compare(rank(a), rank(b)) })
 }

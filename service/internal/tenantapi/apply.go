@@ -59,19 +59,24 @@ func (a *applier) ensure(ctx context.Context, set Set, object Object) error {
 	desired := object.unpack()
 	desired.SetNamespace(place.GetNamespace())
 	foldStringData(desired)
+	dropPlaceholders(desired)
 	digest := naming.Digest(26, set.Name, desired.Object)
 	if err := apply.Mark(desired, "labels", setLabel, set.Name); err != nil {
 		return err
 	}
-	target := &shared{applier: a, set: set, object: object, resource: resource}
+	target := &shared{applier: a, set: set, object: object, resource: resource, digest: digest}
 	if before.given == object.packed {
 		target.achieved = before.live
 	}
 	applied, err := apply.Object(ctx, target, desired, digest, object.Pin)
-	if err != nil {
+	if errors.Is(err, errRan) {
+		a.settled[object.Identity()] = settled{given: object.packed, progress: a.inventory.entry(referenceTo(object)).Run.progress()}
+		return nil
+	} else if err != nil {
 		return err
 	}
 	live := applied.(*unstructured.Unstructured)
+	a.inventory.entry(referenceTo(object)).Run = runOf(live)
 	if !set.Builtin {
 		a.session.watch(kind.GroupVersionResource)
 	}

@@ -39,6 +39,7 @@ type entry struct {
 	// Maker holds only for the object with this UID, and not for a later one of the same name.
 	UID   types.UID `json:"uid,omitempty"`
 	Maker maker     `json:"maker,omitempty"`
+	Run   *run      `json:"run,omitempty"`
 }
 
 func referenceTo(o Object) reference {
@@ -58,15 +59,22 @@ func inventoryEntry(set string) reference {
 	return reference{APIVersion: "v1", Kind: "ConfigMap", Namespace: metav1.NamespaceSystem, Name: "berth-" + set}
 }
 
+// entry returns an object's, or one that is not kept if it has none.
+func (i *inventory) entry(object reference) *entry {
+	if at := slices.IndexFunc(i.entries, func(e entry) bool { return e.reference == object }); at >= 0 {
+		return &i.entries[at]
+	}
+	return &entry{}
+}
+
 // note says who made an object, and returns that. What was first noted of a UID stands.
 func (i *inventory) note(object reference, uid types.UID, evident maker) maker {
 	// Manifests often give a cluster-wide object a namespace, so two entries can stand for one object.
 	if known := slices.IndexFunc(i.entries, func(e entry) bool { return e.UID == uid && uid != "" }); known >= 0 {
 		evident = i.entries[known].Maker
 	}
-	if at := slices.IndexFunc(i.entries, func(e entry) bool { return e.reference == object }); at >= 0 {
-		i.entries[at].UID, i.entries[at].Maker = uid, evident
-	}
+	e := i.entry(object)
+	e.UID, e.Maker = uid, evident
 	return evident
 }
 

@@ -56,6 +56,8 @@ type Outcome struct {
 	Failure string
 	// Refused is true if the tenant answered no, and false if it did not answer.
 	Refused bool
+	// Guarded names the object if it was refused only because a webhook could not be called.
+	Guarded string
 	// HoldData lists the objects that have left the set, and are kept until AllowPrune names them.
 	HoldData string
 	// MakerUnknown lists those that are kept because they may have been there before Berth applied them.
@@ -151,6 +153,13 @@ func (o Object) failure(err error) Outcome {
 		return Outcome{Refused: true, Failure: fmt.Sprintf("%s: the tenant serves no such kind in %s; add its CRD", o, o.GetAPIVersion())}
 	case !answered || apierrors.IsTooManyRequests(err) || apierrors.IsTimeout(err) || apierrors.IsServiceUnavailable(err):
 		return Outcome{Failure: fmt.Sprintf("%s: %s", o, explainRequest(err))}
+	case apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook"):
+		// The API server gives this no reason of its own.
+		failure := fmt.Sprintf("%s waits for a webhook that does not answer", o)
+		if !o.Confidential && o.GetKind() != "Secret" {
+			failure += ": " + bounded(err.Error())
+		}
+		return Outcome{Refused: true, Guarded: o.String(), Failure: failure}
 	case o.Confidential || o.GetKind() == "Secret":
 		var fields []string
 		if details := status.ErrStatus.Details; details != nil {

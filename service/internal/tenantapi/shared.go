@@ -1,6 +1,7 @@
 package tenantapi
 
 import (
+	"cmp"
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,6 +19,7 @@ type shared struct {
 	set      Set
 	object   Object
 	resource dynamic.ResourceInterface
+	digest   string
 	// achieved is the fingerprint that applying the same content gave last time. The server may respell a value.
 	achieved string
 }
@@ -25,17 +27,24 @@ type shared struct {
 // Get implements apply.Cluster.
 func (s *shared) Get(ctx context.Context) (client.Object, error) {
 	live, err := s.resource.Get(ctx, s.object.GetName(), metav1.GetOptions{})
-	if err != nil {
+	entry := s.inventory.entry(referenceTo(s.object))
+	if ran := entry.Run != nil && entry.Run.Digest == s.digest; ran && apierrors.IsNotFound(err) {
+		return nil, errRan
+	} else if err != nil {
 		return nil, client.IgnoreNotFound(err)
+	} else if ran && live.GetDeletionTimestamp() != nil {
+		entry.Run = cmp.Or(runOf(live), entry.Run)
+		return nil, errRan
 	}
 	// Applying would erase the evidence.
 	s.inventory.note(referenceTo(s.object), live.GetUID(), makerOfExisting(live, s.set.Builtin))
 	return live, nil
 }
 
-// Drifted implements apply.Cluster.
+// Drifted implements apply.Cluster. It takes out of next what a write must leave alone.
 func (s *shared) Drifted(next, live client.Object) (bool, error) {
 	have := live.(*unstructured.Unstructured)
+	dropFilled(next.(*unstructured.Unstructured), have)
 	return s.achieved != fingerprint(have) && !apply.Contains(have.Object, next.(*unstructured.Unstructured).Object), nil
 }
 
@@ -49,9 +58,17 @@ func (s *shared) Edited(ctx context.Context, next, _ client.Object) (bool, error
 	return apierrors.IsConflict(err), nil
 }
 
-// Write implements apply.Cluster.
-func (s *shared) Write(ctx context.Context, next, _ client.Object) (client.Object, error) {
+// Write implements apply.Cluster. It replaces a Job of Berth's that cannot be changed.
+func (s *shared) Write(ctx context.Context, next, before client.Object) (client.Object, error) {
 	live, err := s.resource.Apply(ctx, next.GetName(), next.(*unstructured.Unstructured), metav1.ApplyOptions{FieldManager: apply.Manager, Force: true})
+	if old, ok := before.(*unstructured.Unstructured); ok && needsNewJob(old, err) && s.inventory.entry(referenceTo(s.object)).Maker == madeByBerth {
+		if err := s.resource.Delete(ctx, old.GetName(), metav1.DeleteOptions{
+			Preconditions: &metav1.Preconditions{UID: new(old.GetUID())}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+		}); client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		return s.Write(ctx, next, nil)
+	}
 	if err != nil {
 		return nil, err
 	}

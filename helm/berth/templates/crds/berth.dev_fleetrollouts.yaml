@@ -106,10 +106,12 @@ spec:
               progressDeadline:
                 description: ProgressDeadline is how long one tenant may take to reach
                   the target, before it counts as failed. The default is 30m.
+                maxLength: 64
                 type: string
                 x-kubernetes-validations:
                 - message: must be a duration of at least 1s, such as 30m
-                  rule: duration(self) >= duration('1s')
+                  rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                    && duration(self) >= duration('1s')
               refreshComponents:
                 description: RefreshComponents gives each tenant the images and pod
                   settings of the running Berth. A change of version does that too.
@@ -170,10 +172,12 @@ spec:
                 description: Soak is how long a tenant must stay healthy after its
                   upgrade, if its wave sets no soak or it is in no wave. The default
                   is 0s.
+                maxLength: 64
                 type: string
                 x-kubernetes-validations:
                 - message: must be a duration such as 10m
-                  rule: duration(self) >= duration('0s')
+                  rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                    && duration(self) >= duration('0s')
               version:
                 description: Version is the Kubernetes release to reach, such as v1.34.3.
                   A change of it starts the rollout again from its first wave.
@@ -245,10 +249,12 @@ spec:
                     soak:
                       description: Soak is how long a tenant must stay healthy at
                         the target to count as done.
+                      maxLength: 64
                       type: string
                       x-kubernetes-validations:
                       - message: must be a duration such as 10m
-                        rule: duration(self) >= duration('0s')
+                        rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                          && duration(self) >= duration('0s')
                   required:
                   - name
                   type: object

@@ -430,6 +430,11 @@ spec:
                   architecture:
                     description: Architecture is as Go names it, such as amd64.
                     type: string
+                  cgroupDriver:
+                    description: |-
+                      CgroupDriver is the one that a tenant's kubelet.config must have to match the runtime: systemd or cgroupfs.
+                      It is empty if the kubelet here matches the runtime with either.
+                    type: string
                   cpus:
                     description: CPUs is the number of logical processors.
                     format: int32

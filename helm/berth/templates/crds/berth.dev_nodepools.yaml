@@ -195,18 +195,22 @@ spec:
               releaseTimeout:
                 description: ReleaseTimeout is how long a reset may take, and also
                   a drain when the pool or host is being deleted. The default is 10m.
+                maxLength: 64
                 type: string
                 x-kubernetes-validations:
                 - message: must be a duration of at most 24h, such as 10m
-                  rule: duration(self) >= duration('0s') && duration(self) <= duration('24h')
+                  rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                    && duration(self) >= duration('0s') && duration(self) <= duration('24h')
               replaceAfter:
                 description: ReplaceAfter is how long a host and its Node may both
                   be unreachable before another takes their place. The default is
                   5m.
+                maxLength: 64
                 type: string
                 x-kubernetes-validations:
                 - message: must be a duration such as 5m
-                  rule: duration(self) >= duration('0s')
+                  rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                    && duration(self) >= duration('0s')
               replicas:
                 default: 1
                 description: Replicas is the number of nodes.

@@ -58,7 +58,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec holds the rules. One that is left out allows everything.
+            description: Spec holds the rules. One that is left out allows everything,
+              except for sidecars and pod annotations.
             properties:
               allowExtraArgs:
                 description: AllowExtraArgs, if false, refuses every extra flag but
@@ -110,11 +111,43 @@ spec:
                 minItems: 1
                 type: array
                 x-kubernetes-list-type: atomic
+              allowedLabels:
+                description: AllowedLabels are the keys that controlPlane.podLabels
+                  and endpoint.labels may have, written in the same way.
+                items:
+                  maxLength: 512
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               allowedOIDCHosts:
                 description: AllowedOIDCHosts are the hosts that an OIDC issuer may
                   have, written as for allowedBackupHosts.
                 items:
                   maxLength: 255
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+              allowedPodAnnotations:
+                description: |-
+                  AllowedPodAnnotations are the keys that controlPlane.podAnnotations may have, written in the same way. Unless some
+                  policy of the namespace has this list, only the few that the field names are allowed.
+                items:
+                  maxLength: 512
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+              allowedSidecarImages:
+                description: |-
+                  AllowedSidecarImages are the images that sidecars may run. A final * matches any ending, as in registry.example.com/kms:*.
+                  Unless some policy of the namespace has this list, no sidecar is allowed.
+                items:
+                  maxLength: 512
                   type: string
                 maxItems: 256
                 minItems: 1

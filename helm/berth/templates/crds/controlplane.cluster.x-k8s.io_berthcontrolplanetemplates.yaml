@@ -103,6 +103,74 @@ spec:
                                   another zone.'
                                 maxLength: 16384
                                 type: string
+                              replicas:
+                                description: Replicas is the number of pods. The default
+                                  is 2.
+                                format: int32
+                                maximum: 100
+                                minimum: 1
+                                type: integer
+                              resources:
+                                description: Resources replaces the default requests,
+                                  which are 50m and 70Mi.
+                                properties:
+                                  claims:
+                                    description: |-
+                                      Claims lists the names of resources, defined in spec.resourceClaims,
+                                      that are used by this container.
+
+                                      This field depends on the
+                                      DynamicResourceAllocation feature gate.
+
+                                      This field is immutable. It can only be set for containers.
+                                    items:
+                                      description: ResourceClaim references one entry
+                                        in PodSpec.ResourceClaims.
+                                      properties:
+                                        name:
+                                          description: |-
+                                            Name must match the name of one entry in pod.spec.resourceClaims of
+                                            the Pod where this field is used. It makes that resource available
+                                            inside a container.
+                                          type: string
+                                        request:
+                                          description: |-
+                                            Request is the name chosen for a request in the referenced claim.
+                                            If empty, everything from the claim is made available, otherwise
+                                            only the result of this request.
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-map-keys:
+                                    - name
+                                    x-kubernetes-list-type: map
+                                  limits:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: |-
+                                      Limits describes the maximum amount of compute resources allowed.
+                                      More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                    type: object
+                                  requests:
+                                    additionalProperties:
+                                      anyOf:
+                                      - type: integer
+                                      - type: string
+                                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                      x-kubernetes-int-or-string: true
+                                    description: |-
+                                      Requests describes the minimum amount of compute resources required.
+                                      If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                                      otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                                      More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                    type: object
+                                type: object
                             type: object
                           konnectivity:
                             description: |-
@@ -133,7 +201,8 @@ spec:
                               when no source holds it any more.
                             items:
                               description: ManifestSource names an object of the tenant's
-                                namespace, each of whose keys holds YAML or JSON documents.
+                                namespace, each of whose keys holds YAML or JSON documents,
+                                plain or gzipped.
                               properties:
                                 configMapName:
                                   description: ConfigMapName names a ConfigMap.
@@ -1222,6 +1291,11 @@ spec:
                               policy.yaml, holds the policy. A change to it replaces the pods.
                             maxLength: 253
                             type: string
+                          toFile:
+                            description: |-
+                              ToFile writes the log to /shared/audit.log for a sidecar to ship, and not to the standard output of the kube-apiserver
+                              container. The file is rotated at 50 MB, and two old ones are kept.
+                            type: boolean
                         type: object
                         x-kubernetes-validations:
                         - message: set only one of policy and policyConfigMapName
@@ -1291,6 +1365,38 @@ spec:
                               federation with a cloud. Tokens of the default issuer stay valid.
                             maxLength: 512
                             type: string
+                        type: object
+                      authorization:
+                        description: Authorization adds a way to decide on requests,
+                          beside RBAC.
+                        properties:
+                          webhook:
+                            description: |-
+                              Webhook is asked before RBAC, and may allow a request, deny it, or leave it to RBAC. It is not asked about the admin,
+                              anonymous requests, nodes, the control plane, or the service accounts of kube-system.
+                            properties:
+                              certificateAuthority:
+                                description: CertificateAuthority verifies the server,
+                                  in PEM. The default is the image's public roots.
+                                maxLength: 16384
+                                type: string
+                              failurePolicy:
+                                description: |-
+                                  FailurePolicy says what becomes of a request when the server gives no answer in 3 seconds. Deny, the default, refuses it.
+                                  NoOpinion leaves it to RBAC.
+                                enum:
+                                - Deny
+                                - NoOpinion
+                                type: string
+                              url:
+                                description: URL is the server's https URL. Like any
+                                  webhook, it is dialled from the tenant's nodes while
+                                  the tunnel is on.
+                                maxLength: 512
+                                type: string
+                            required:
+                            - url
+                            type: object
                         type: object
                       backup:
                         description: Backup says where backups go, and when they are
@@ -1435,6 +1541,12 @@ spec:
                                 minimum: 0
                                 type: integer
                             type: object
+                          serviceAccountKeySecretName:
+                            description: |-
+                              ServiceAccountKeySecretName names a Secret of this namespace with your own key for signing service account tokens: RSA or ECDSA in PEM,
+                              as sa.key, tls.key or its only entry. To move to another, put it there and raise rotation.serviceAccount.
+                            maxLength: 253
+                            type: string
                           serviceAccountOverlap:
                             description: |-
                               ServiceAccountOverlap is how long tokens of the old key stay valid in a rotation, if the tenant has
@@ -1613,6 +1725,17 @@ spec:
                         - Retain
                         - Purge
                         type: string
+                      encryption:
+                        description: Encryption says how Secrets are encrypted in
+                          the store.
+                        properties:
+                          kmsSocket:
+                            description: |-
+                              KMSSocket is the socket in /shared on which a sidecar serves the KMS v2 API, such as /shared/kms.sock. That plugin then
+                              guards each Secret that is written. It can be added to a new or hibernated tenant, and never removed.
+                            maxLength: 100
+                            type: string
+                        type: object
                       endpoint:
                         default: {}
                         description: Endpoint says how clients reach the API server.
@@ -1623,6 +1746,14 @@ spec:
                             description: Annotations are put on the Service.
                             maxProperties: 64
                             type: object
+                          externalTrafficPolicy:
+                            description: |-
+                              ExternalTrafficPolicy is that of both Services. Local keeps clients' addresses, and needs type LoadBalancer, or
+                              type NodePort with a host that leads to the nodes which run the pods.
+                            enum:
+                            - Cluster
+                            - Local
+                            type: string
                           extraSANs:
                             description: ExtraSANs are further DNS names and IP addresses
                               for the API server's certificate.
@@ -1639,6 +1770,14 @@ spec:
                               address. After a change, the certificate keeps the old host until retiredHosts lists it.
                             maxLength: 255
                             type: string
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Labels are put on the Service and on the
+                              tunnel's. Keys of Berth and of Kubernetes itself are
+                              refused.
+                            maxProperties: 64
+                            type: object
                           loadBalancerClass:
                             description: LoadBalancerClass is the Service's load balancer
                               class. Only for type LoadBalancer.
@@ -1647,7 +1786,7 @@ spec:
                           port:
                             description: |-
                               Port is the port that clients are given. For NodePort the default is assigned once and kept.
-                              For the other types it is 6443.
+                              For the other types it is 6443, unless the chart's platform.loadBalancerOnNodes holds.
                             format: int32
                             maximum: 65535
                             minimum: 1
@@ -1681,7 +1820,7 @@ spec:
                           tunnelPort:
                             description: |-
                               TunnelPort is the port to which nodes open the tunnel. For NodePort the default is assigned
-                              once and kept. For the other types it is 8132.
+                              once and kept. For the other types it is 8132, with the same exception as for port.
                             format: int32
                             maximum: 65535
                             minimum: 1
@@ -1733,6 +1872,22 @@ spec:
                         description: NodeSelector limits the pods to management nodes
                           with these labels.
                         maxProperties: 32
+                        type: object
+                      podAnnotations:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          PodAnnotations are put on the same pods. Other programs act on annotations, so a TenantPolicy must allow each key, except
+                          prometheus.io/*, karpenter.sh/do-not-disrupt and cluster-autoscaler.kubernetes.io/safe-to-evict.
+                        maxProperties: 64
+                        type: object
+                      podLabels:
+                        additionalProperties:
+                          type: string
+                        description: PodLabels are put on the control plane's pods
+                          and the tunnel's. Keys of Berth and of Kubernetes itself
+                          are refused.
+                        maxProperties: 64
                         type: object
                       priorityClassName:
                         description: PriorityClassName is the pods' priority class.
@@ -1870,6 +2025,321 @@ spec:
                                 type: object
                             type: object
                         type: object
+                      shutdownDelay:
+                        description: |-
+                          ShutdownDelay is how long an API server goes on serving after it is told to stop, so that whatever sends it connections
+                          can drop it first. It is at most 2m. The default is 30s for an endpoint of type LoadBalancer, and otherwise 4s.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be at most 2m, in minutes and seconds, such
+                            as 45s
+                          rule: self.matches('^([0-9]+[ms])+$') && duration(self)
+                            <= duration('2m')
+                      sidecars:
+                        description: Sidecars run beside each API server. A TenantPolicy
+                          must allow their images.
+                        items:
+                          description: |-
+                            Sidecar is a container that starts before the API server and stops after it. It runs with the "restricted" Pod Security
+                            level and a read-only root, and can write to /shared. It gets none of the tenant's keys. While it is down, its pod is not ready.
+                          properties:
+                            args:
+                              description: Args follow the command. As in any pod,
+                                $(NAME) stands for a variable of env.
+                              items:
+                                maxLength: 4096
+                                type: string
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              description: Command replaces the image's entrypoint.
+                              items:
+                                maxLength: 4096
+                                type: string
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            env:
+                              description: Env are the container's variables.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            extraVolumes:
+                              description: ExtraVolumes are Secrets and ConfigMaps
+                                of this namespace, mounted read-only.
+                              items:
+                                description: Volume mounts one Secret or ConfigMap
+                                  as a folder.
+                                properties:
+                                  configMapName:
+                                    description: ConfigMapName names a ConfigMap of
+                                      this namespace.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                  mountPath:
+                                    description: MountPath is the absolute path of
+                                      the folder in the container.
+                                    maxLength: 256
+                                    type: string
+                                  name:
+                                    description: Name is only a note for the reader.
+                                      Berth does not use it.
+                                    maxLength: 63
+                                    type: string
+                                  secretName:
+                                    description: SecretName names a Secret of this
+                                      namespace.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                required:
+                                - mountPath
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretName and configMapName
+                                  rule: has(self.secretName) != has(self.configMapName)
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            image:
+                              description: Image is the container's.
+                              maxLength: 512
+                              type: string
+                            name:
+                              description: Name is the container's.
+                              maxLength: 50
+                              type: string
+                            resources:
+                              description: Resources replaces the default, which requests
+                                10m and 32Mi, and limits memory to 256Mi.
+                              properties:
+                                claims:
+                                  description: |-
+                                    Claims lists the names of resources, defined in spec.resourceClaims,
+                                    that are used by this container.
+
+                                    This field depends on the
+                                    DynamicResourceAllocation feature gate.
+
+                                    This field is immutable. It can only be set for containers.
+                                  items:
+                                    description: ResourceClaim references one entry
+                                      in PodSpec.ResourceClaims.
+                                    properties:
+                                      name:
+                                        description: |-
+                                          Name must match the name of one entry in pod.spec.resourceClaims of
+                                          the Pod where this field is used. It makes that resource available
+                                          inside a container.
+                                        type: string
+                                      request:
+                                        description: |-
+                                          Request is the name chosen for a request in the referenced claim.
+                                          If empty, everything from the claim is made available, otherwise
+                                          only the result of this request.
+                                        type: string
+                                    required:
+                                    - name
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-map-keys:
+                                  - name
+                                  x-kubernetes-list-type: map
+                                limits:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  description: |-
+                                    Limits describes the maximum amount of compute resources allowed.
+                                    More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  description: |-
+                                    Requests describes the minimum amount of compute resources required.
+                                    If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                                    otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                                    More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                                  type: object
+                              type: object
+                          required:
+                          - image
+                          - name
+                          type: object
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
                       tolerations:
                         description: Tolerations are the pods' tolerations.
                         items:

@@ -130,10 +130,12 @@ spec:
                       releaseTimeout:
                         description: ReleaseTimeout is how long a deletion waits for
                           the host's reset. The default is 10m.
+                        maxLength: 64
                         type: string
                         x-kubernetes-validations:
                         - message: must be a duration of at most 24h, such as 10m
-                          rule: duration(self) >= duration('0s') && duration(self)
+                          rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                            && duration(self) >= duration('0s') && duration(self)
                             <= duration('24h')
                     type: object
                 type: object

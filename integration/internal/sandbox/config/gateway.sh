@@ -12,6 +12,11 @@ ip address add {{.GatewayIP}}/24 dev br0
 ip link set br0 up
 ip route add {{.ServiceRange}} via {{.ManagementIP}}
 ip route add {{.LoadBalancerRange}} via {{.ManagementIP}}
+{{- if .DualStack}}
+echo 1 >/proc/sys/net/ipv6/conf/all/forwarding
+ip address add {{.HostPrefix6}}1/64 dev br0 nodad
+ip route add {{.ServiceRange6}} via {{.ManagementIP6}}
+{{- end}}
 
 # Tests reach the management cluster's Services and pods. Workers, like real ones, do not.
 ip rule add iif br0 to {{.ServiceRange}} prohibit

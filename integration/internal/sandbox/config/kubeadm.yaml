@@ -6,6 +6,9 @@ nodeRegistration:
   criSocket: unix:///run/containerd/containerd.sock
   taints: []
   imagePullPolicy: Never
+{{- if .DualStack}}
+  kubeletExtraArgs: [{name: node-ip, value: "{{.ManagementIP}},{{.ManagementIP6}}"}]
+{{- end}}
 patches:
   directory: /etc/kubeadm/patches
 # Preflight checks the machine, not this host, and dns.yaml replaces the addon.
@@ -17,8 +20,12 @@ clusterName: management
 kubernetesVersion: v{{.KubernetesVersion}}
 encryptionAlgorithm: ECDSA-P256
 networking:
-  podSubnet: {{.ManagementPods}}
-  serviceSubnet: {{.ServiceRange}}
+  podSubnet: {{.AllPodsRange}}{{if .DualStack}},{{.PodPrefix6}}0::/48{{end}}
+  serviceSubnet: {{.ServiceRange}}{{if .DualStack}},{{.ServiceRange6}}{{end}}
+apiServer:
+  extraArgs:
+    # OpenShift has the second on.
+    - {name: enable-admission-plugins, value: "NodeRestriction,OwnerReferencesPermissionEnforcement"}
 etcd:
   local:
     imageTag: {{.EtcdVersion}}-0

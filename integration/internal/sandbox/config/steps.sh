@@ -12,6 +12,13 @@ start_network() {
   ip address add "$ip/24" dev eth0
   ip link set eth0 up
   ip route add default via {{.GatewayIP}}
+{{- if .DualStack}}
+  echo 1 >/proc/sys/net/ipv6/conf/all/forwarding
+  # Looking for a duplicate address would delay each pod by a second or two.
+  echo 0 >/proc/sys/net/ipv6/conf/default/accept_dad
+  ip address add "{{.HostPrefix6}}${ip##*.}/64" dev eth0 nodad
+  ip route add ::/0 via {{.HostPrefix6}}1
+{{- end}}
 }
 
 write_identity() {
@@ -87,7 +94,9 @@ END
   cat >/etc/cni/net.d/10-sandbox.conflist <<END
 {"cniVersion": "0.4.0", "name": "sandbox", "plugins": [
   {"type": "ptp", "ipMasq": true,
-   "ipam": {"type": "host-local", "subnet": "$pods", "dataDir": "/run/cni-ipam", "routes": [{"dst": "0.0.0.0/0"}]}},
+   "ipam": {"type": "host-local", "dataDir": "/run/cni-ipam",
+     "ranges": [[{"subnet": "$pods"}]{{if .DualStack}}, [{"subnet": "{{.PodPrefix6}}${ip##*.}::/64"}]{{end}}],
+     "routes": [{"dst": "0.0.0.0/0"}{{if .DualStack}}, {"dst": "::/0"}{{end}}]}},
   {"type": "portmap", "capabilities": {"portMappings": true}}]}
 END
 }

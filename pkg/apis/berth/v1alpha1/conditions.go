@@ -115,6 +115,8 @@ const (
 	ReasonKubeletSkew          = "KubeletSkew"
 	ReasonWaitingForNodes      = "WaitingForNodes"
 	ReasonInUse                = "InUse"
+	ReasonInvalidKey           = "InvalidKey"
+	ReasonWebhookUnavailable   = "WebhookUnavailable"
 	ReasonInvalidCA            = "InvalidCA"
 	ReasonDataLost             = "DataLost"
 	ReasonQuotaNearlyUsed      = "QuotaNearlyUsed"

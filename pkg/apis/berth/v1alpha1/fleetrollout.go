@@ -71,7 +71,9 @@ type FleetRolloutSpec struct {
 
 	// Soak is how long a tenant must stay healthy after its upgrade, if its wave sets no soak or it is in no wave. The default is 0s.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('0s')",message="must be a duration such as 10m"
 	Soak *metav1.Duration `json:"soak,omitempty"`
 
 	// MaxConcurrent is how many tenants may be updating or soaking at once: a number, or a percentage
@@ -83,7 +85,9 @@ type FleetRolloutSpec struct {
 
 	// ProgressDeadline is how long one tenant may take to reach the target, before it counts as failed. The default is 30m.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 30m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 30m"
 	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
 
 	// MaxFailures is how many tenants may fail before the rollout halts.
@@ -124,7 +128,9 @@ type Wave struct {
 
 	// Soak is how long a tenant must stay healthy at the target to count as done.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('0s')",message="must be a duration such as 10m"
 	Soak *metav1.Duration `json:"soak,omitempty"`
 }
 

@@ -145,7 +145,9 @@ type MaintenanceWindow struct {
 
 	// Duration is how long it stays open.
 	// +required
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1m')",message="must be a duration of at least 1m, such as 4h"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('1m')",message="must be a duration of at least 1m, such as 4h"
 	Duration metav1.Duration `json:"duration"`
 
 	// TimeZone is the schedule's, by its IANA name, such as Europe/Lisbon. The default is UTC.

@@ -187,6 +187,11 @@ type Machine struct {
 	// +optional
 	AgentVersion string `json:"agentVersion,omitempty"`
 
+	// CgroupDriver is the one that a tenant's kubelet.config must have to match the runtime: systemd or cgroupfs.
+	// It is empty if the kubelet here matches the runtime with either.
+	// +optional
+	CgroupDriver string `json:"cgroupDriver,omitempty"`
+
 	// ReplacesCredential is true if the agent can take a new credential. No other host passes from one tenant to another.
 	// +optional
 	ReplacesCredential bool `json:"replacesCredential,omitempty"`

@@ -82,7 +82,9 @@ type NodePoolSpec struct {
 
 	// ReplaceAfter is how long a host and its Node may both be unreachable before another takes their place. The default is 5m.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 5m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('0s')",message="must be a duration such as 5m"
 	ReplaceAfter *metav1.Duration `json:"replaceAfter,omitempty"`
 
 	// MaxLost is how many hosts may be lost at once and still be replaced: a number, or a percentage of
@@ -94,7 +96,9 @@ type NodePoolSpec struct {
 
 	// ReleaseTimeout is how long a reset may take, and also a drain when the pool or host is being deleted. The default is 10m.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s') && duration(self) <= duration('24h')",message="must be a duration of at most 24h, such as 10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('0s') && duration(self) <= duration('24h')",message="must be a duration of at most 24h, such as 10m"
 	ReleaseTimeout *metav1.Duration `json:"releaseTimeout,omitempty"`
 }
 

@@ -50,6 +50,33 @@ type OIDC struct {
 	GroupsPrefix string `json:"groupsPrefix,omitempty"`
 }
 
+// Authorization adds a way to decide on requests.
+type Authorization struct {
+	// Webhook is asked before RBAC, and may allow a request, deny it, or leave it to RBAC. It is not asked about the admin,
+	// anonymous requests, nodes, the control plane, or the service accounts of kube-system.
+	// +optional
+	Webhook *AuthorizationWebhook `json:"webhook,omitempty"`
+}
+
+// AuthorizationWebhook is a server that answers SubjectAccessReviews of authorization.k8s.io/v1.
+type AuthorizationWebhook struct {
+	// URL is the server's https URL. Like any webhook, it is dialled from the tenant's nodes while the tunnel is on.
+	// +required
+	// +kubebuilder:validation:MaxLength=512
+	URL string `json:"url"`
+
+	// CertificateAuthority verifies the server, in PEM. The default is the image's public roots.
+	// +optional
+	// +kubebuilder:validation:MaxLength=16384
+	CertificateAuthority string `json:"certificateAuthority,omitempty"`
+
+	// FailurePolicy says what becomes of a request when the server gives no answer in 3 seconds. Deny, the default, refuses it.
+	// NoOpinion leaves it to RBAC.
+	// +optional
+	// +kubebuilder:validation:Enum=Deny;NoOpinion
+	FailurePolicy string `json:"failurePolicy,omitempty"`
+}
+
 // Audit holds an audit.k8s.io/v1 Policy, or says where it is.
 // +kubebuilder:validation:XValidation:rule="!has(self.policy) || !has(self.policyConfigMapName)",message="set only one of policy and policyConfigMapName"
 type Audit struct {
@@ -62,4 +89,9 @@ type Audit struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=65536
 	Policy string `json:"policy,omitempty"`
+
+	// ToFile writes the log to /shared/audit.log for a sidecar to ship, and not to the standard output of the kube-apiserver
+	// container. The file is rotated at 50 MB, and two old ones are kept.
+	// +optional
+	ToFile bool `json:"toFile,omitempty"`
 }

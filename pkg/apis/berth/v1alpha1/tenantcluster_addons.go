@@ -1,6 +1,9 @@
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/runtime"
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // Kubelet sets the configuration that joining nodes read.
 type Kubelet struct {
@@ -51,6 +54,16 @@ func (s Switch) On() bool { return s.Enabled == nil || *s.Enabled }
 // CoreDNS configures the cluster DNS.
 type CoreDNS struct {
 	Switch `json:",inline"`
+	// Replicas is the number of pods. The default is 2.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	Replicas int32 `json:"replicas,omitempty"`
+
+	// Resources replaces the default requests, which are 50m and 70Mi.
+	// +optional
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+
 	// ExtraCorefile is added to the end of the Corefile: whole server blocks, such as one for another zone.
 	// +optional
 	// +kubebuilder:validation:MaxLength=16384
@@ -66,7 +79,7 @@ type KubeProxy struct {
 	Config *runtime.RawExtension `json:"config,omitempty"`
 }
 
-// ManifestSource names an object of the tenant's namespace, each of whose keys holds YAML or JSON documents.
+// ManifestSource names an object of the tenant's namespace, each of whose keys holds YAML or JSON documents, plain or gzipped.
 // +kubebuilder:validation:XValidation:rule="has(self.secretName) != has(self.configMapName)",message="set exactly one of secretName and configMapName"
 type ManifestSource struct {
 	// ConfigMapName names a ConfigMap.

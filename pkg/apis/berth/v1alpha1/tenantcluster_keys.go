@@ -33,6 +33,12 @@ type Certificates struct {
 	// +kubebuilder:validation:MaxLength=253
 	CASecretName string `json:"caSecretName,omitempty"`
 
+	// ServiceAccountKeySecretName names a Secret of this namespace with your own key for signing service account tokens: RSA or ECDSA in PEM,
+	// as sa.key, tls.key or its only entry. To move to another, put it there and raise rotation.serviceAccount.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	ServiceAccountKeySecretName string `json:"serviceAccountKeySecretName,omitempty"`
+
 	// ServiceAccountOverlap is how long tokens of the old key stay valid in a rotation, if the tenant has
 	// Nodes. The default is 25h, since a kubelet replaces each token within a day.
 	// +optional
@@ -176,4 +182,13 @@ type KeyRotation struct {
 	// Since is when the stage began.
 	// +optional
 	Since *metav1.Time `json:"since,omitempty"`
+}
+
+// Encryption says how Secrets are encrypted in the store.
+type Encryption struct {
+	// KMSSocket is the socket in /shared on which a sidecar serves the KMS v2 API, such as /shared/kms.sock. That plugin then
+	// guards each Secret that is written. It can be added to a new or hibernated tenant, and never removed.
+	// +optional
+	// +kubebuilder:validation:MaxLength=100
+	KMSSocket string `json:"kmsSocket,omitempty"`
 }

@@ -1,9 +1,6 @@
 package v1alpha1
 
-import (
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-)
+import "k8s.io/apimachinery/pkg/api/resource"
 
 // TenantClusterSpec describes a tenant. Only the version is required.
 type TenantClusterSpec struct {
@@ -48,7 +45,15 @@ type TenantClusterSpec struct {
 	// +optional
 	Authentication Authentication `json:"authentication,omitzero"`
 
-	// Audit turns on the audit log, which goes to the standard output of the kube-apiserver container.
+	// Authorization adds a way to decide on requests, beside RBAC.
+	// +optional
+	Authorization Authorization `json:"authorization,omitzero"`
+
+	// Encryption says how Secrets are encrypted in the store. By default Berth's own key for the tenant does that.
+	// +optional
+	Encryption Encryption `json:"encryption,omitzero"`
+
+	// Audit turns on the audit log.
 	// +optional
 	Audit Audit `json:"audit,omitzero"`
 
@@ -90,174 +95,6 @@ const (
 	DeletionPolicyRetain DeletionPolicy = "Retain"
 	DeletionPolicyPurge  DeletionPolicy = "Purge"
 )
-
-// ControlPlane shapes a tenant's control plane pods.
-type ControlPlane struct {
-	// Replicas is the number of pods, from 1 to 10. They spread over zones and nodes where they can.
-	// +optional
-	// +kubebuilder:default=1
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=10
-	Replicas *int32 `json:"replicas,omitempty"`
-
-	// APIServer configures the kube-apiserver container.
-	// +optional
-	APIServer Component `json:"apiServer,omitzero"`
-	// ControllerManager configures the kube-controller-manager container.
-	// +optional
-	ControllerManager Component `json:"controllerManager,omitzero"`
-	// Scheduler configures the kube-scheduler container.
-	// +optional
-	Scheduler Component `json:"scheduler,omitzero"`
-
-	// NodeSelector limits the pods to management nodes with these labels.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=32
-	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-	// Tolerations are the pods' tolerations.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=32
-	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
-	// Affinity is the pods' affinity.
-	// +optional
-	Affinity *corev1.Affinity `json:"affinity,omitempty"`
-	// PriorityClassName is the pods' priority class. The default is the chart's berth-control-plane.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	PriorityClassName string `json:"priorityClassName,omitempty"`
-	// ImagePullSecrets are Secrets of this namespace with which to pull the images.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=16
-	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-}
-
-// Component shapes one control plane container.
-type Component struct {
-	// ExtraArgs are flags that follow Berth's own. A flag may repeat. Flags that Berth owns are refused.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=64
-	ExtraArgs []Arg `json:"extraArgs,omitempty"`
-	// ExtraVolumes are Secrets and ConfigMaps of this namespace, mounted read-only.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=16
-	ExtraVolumes []Volume `json:"extraVolumes,omitempty"`
-	// Resources replaces the container's default requests and memory limit.
-	// +optional
-	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
-	// GCPercent is the program's GOGC: more spends memory to save CPU. Unset, Go's 100 applies.
-	// +optional
-	// +kubebuilder:validation:Minimum=10
-	// +kubebuilder:validation:Maximum=1000
-	GCPercent int32 `json:"gcPercent,omitempty"`
-}
-
-// Arg is one command-line flag.
-type Arg struct {
-	// Name is the flag's name, such as event-ttl. Leading dashes are optional.
-	// +required
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=128
-	Name string `json:"name"`
-	// Value is passed exactly as written. A boolean flag needs "true" or "false".
-	// +optional
-	// +kubebuilder:validation:MaxLength=4096
-	Value string `json:"value,omitempty"`
-}
-
-// Volume mounts one Secret or ConfigMap as a folder.
-// +kubebuilder:validation:XValidation:rule="has(self.secretName) != has(self.configMapName)",message="set exactly one of secretName and configMapName"
-type Volume struct {
-	// Name is only a note for the reader. Berth does not use it.
-	// +optional
-	// +kubebuilder:validation:MaxLength=63
-	Name string `json:"name,omitempty"`
-	// MountPath is the absolute path of the folder in the container.
-	// +required
-	// +kubebuilder:validation:MaxLength=256
-	MountPath string `json:"mountPath"`
-	// SecretName names a Secret of this namespace.
-	// +optional
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	SecretName string `json:"secretName,omitempty"`
-	// ConfigMapName names a ConfigMap of this namespace.
-	// +optional
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	ConfigMapName string `json:"configMapName,omitempty"`
-}
-
-// EndpointType is the type of the Service in front of a tenant's API servers.
-// +kubebuilder:validation:Enum=NodePort;LoadBalancer;ClusterIP
-type EndpointType string
-
-// The endpoint types.
-const (
-	EndpointNodePort     EndpointType = "NodePort"
-	EndpointLoadBalancer EndpointType = "LoadBalancer"
-	EndpointClusterIP    EndpointType = "ClusterIP"
-)
-
-// Endpoint says how clients reach a tenant's API server.
-type Endpoint struct {
-	// Type is the type of the Service.
-	// +optional
-	// +kubebuilder:default=NodePort
-	Type EndpointType `json:"type,omitempty"`
-	// Host is the DNS name or IP address that clients are given. The default is the load balancer's
-	// address, the Service's cluster IP, or for NodePort the chart's endpoint.host, else a node's
-	// address. After a change, the certificate keeps the old host until retiredHosts lists it.
-	// +optional
-	// +kubebuilder:validation:MaxLength=255
-	Host string `json:"host,omitempty"`
-	// Port is the port that clients are given. For NodePort the default is assigned once and kept.
-	// For the other types it is 6443.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=65535
-	Port int32 `json:"port,omitempty"`
-	// TunnelPort is the port to which nodes open the tunnel. For NodePort the default is assigned
-	// once and kept. For the other types it is 8132.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=65535
-	TunnelPort int32 `json:"tunnelPort,omitempty"`
-	// ExtraSANs are further DNS names and IP addresses for the API server's certificate.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:items:MaxLength=255
-	ExtraSANs []string `json:"extraSANs,omitempty"`
-	// RetiredHosts are entries of status.endpoint.previousHosts that the certificate should drop.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=16
-	// +kubebuilder:validation:items:MaxLength=255
-	RetiredHosts []string `json:"retiredHosts,omitempty"`
-	// TunnelAnnotations are put on the tunnel's Service, which has a load balancer of its own. The
-	// default is annotations; set this where those name one address or DNS record.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=64
-	TunnelAnnotations map[string]string `json:"tunnelAnnotations,omitempty"`
-	// Annotations are put on the Service.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=64
-	Annotations map[string]string `json:"annotations,omitempty"`
-	// LoadBalancerClass is the Service's load balancer class. Only for type LoadBalancer.
-	// +optional
-	// +kubebuilder:validation:MaxLength=253
-	LoadBalancerClass string `json:"loadBalancerClass,omitempty"`
-	// SourceRanges are the CIDRs that the load balancer admits. Only for type LoadBalancer.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=64
-	// +kubebuilder:validation:items:MaxLength=64
-	SourceRanges []string `json:"sourceRanges,omitempty"`
-}
 
 // Network holds a tenant's address ranges: IPv4, IPv6, or one of each.
 // +kubebuilder:validation:XValidation:rule="self.podCIDRs.all(p, self.serviceCIDRs.all(s, !isCIDR(p.trim()) || !isCIDR(s.trim()) || !(cidr(p.trim()).containsCIDR(s.trim()) || cidr(s.trim()).containsCIDR(p.trim()))))",message="podCIDRs and serviceCIDRs overlap; choose ranges that share no address"

@@ -248,6 +248,9 @@ type Components struct {
 	// KonnectivityAgent is the image of the tunnel's agent.
 	// +optional
 	KonnectivityAgent string `json:"konnectivityAgent,omitempty"`
+	// AssignedUserIDs is true if the pods name no user, since the management cluster assigns one.
+	// +optional
+	AssignedUserIDs bool `json:"assignedUserIDs,omitempty"`
 	// Refresh is the value of the annotation berth.dev/refresh-components that was last acted on.
 	// +optional
 	Refresh string `json:"refresh,omitempty"`

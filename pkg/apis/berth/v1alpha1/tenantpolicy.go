@@ -20,7 +20,7 @@ type TenantPolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec holds the rules. One that is left out allows everything.
+	// Spec holds the rules. One that is left out allows everything, except for sidecars and pod annotations.
 	// +required
 	Spec TenantPolicySpec `json:"spec"`
 
@@ -95,6 +95,32 @@ type TenantPolicySpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=255
 	AllowedOIDCHosts []string `json:"allowedOIDCHosts,omitempty"`
+
+	// AllowedSidecarImages are the images that sidecars may run. A final * matches any ending, as in registry.example.com/kms:*.
+	// Unless some policy of the namespace has this list, no sidecar is allowed.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=512
+	AllowedSidecarImages []string `json:"allowedSidecarImages,omitempty"`
+
+	// AllowedPodAnnotations are the keys that controlPlane.podAnnotations may have, written in the same way. Unless some
+	// policy of the namespace has this list, only the few that the field names are allowed.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=512
+	AllowedPodAnnotations []string `json:"allowedPodAnnotations,omitempty"`
+
+	// AllowedLabels are the keys that controlPlane.podLabels and endpoint.labels may have, written in the same way.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=512
+	AllowedLabels []string `json:"allowedLabels,omitempty"`
 
 	// Defaults fill in what a tenant's spec.controlPlane leaves out. A running tenant takes up a change of
 	// them with its next version, or when its components are refreshed.

@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -28,6 +29,31 @@ type Settings struct {
 	// Scheduler configures the kube-scheduler container.
 	// +optional
 	Scheduler v1alpha1.Component `json:"scheduler,omitzero"`
+
+	// PodLabels are put on the control plane's pods and the tunnel's. Keys of Berth and of Kubernetes itself are refused.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	PodLabels map[string]string `json:"podLabels,omitempty"`
+
+	// PodAnnotations are put on the same pods. Other programs act on annotations, so a TenantPolicy must allow each key, except
+	// prometheus.io/*, karpenter.sh/do-not-disrupt and cluster-autoscaler.kubernetes.io/safe-to-evict.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
+
+	// Sidecars run beside each API server. A TenantPolicy must allow their images.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Sidecars []v1alpha1.Sidecar `json:"sidecars,omitempty"`
+
+	// ShutdownDelay is how long an API server goes on serving after it is told to stop, so that whatever sends it connections
+	// can drop it first. It is at most 2m. The default is 30s for an endpoint of type LoadBalancer, and otherwise 4s.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+[ms])+$') && duration(self) <= duration('2m')",message="must be at most 2m, in minutes and seconds, such as 45s"
+	ShutdownDelay *metav1.Duration `json:"shutdownDelay,omitempty"`
 
 	// NodeSelector limits the pods to management nodes with these labels.
 	// +optional
@@ -66,6 +92,14 @@ type Settings struct {
 	// Authentication adds ways to log in, beside client certificates.
 	// +optional
 	Authentication v1alpha1.Authentication `json:"authentication,omitzero"`
+
+	// Authorization adds a way to decide on requests, beside RBAC.
+	// +optional
+	Authorization v1alpha1.Authorization `json:"authorization,omitzero"`
+
+	// Encryption says how Secrets are encrypted in the store.
+	// +optional
+	Encryption v1alpha1.Encryption `json:"encryption,omitzero"`
 
 	// Audit turns on the audit log.
 	// +optional

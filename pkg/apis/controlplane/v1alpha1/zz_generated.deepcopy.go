@@ -5,6 +5,7 @@
 package v1alpha1
 
 import (
+	berthv1alpha1 "berth.dev/berth/pkg/apis/berth/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -254,6 +255,32 @@ func (in *Settings) DeepCopyInto(out *Settings) {
 	in.APIServer.DeepCopyInto(&out.APIServer)
 	in.ControllerManager.DeepCopyInto(&out.ControllerManager)
 	in.Scheduler.DeepCopyInto(&out.Scheduler)
+	if in.PodLabels != nil {
+		in, out := &in.PodLabels, &out.PodLabels
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
+	if in.PodAnnotations != nil {
+		in, out := &in.PodAnnotations, &out.PodAnnotations
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
+	if in.Sidecars != nil {
+		in, out := &in.Sidecars, &out.Sidecars
+		*out = make([]berthv1alpha1.Sidecar, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
+	if in.ShutdownDelay != nil {
+		in, out := &in.ShutdownDelay, &out.ShutdownDelay
+		*out = new(v1.Duration)
+		**out = **in
+	}
 	if in.NodeSelector != nil {
 		in, out := &in.NodeSelector, &out.NodeSelector
 		*out = make(map[string]string, len(*in))
@@ -281,6 +308,8 @@ func (in *Settings) DeepCopyInto(out *Settings) {
 	in.Kubelet.DeepCopyInto(&out.Kubelet)
 	in.Addons.DeepCopyInto(&out.Addons)
 	in.Authentication.DeepCopyInto(&out.Authentication)
+	in.Authorization.DeepCopyInto(&out.Authorization)
+	out.Encryption = in.Encryption
 	out.Audit = in.Audit
 	in.Certificates.DeepCopyInto(&out.Certificates)
 	in.Backup.DeepCopyInto(&out.Backup)

@@ -61,7 +61,9 @@ type MachineSettings struct {
 
 	// ReleaseTimeout is how long a deletion waits for the host's reset. The default is 10m.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s') && duration(self) <= duration('24h')",message="must be a duration of at most 24h, such as 10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('0s') && duration(self) <= duration('24h')",message="must be a duration of at most 24h, such as 10m"
 	ReleaseTimeout *metav1.Duration `json:"releaseTimeout,omitempty"`
 }
 

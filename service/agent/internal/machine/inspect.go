@@ -40,8 +40,15 @@ func (m *Machine) Inspect(ctx context.Context) (facts v1alpha1.Machine, failed [
 	if m.read("/proc/sys/net/ipv4/ip_forward") != "1" {
 		fails("IPForward", "the machine does not route its pods' traffic; set the sysctl net.ipv4.ip_forward to 1, for good in /etc/sysctl.d")
 	}
-	if m.read("/proc/sys/net/bridge/bridge-nf-call-iptables") == "0" {
+	switch m.read("/proc/sys/net/bridge/bridge-nf-call-iptables") {
+	case "":
+		fails("BridgeNetfilter", "the module br_netfilter is not loaded, so Services would not work across a bridge; "+
+			"run modprobe br_netfilter, and name it in /etc/modules-load.d")
+	case "0":
 		fails("BridgeNetfilter", "Services would not work across a bridge; set the sysctl net.bridge.bridge-nf-call-iptables to 1")
+	}
+	if facts.CgroupDriver, err = m.cgroupDriver(ctx); err != nil {
+		fails("CgroupDriver", err.Error())
 	}
 	return facts, failed
 }

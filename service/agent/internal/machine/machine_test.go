@@ -102,3 +102,10 @@ func TestResetNetworkKeepsTheMachinesOwn(t *testing.T) {
 	}
 	testenv.Equal(t, "commands", []string{"ip link delete flannel.1", "iptables-save", "iptables-restore --wait\n" + own + "COMMIT"}, (*ran)[:3])
 }
+
+func TestInspectWantsTheBridgeModule(t *testing.T) {
+	m, _ := simulated(t, map[string]string{"/proc/sys/net/ipv4/ip_forward": "1\n"}, "")
+	_, failed := m.Inspect(t.Context())
+	last := failed[len(failed)-1]
+	testenv.Says(t, last.Name+": "+last.Message, "BridgeNetfilter: ", "modprobe br_netfilter")
+}

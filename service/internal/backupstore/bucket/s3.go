@@ -3,6 +3,7 @@ package bucket
 import (
 	"context"
 	"errors"
+	"github.com/aws/smithy-go/middleware"
 	"io"
 	"strings"
 	"time"
@@ -41,6 +42,7 @@ func connect(at address.Address, given credentials, key string, stall time.Durat
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return given.Credentials, nil }),
 		HTTPClient:  newTransport(given.roots, stall, guard),
 		Retryer:     retry.AddWithMaxBackoffDelay(retry.NewStandard(), time.Second),
+		APIOptions:  []func(*middleware.Stack) error{forAnyServer},
 		// Many compatible servers refuse the SDK's newer checksums, and a backup has its own.
 		RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
 		ResponseChecksumValidation: aws.ResponseChecksumValidationWhenRequired,

@@ -16,7 +16,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 
 	chain.Add(readiness.New(readiness.Config{Sources: sources, Buckets: c.Buckets}))
 	chain.Add(location.New(), nil)
-	chain.Add(upload.New(upload.Config{Sources: sources, Buckets: c.Buckets, Jobs: b.uploads, Pause: b.pause}))
+	chain.Add(upload.New(upload.Config{Sources: sources, Buckets: c.Buckets, Secrets: c.Secrets, Jobs: b.uploads, Pause: b.pause}))
 	chain.Add(cleanup.New(cleanup.Config{Buckets: c.Buckets, Jobs: b.erasures}))
 	return chain
 }

@@ -36,6 +36,7 @@ type Config struct {
 	Objects owned.Objects
 	Stores  etcd.Stores
 	Buckets bucket.Buckets
+	Secrets upload.Secrets
 	// Namespace is Berth's own, where the keyrings are.
 	Namespace string
 }

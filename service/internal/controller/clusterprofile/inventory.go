@@ -80,7 +80,7 @@ func (r reconciler) keep(ctx context.Context, name types.NamespacedName) error {
 	if record, err := r.records.Get(ctx, name); err != nil && chain.Classify(err).Class == chain.ClassTransient {
 		return err
 	} else if record != nil {
-		authority = keyring.TrustedCAs(record.Keys)
+		authority = keyring.RootCAs(record.Keys)
 	}
 	next := live.DeepCopy()
 	if describe(&next.Status, tenant, authority); equality.Semantic.DeepEqual(live, next) {

@@ -22,7 +22,7 @@ type Seeder = members.Seeder
 func resources(c Config, maintenance jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
 	chain.Add(usage.New(usage.Config{Records: tenantrecord.Records{Objects: c.Objects, Namespace: c.Namespace}}))
 	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
-	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Seeder}))
+	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Seeder, AssignedUserIDs: c.AssignedUserIDs}))
 	chain.Add(inspection.New(inspection.Config{Stores: c.Stores, Namespace: c.Namespace}))
 	chain.Add(health.New(health.Config{Stores: c.Stores}))
 	chain.Add(membership.New(membership.Config{Objects: c.Objects, Namespace: c.Namespace, Seeds: c.Seeder.Reference != ""}))

@@ -34,6 +34,8 @@ type Config struct {
 	// Image is etcd's.
 	Image  string
 	Seeder Seeder `config:"optional"`
+	// AssignedUserIDs says that the cluster gives each pod its user.
+	AssignedUserIDs bool `config:"optional"`
 }
 
 // Setup adds the controller to a manager.

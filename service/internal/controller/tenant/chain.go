@@ -44,7 +44,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases}))
 	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores}))
 	chain.Add(workload.New(workload.Config{Objects: objects}))
-	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost}))
+	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost, LoadBalancerOnNodes: c.LoadBalancerOnNodes}))
 	chain.Add(versionstep.New(versionstep.Config{Releases: c.Releases}))
 	chain.Add(clusterstatus.New())
 
@@ -55,7 +55,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(datastore.New(datastore.Config{Records: records, Stores: c.Stores}))
 	chain.Add(adoptpods.New())
 	chain.Add(certificates.New(certificates.Config{Objects: objects, Records: records}))
-	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges}))
+	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges, IPv4Only: c.IPv4Only}))
 	chain.Add(endpoint.New(endpoint.Config{Objects: objects}))
 	chain.Add(tunnel.New(tunnel.Config{Objects: objects}))
 	chain.Add(kubeconfig.New(kubeconfig.Config{Objects: objects, Probes: probes}))

@@ -37,14 +37,16 @@ type Config struct {
 	// ClusterAPI holds the kinds that Objects can read where Cluster API is installed.
 	ClusterAPI *optional.Kinds
 
-	Namespace     string
-	Components    v1alpha1.Components
-	Releases      []string       `config:"optional"`
-	DefaultHost   string         `config:"optional"`
-	BlockedRanges []netip.Prefix `config:"optional"`
-	GracePeriod   time.Duration  `config:"optional"`
-	FailedAfter   time.Duration
-	Workers       int
+	Namespace           string
+	Components          v1alpha1.Components
+	Releases            []string       `config:"optional"`
+	DefaultHost         string         `config:"optional"`
+	BlockedRanges       []netip.Prefix `config:"optional"`
+	IPv4Only            bool           `config:"optional"`
+	LoadBalancerOnNodes bool           `config:"optional"`
+	GracePeriod         time.Duration  `config:"optional"`
+	FailedAfter         time.Duration
+	Workers             int
 }
 
 // background is the work on tenants that goes on between passes.

@@ -51,17 +51,15 @@ func watchForeign(b *builder.Builder, tenants client.Reader, names *foreign.Name
 // needs also covers the accepted spec, by which a tenant runs while its spec is refused.
 func needs(t *v1alpha1.TenantCluster) (needed []string) {
 	for _, spec := range []*v1alpha1.TenantClusterSpec{&t.Spec, cmp.Or(tenantstate.Accepted(t), &t.Spec)} {
-		names := []string{spec.Certificates.CASecretName, spec.Audit.PolicyConfigMapName}
+		names := []string{spec.Certificates.CASecretName, spec.Certificates.ServiceAccountKeySecretName, spec.Audit.PolicyConfigMapName}
 		if destination := spec.Backup.Destination; destination != nil {
 			names = append(names, destination.EncryptionSecretName)
 		}
 		for _, source := range spec.Addons.Manifests {
 			names = append(names, source.SecretName, source.ConfigMapName)
 		}
-		for _, component := range validation.Components(&spec.ControlPlane) {
-			for _, volume := range component.ExtraVolumes {
-				names = append(names, volume.SecretName, volume.ConfigMapName)
-			}
+		for _, source := range validation.Sources(&spec.ControlPlane) {
+			names = append(names, source.SecretName, source.ConfigMapName)
 		}
 		for _, name := range names {
 			if name = strings.ToLower(strings.TrimSpace(name)); name != "" {

@@ -33,7 +33,9 @@ const (
 	OtherCA = "ca-other"
 	// CALinks are certificates by which each earlier CA vouches for the next.
 	CALinks = "ca-links.crt"
-	Admin   = "admin"
+	// CAIssuers lead from a CA of the user's up to its root. No client is ever accepted for their sake.
+	CAIssuers = "ca-issuers.crt"
+	Admin     = "admin"
 	// ClientCA signs kubeconfigs, so that they can be revoked while nodes keep the cluster CA.
 	ClientCA = "client-ca"
 	// NextClientCA is trusted already and has signed nothing, so a new kubeconfig works from the moment of a revocation.
@@ -73,6 +75,9 @@ func AddClientCA(keys pki.Bundle, name, id string, now time.Time) error {
 func TrustedCAs(keys pki.Bundle) []byte {
 	return slices.Concat(keys.Pair(CA).Cert, keys.Pair(OtherCA).Cert)
 }
+
+// RootCAs are what clients get to verify the tenant with. OpenSSL, unlike Go, needs a chain up to a root.
+func RootCAs(keys pki.Bundle) []byte { return slices.Concat(TrustedCAs(keys), keys[CAIssuers]) }
 
 // ClientCAs returns the certificates by which the API server knows its clients.
 func ClientCAs(keys pki.Bundle) []byte {
@@ -115,7 +120,7 @@ func (k Keyring) Kubeconfig(tenant types.NamespacedName, address v1alpha1.Endpoi
 	content, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server, CertificateAuthorityData: TrustedCAs(k.Keys)}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server, CertificateAuthorityData: RootCAs(k.Keys)}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: admin.Cert, ClientKeyData: admin.Key}},
 	})
 	return content, microerror.Mask(err)

@@ -65,6 +65,11 @@ func (b Bundle) AddSigningKey(name string) error {
 	return nil
 }
 
+// PutSigningKey stores a key as NAME.key and NAME.pub.
+func (b Bundle) PutSigningKey(name string, key SigningKey) {
+	b[name+".key"], b[name+".pub"] = key.Private, key.Public
+}
+
 // Remove drops the pair of a name.
 func (b Bundle) Remove(name string) {
 	delete(b, name+".crt")

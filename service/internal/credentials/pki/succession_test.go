@@ -2,6 +2,7 @@ package pki
 
 import (
 	"bytes"
+	"pgregory.net/rapid"
 	"slices"
 	"strings"
 	"testing"
@@ -47,13 +48,16 @@ func TestImportCA(t *testing.T) {
 		files Bundle
 		says  string
 	}{
-		"kubeadm's names":     {Bundle{"ca.crt": ca.Cert, "ca.key": ca.Key}, ""},
-		"with its issuer":     {Bundle{"tls.crt": slices.Concat(ca.Cert, other.Cert), "tls.key": ca.Key, "ca.crt": other.Cert}, ""},
-		"pasted on Windows":   {Bundle{"tls.crt": pasted(ca.Cert), "tls.key": pasted(ca.Key)}, ""},
-		"no key":              {Bundle{"ca.crt": ca.Cert}, "needs the entries"},
-		"another's key":       {Bundle{"tls.crt": ca.Cert, "tls.key": other.Key}, "does not match"},
-		"a leaf":              {Bundle{"tls.crt": leaf.Cert, "tls.key": leaf.Key}, "not a CA"},
-		"valid from tomorrow": {Bundle{"tls.crt": future.Cert, "tls.key": future.Key}, "not valid before"},
+		"kubeadm's names":       {Bundle{"ca.crt": ca.Cert, "ca.key": ca.Key}, ""},
+		"with its issuer":       {Bundle{"tls.crt": slices.Concat(ca.Cert, other.Cert), "tls.key": ca.Key, "ca.crt": other.Cert}, ""},
+		"pasted on Windows":     {Bundle{"tls.crt": pasted(ca.Cert), "tls.key": pasted(ca.Key)}, ""},
+		"with its issuer first": {Bundle{"tls.crt": slices.Concat(other.Cert, ca.Cert), "tls.key": ca.Key}, ""},
+		"an encrypted key":      {Bundle{"tls.crt": ca.Cert, "tls.key": encode("ENCRYPTED PRIVATE KEY", []byte("x"))}, "tls.key is encrypted"},
+		"the two swapped":       {Bundle{"tls.crt": ca.Key, "tls.key": ca.Cert}, "tls.key holds no private key"},
+		"no key":                {Bundle{"ca.crt": ca.Cert}, "needs the entries"},
+		"another's key":         {Bundle{"tls.crt": ca.Cert, "tls.key": other.Key}, "does not match"},
+		"a leaf":                {Bundle{"tls.crt": leaf.Cert, "tls.key": leaf.Key}, "not a CA"},
+		"valid from tomorrow":   {Bundle{"tls.crt": future.Cert, "tls.key": future.Key}, "not valid before"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, pair, err := ImportCA(c.files, start)
@@ -66,4 +70,22 @@ func TestImportCA(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestIssuersLeadUpToTheRoot(t *testing.T) {
+	root, stranger := must(NewCA("root", start)), must(NewCA("root", start))
+	below := func(issuer Pair, name string) Pair {
+		pair := must(NewCA(name, start))
+		pair.Cert = must(must(ParseCA(issuer, start)).Vouch(must(ParseCA(pair, start)), nil))
+		return pair
+	}
+	middle := below(root, "middle")
+	own := below(middle, "own")
+	want := Bundle{"a.crt": root.Cert, "b.crt": middle.Cert}.Trusted("a", "b")
+	rapid.Check(t, func(t *rapid.T) {
+		pool := slices.Concat(rapid.Permutation([][]byte{root.Cert, root.Cert, middle.Cert, own.Cert, stranger.Cert}).Draw(t, "pool")...)
+		if diff := cmp.Diff(want, Issuers(pool, own, Pair{})) + cmp.Diff([]byte(nil), Issuers(pool, root)); diff != "" {
+			t.Fatal(diff)
+		}
+	})
 }

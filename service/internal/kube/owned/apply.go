@@ -17,8 +17,11 @@ import (
 	"berth.dev/berth/service/internal/kube/naming"
 )
 
-// annotationsAnnotation lists the annotations that Berth set, to tell them from other controllers'.
-const annotationsAnnotation = "berth.dev/annotations"
+// These list the annotations that Berth set, and the labels that a user may take back, to tell them from other controllers'.
+const (
+	annotationsAnnotation = "berth.dev/annotations"
+	labelsAnnotation      = "berth.dev/labels"
+)
 
 // Apply creates desired, or puts the live object back to it, and writes nothing
 // if they agree. Labels, annotations and finalizers that others added stay.
@@ -38,8 +41,14 @@ func ApplyPinned[T client.Object](ctx context.Context, objects Objects, owner Ow
 		next.SetOwnerReferences([]metav1.OwnerReference{*owner.Reference})
 	}
 	digest := naming.Digest(26, next)
-	if own := desired.GetAnnotations(); len(own) > 0 {
-		next.SetAnnotations(labels.Merge(own, labels.Set{annotationsAnnotation: strings.Join(slices.Sorted(maps.Keys(own)), ",")}))
+	chosen := maps.Clone(desired.GetLabels())
+	maps.DeleteFunc(chosen, func(name, _ string) bool {
+		return name == ComponentLabel || name == ManagedByLabel || strings.HasPrefix(name, "berth.dev/")
+	})
+	for list, own := range map[string]map[string]string{annotationsAnnotation: desired.GetAnnotations(), labelsAnnotation: chosen} {
+		if len(own) > 0 {
+			next.SetAnnotations(labels.Merge(next.GetAnnotations(), labels.Set{list: strings.Join(slices.Sorted(maps.Keys(own)), ",")}))
+		}
 	}
 	applied, err := apply.Object(ctx, managed[T]{objects, owner, empty(desired), adjust}, next, digest, pin)
 	live, _ := applied.(T)
@@ -84,13 +93,14 @@ func (m managed[T]) Write(ctx context.Context, next, live client.Object) (client
 }
 
 func keepMetadata(owner Owner, next, live client.Object) {
-	foreign := maps.Clone(live.GetAnnotations())
-	for name := range strings.SplitSeq(foreign[annotationsAnnotation], ",") {
-		delete(foreign, name)
+	foreign := func(all map[string]string, list string) map[string]string {
+		own := append(strings.Split(live.GetAnnotations()[list], ","), annotationsAnnotation, labelsAnnotation)
+		all = maps.Clone(all)
+		maps.DeleteFunc(all, func(name, _ string) bool { return slices.Contains(own, name) })
+		return all
 	}
-	delete(foreign, annotationsAnnotation)
-	next.SetAnnotations(labels.Merge(foreign, next.GetAnnotations()))
-	next.SetLabels(labels.Merge(live.GetLabels(), next.GetLabels()))
+	next.SetAnnotations(labels.Merge(foreign(live.GetAnnotations(), annotationsAnnotation), next.GetAnnotations()))
+	next.SetLabels(labels.Merge(foreign(live.GetLabels(), labelsAnnotation), next.GetLabels()))
 	if owner.Reference == nil || owner.Controls(live) {
 		next.SetOwnerReferences(live.GetOwnerReferences())
 	}

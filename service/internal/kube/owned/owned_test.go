@@ -190,3 +190,17 @@ func TestRefusedWritesGetAClass(t *testing.T) {
 		t.Errorf("a conflict is hidden from the runner: %v", err)
 	}
 }
+
+func TestLabelThatIsTakenBackGoes(t *testing.T) {
+	labelled := desired()
+	labelled.Labels = texts{"team": "blue"}
+	live := mark(owner, labelled)
+	live.Labels["theirs"] = "stays"
+	ctx, objects := simulate(t, live)
+	must(t, Apply(ctx, objects, owner, desired()))
+	after := &service{}
+	must(t, objects.Client.Get(ctx, client.ObjectKeyFromObject(live), after))
+	if diff := cmp.Diff(owner.Labels(texts{"theirs": "stays"}), after.Labels); diff != "" {
+		t.Error(diff)
+	}
+}

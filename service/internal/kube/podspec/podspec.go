@@ -2,15 +2,12 @@
 package podspec
 
 import (
-	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-
-	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
 const unprivilegedUser int64 = 65532
@@ -49,6 +46,11 @@ func Restricted(selector map[string]string) corev1.PodSpec {
 		})
 	}
 	return pod
+}
+
+// LeaveUserOpen takes the IDs out of a [Restricted] pod, for a cluster that assigns its own and refuses any other, as OpenShift does.
+func LeaveUserOpen(pod *corev1.PodSpec) {
+	pod.SecurityContext.RunAsUser, pod.SecurityContext.RunAsGroup, pod.SecurityContext.FSGroup = nil, nil, nil
 }
 
 // Container returns a container for a [Restricted] pod.
@@ -91,14 +93,6 @@ func Probe(scheme corev1.URIScheme, port int32, path string, period, failures in
 		FailureThreshold: failures,
 		TimeoutSeconds:   5,
 	}
-}
-
-// Placed returns a [Restricted] pod that is scheduled as a tenant's spec says.
-func Placed(selector map[string]string, plane v1alpha1.ControlPlane) corev1.PodSpec {
-	pod := Restricted(selector)
-	pod.NodeSelector, pod.Tolerations, pod.Affinity = plane.NodeSelector, plane.Tolerations, plane.Affinity
-	pod.PriorityClassName, pod.ImagePullSecrets = cmp.Or(plane.PriorityClassName, ControlPlanePriorityClass), plane.ImagePullSecrets
-	return pod
 }
 
 // Requests returns a container's requests.

@@ -16,6 +16,8 @@ type Data struct {
 	Network v1alpha1.Network `json:"network"`
 	// Version is the highest Kubernetes version that has run on the data.
 	Version string `json:"version,omitempty"`
+	// KMS is true once a plugin may have encrypted a Secret.
+	KMS bool `json:"kms,omitempty"`
 }
 
 // Placement is the place as a status shows it.

@@ -59,7 +59,7 @@ func NodeMissing(claim *v1alpha1.HostClaim, now time.Time) (again time.Duration)
 }
 
 // Census says what has become of hosts, none of which a tenant could claim, and counts those that will soon be free.
-func Census(hosts []*v1alpha1.Host, tenantID string) (text string, coming int) {
+func Census(hosts []*v1alpha1.Host, tenantID, driver string) (text string, coming int) {
 	states := map[string][]string{}
 	for _, host := range hosts {
 		state := strings.ToLower(string(cmp.Or(host.Status.Phase, v1alpha1.HostEnrolling)))
@@ -69,6 +69,9 @@ func Census(hosts []*v1alpha1.Host, tenantID string) (text string, coming int) {
 		case tenantstate.Annotated(host):
 			state = "paused"
 		case !Reachable(host) || host.Status.Quarantine != nil:
+		case claim == nil && !Suits(host, driver):
+			state = fmt.Sprintf("with a runtime whose cgroup driver is %s where the tenant's kubelets have %s, until containerd's SystemdCgroup or "+
+				"spec.kubelet.config.cgroupDriver is changed", host.Status.Machine.CgroupDriver, driver)
 		case claim == nil && host.Status.Agent.Detached:
 			state = "still running the node of an earlier Host"
 		case (claim == nil || claim.Step.Resets()) && reservedForAnother(host, tenantID):

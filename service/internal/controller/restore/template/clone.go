@@ -41,6 +41,6 @@ func detach(spec *v1alpha1.TenantClusterSpec) {
 	}
 	// New keys need no rotation.
 	spec.Certificates.CASecretName, spec.Certificates.Rotation = "", v1alpha1.Rotation{}
-	spec.Authentication.ServiceAccountIssuer = ""
+	spec.Authentication.ServiceAccountIssuer, spec.Certificates.ServiceAccountKeySecretName = "", ""
 	spec.Backup.Schedule = ""
 }

@@ -25,7 +25,7 @@ import (
 type Context struct {
 	*chain.Pass[*v1alpha1.TenantCluster]
 
-	// Spec is the spec to act on: normalised, and the last valid one. Filled by acceptspec.
+	// Spec is the spec to act on: normalised, and the last valid one. Filled by acceptspec; address may add ports.
 	Spec *v1alpha1.TenantClusterSpec
 	// Record is nil while the tenant has no keys. Filled by readkeys, or by certificates when it makes them.
 	Record *tenantrecord.Record
@@ -57,6 +57,8 @@ type Context struct {
 	FilesDigest string
 	// NewCA is the user's next CA, if a rotation to it has been asked for. Filled by certificates.
 	NewCA *pki.Pair
+	// NewSigningKey is likewise the user's next key for service account tokens.
+	NewSigningKey *pki.SigningKey
 	// Template stands for the pods that Spec asks for, once their Deployment is applied. Filled by serverpods.
 	Template string
 	// PodsReady is true when the control plane has the ready pods that it needs to serve. Filled by serverpods.

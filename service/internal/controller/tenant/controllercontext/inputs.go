@@ -6,6 +6,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/kube/apply"
 )
 
@@ -55,6 +56,7 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 	both = map[string]any{"spec": spec, "hosts": key.Hosts(c.Object, c.WantedHost)}
 	plane = map[string]any{
 		"asked": c.Spec.Certificates.Rotation, "size": key.SizedQuota(c.Spec.DataStore), "version": status.StepVersion, "data": status.DataStore,
+		"shutdown": key.ShutdownDelay(c.Spec),
 	}
 	if c.Service != nil {
 		both["service"] = key.Address(status.Endpoint.ClusterIP, key.ServicePort(c.Service))
@@ -68,10 +70,12 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 	rotation := c.Record.Rotation
 	both["trust"] = []v1alpha1.KeyRotation{rotation.CA, rotation.Tunnel, rotation.ServiceAccount}
 	plane["rotation"] = []v1alpha1.KeyRotation{rotation.Encryption, rotation.FrontProxy, rotation.StoreUser, rotation.Kubeconfigs}
+	// An input that comes and goes needs a name that is always there.
+	plane["issuers"] = c.Record.Keys[keyring.CAIssuers]
 	plane["kubelets"] = c.Record.Keyring().VerifiesKubelets()
 	for file, content := range c.Record.Keys {
 		switch name, ending, _ := strings.Cut(file, "."); {
-		case ending != "crt" && ending != "pub", name == key.Admin, name == key.Operator:
+		case ending != "crt" && ending != "pub", file == keyring.CAIssuers, name == key.Admin, name == key.Operator:
 			// A key changes with its public half, and no pod mounts the admin's or the operator's.
 		case name == key.CA || name == key.OtherCA || strings.HasPrefix(name, "tunnel-"):
 			both[file] = content

@@ -72,6 +72,9 @@ func (s Service) desired(cc *controllercontext.Context) *corev1.Service {
 		LoadBalancerSourceRanges: spec.SourceRanges,
 		PublishNotReadyAddresses: s.Unready,
 	}}
+	if desired.Labels = spec.Labels; spec.Type != v1alpha1.EndpointClusterIP {
+		desired.Spec.ExternalTrafficPolicy = spec.ExternalTrafficPolicy
+	}
 	if spec.LoadBalancerClass != "" {
 		desired.Spec.LoadBalancerClass = &spec.LoadBalancerClass
 	}

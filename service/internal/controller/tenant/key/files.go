@@ -52,6 +52,8 @@ const (
 const (
 	// SignerFile holds just the CA that signs, where ca.crt holds all that are trusted.
 	SignerFile = "signer.crt"
+	// RootCAsFile holds what pods are given to verify the API server with.
+	RootCAsFile = "root-cas.crt"
 	// ClientCAsFile holds the cluster's CAs and the client CAs.
 	ClientCAsFile        = "client-cas.crt"
 	EtcdCAFile           = "etcd-ca.crt"
@@ -80,7 +82,8 @@ func APIServerFiles() []string {
 
 // ControllerManagerFiles are the files that kube-controller-manager may read.
 func ControllerManagerFiles() []string {
-	return append(pairs(CA, ControllerManager), SignerFile, ServiceAccount+".key", KubeconfigFile(ControllerManager), ClientCA+".crt", ClientCA+".key")
+	return append(pairs(CA, ControllerManager),
+		SignerFile, RootCAsFile, ServiceAccount+".key", KubeconfigFile(ControllerManager), ClientCA+".crt", ClientCA+".key")
 }
 
 // SchedulerFiles are the files that kube-scheduler may read.

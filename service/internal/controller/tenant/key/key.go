@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -73,6 +74,18 @@ func Replicas(spec *v1alpha1.TenantClusterSpec) int32 {
 		return 1
 	}
 	return *spec.ControlPlane.Replicas
+}
+
+// ShutdownDelay is how long an API server serves on when it is told to stop. A load balancer that targets pods is slower to drop one than kube-proxy.
+func ShutdownDelay(spec *v1alpha1.TenantClusterSpec) time.Duration {
+	switch {
+	case spec.ControlPlane.ShutdownDelay != nil:
+		return spec.ControlPlane.ShutdownDelay.Duration
+	case spec.Endpoint.Type == v1alpha1.EndpointLoadBalancer:
+		return 30 * time.Second
+	default:
+		return 4 * time.Second
+	}
 }
 
 // NeedsDisruptionBudget is false for one replica, which must never block a drain.

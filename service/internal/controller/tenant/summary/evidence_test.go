@@ -116,3 +116,14 @@ func TestTenantThatCannotWriteIsNotReady(t *testing.T) {
 		testenv.Equal(t, conditionType, "Degraded, False "+reason+", False Reconciled", outline(summarize(w)))
 	}
 }
+
+func TestManifestThatWaitsForAWebhook(t *testing.T) {
+	for reason, want := range map[string]string{v1alpha1.ReasonNoNodes: settled,
+		v1alpha1.ReasonWebhookUnavailable: "Degraded, True Provisioned, False Reconciled"} {
+		w := tt.NewWorld(t)
+		w.Running()
+		rolledOut(w)
+		w.Set(v1alpha1.ConditionAddonsReady, "False", reason)
+		testenv.Equal(t, reason, want, outline(summarize(w)))
+	}
+}

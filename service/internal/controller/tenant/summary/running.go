@@ -69,7 +69,7 @@ func trouble(tenant *v1alpha1.TenantCluster) controlloop.Cause {
 		} else if conditionType == v1alpha1.ConditionControllersActive && handingOver(tenant) {
 			continue
 		}
-		if c := tenantstate.Condition(tenant, conditionType); c.Reason != "" && c.Status != healthy {
+		if c := tenantstate.Condition(tenant, conditionType); c.Reason != "" && c.Reason != v1alpha1.ReasonNoNodes && c.Status != healthy {
 			return controlloop.Cause{Reason: c.Reason, Message: c.Message}
 		}
 	}

@@ -49,7 +49,7 @@ func waking(cc *controllercontext.Context, stall controlloop.Cause) (verdict, bo
 	if slices.ContainsFunc(open, func(c metav1.Condition) bool {
 		checked := c.Reason != chain.ReasonPaused
 		return checked && (c.Type == v1alpha1.ConditionDataStoreReady || c.Type == v1alpha1.ConditionCertificatesReady) ||
-			c.Reason == v1alpha1.ReasonApplyFailed || c.Reason == v1alpha1.ReasonControllersInactive
+			c.Reason == v1alpha1.ReasonApplyFailed || c.Reason == v1alpha1.ReasonWebhookUnavailable || c.Reason == v1alpha1.ReasonControllersInactive
 	}) {
 		return verdict{}, false
 	}

@@ -98,7 +98,9 @@ func observe(cc *controllercontext.Context, stall controlloop.Cause) lifecycle.O
 		// Retained data starts at its own version, and is updated from there.
 		seen.Target, seen.Running = cmp.Or(cc.Object.Status.StepVersion, cc.Spec.Version), uniformVersion(cc)
 		// A user's bad manifest does not keep the tenant from being used, or from being fixed.
-		open := slices.DeleteFunc(unmet(cc, steps...), func(c metav1.Condition) bool { return c.Reason == v1alpha1.ReasonManifestFailed })
+		open := slices.DeleteFunc(unmet(cc, steps...), func(c metav1.Condition) bool {
+			return c.Reason == v1alpha1.ReasonManifestFailed || c.Reason == v1alpha1.ReasonWebhookUnavailable
+		})
 		seen.Started = cc.RolledOut && cc.Connected && len(open) == 0 && nodesKnown(cc)
 	}
 	return seen
@@ -121,11 +123,11 @@ func terminating(cc *controllercontext.Context) verdict {
 	return verdict{phase: v1alpha1.TenantTerminating, ready: metav1.ConditionFalse, reason: work.Reason, message: message, work: work}
 }
 
-// unmet returns those of the conditions that are not True, in order.
+// unmet returns those of the conditions that are not True, in order. A step that waits for a first node has done all it can: none joins before Ready.
 func unmet(cc *controllercontext.Context, conditionTypes ...string) []metav1.Condition {
 	var found []metav1.Condition
 	for _, conditionType := range conditionTypes {
-		if !cc.Holds(conditionType) {
+		if !cc.Holds(conditionType) && cc.Condition(conditionType).Reason != v1alpha1.ReasonNoNodes {
 			found = append(found, cc.Condition(conditionType))
 		}
 	}

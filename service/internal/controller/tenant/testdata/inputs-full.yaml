@@ -12,6 +12,7 @@
 - front-proxy-ca.crt=iuv3omih
 - front-proxy-client.crt=v3nhpsd2
 - hosts=g4n3yokr
+- issuers=dwh4ntvr
 - kubeProxy=oqajkwyv
 - kubelets=dqupf2yj
 - network=jcfblnyq
@@ -19,6 +20,7 @@
 - sa.pub=xinehfmu
 - scheduler.crt=vq5qzutl
 - service=3apu4uzw
+- shutdown=c4ty74tx
 - size=usbqzzhz
 - spec=s2cyxcws
 - trust=s6ett7tk

@@ -12,6 +12,7 @@
 - front-proxy-ca.crt=iuv3omih
 - front-proxy-client.crt=v3nhpsd2
 - hosts=fs6knf5c
+- issuers=dwh4ntvr
 - kubeProxy=cuf4pbtd
 - kubelets=dqupf2yj
 - network=5qsevr7f
@@ -19,6 +20,7 @@
 - sa.pub=xinehfmu
 - scheduler.crt=vq5qzutl
 - service=3apu4uzw
+- shutdown=7ga2n55a
 - size=usbqzzhz
 - spec=sfoz5fbz
 - trust=s6ett7tk

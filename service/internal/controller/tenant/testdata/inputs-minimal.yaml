@@ -12,6 +12,7 @@
 - front-proxy-ca.crt=iuv3omih
 - front-proxy-client.crt=v3nhpsd2
 - hosts=g4n3yokr
+- issuers=dwh4ntvr
 - kubeProxy=eer6k2ak
 - kubelets=dqupf2yj
 - network=xxqf45b6
@@ -19,6 +20,7 @@
 - sa.pub=xinehfmu
 - scheduler.crt=vq5qzutl
 - service=3apu4uzw
+- shutdown=7ga2n55a
 - size=usbqzzhz
 - spec=spykimu7
 - trust=s6ett7tk

@@ -26,12 +26,18 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	authentication := &spec.Authentication
 	issuers := sets.New[string]()
 	if authentication.ServiceAccountIssuer = strings.TrimSpace(authentication.ServiceAccountIssuer); authentication.ServiceAccountIssuer != "" {
-		acceptIssuer(specPath.Child("authentication", "serviceAccountIssuer"), authentication.ServiceAccountIssuer, issuers, found)
+		acceptURL(specPath.Child("authentication", "serviceAccountIssuer"), authentication.ServiceAccountIssuer, issuers, found)
 	}
 	// The API server always accepts the tenant's own issuer too.
 	issuers.Insert("https://kubernetes.default.svc." + spec.Network.DNSDomain)
 	for i := range authentication.OIDC {
 		acceptOIDC(specPath.Child("authentication", "oidc").Index(i), &authentication.OIDC[i], issuers, found)
+	}
+	webhook := spec.Authorization.Webhook
+	if at := specPath.Child("authorization", "webhook"); webhook != nil {
+		webhook.URL = strings.TrimSpace(webhook.URL)
+		acceptURL(at.Child("url"), webhook.URL, sets.New[string](), found)
+		acceptAuthority(at, &webhook.CertificateAuthority, found)
 	}
 	if spec.Audit.Policy = plainText(spec.Audit.Policy); spec.Audit.Policy != "" {
 		if err := checkPolicy(spec.Audit.Policy); err != nil {
@@ -45,11 +51,13 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 			found.add(at, "--%s cannot be used beside spec.authentication.oidc; remove one of them", arg.Name)
 		} else if spec.Audit.Policy != "" && arg.Name == "audit-policy-file" {
 			found.add(at, "--%s cannot be used beside spec.audit; remove one of them", arg.Name)
+		} else if webhook != nil && strings.HasPrefix(arg.Name, "authorization-webhook-") {
+			found.add(at, "--%s cannot be used beside spec.authorization.webhook; remove one of them", arg.Name)
 		}
 	}
 }
 
-func acceptIssuer(at *field.Path, text string, seen sets.Set[string], found *problems) {
+func acceptURL(at *field.Path, text string, seen sets.Set[string], found *problems) {
 	if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(text, "?#") {
 		found.add(at, "must be an https URL with no user, query or fragment, such as https://id.example.com")
 	} else if seen.Has(text) {
@@ -60,7 +68,7 @@ func acceptIssuer(at *field.Path, text string, seen sets.Set[string], found *pro
 
 func acceptOIDC(at *field.Path, provider *v1alpha1.OIDC, issuers sets.Set[string], found *problems) {
 	provider.IssuerURL = strings.TrimSpace(provider.IssuerURL)
-	acceptIssuer(at.Child("issuerURL"), provider.IssuerURL, issuers, found)
+	acceptURL(at.Child("issuerURL"), provider.IssuerURL, issuers, found)
 
 	for i, audience := range provider.Audiences {
 		provider.Audiences[i] = strings.TrimSpace(audience)
@@ -69,9 +77,13 @@ func acceptOIDC(at *field.Path, provider *v1alpha1.OIDC, issuers sets.Set[string
 		found.add(at.Child("audiences"), "is empty; give the client ID")
 	}
 	provider.UsernameClaim, provider.GroupsClaim = cmp.Or(strings.TrimSpace(provider.UsernameClaim), "sub"), strings.TrimSpace(provider.GroupsClaim)
-	if provider.CertificateAuthority = plainText(provider.CertificateAuthority); provider.CertificateAuthority != "" {
-		if _, err := cert.ParseCertsPEM([]byte(provider.CertificateAuthority)); err != nil || strings.Contains(provider.CertificateAuthority, "PRIVATE KEY") {
-			found.add(at.Child("certificateAuthority"), "must hold certificates in PEM, and no key; paste the CA's text, not base64 of it")
+	acceptAuthority(at, &provider.CertificateAuthority, found)
+}
+
+func acceptAuthority(parent *field.Path, text *string, found *problems) {
+	if *text = plainText(*text); *text != "" {
+		if _, err := cert.ParseCertsPEM([]byte(*text)); err != nil || strings.Contains(*text, "PRIVATE KEY") {
+			found.add(parent.Child("certificateAuthority"), "must hold certificates in PEM, and no key; paste the CA's text, not base64 of it")
 		}
 	}
 }

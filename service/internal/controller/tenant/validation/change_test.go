@@ -22,6 +22,11 @@ func TestChange(t *testing.T) {
 		"earlier patch":        {past: ran, edit: version("v1.34.0")},
 		"naming its own store": {past: ran, edit: store("default")},
 
+		"a plugin for a stopped tenant": {past: ran, edit: socket("/shared/a")},
+		"a plugin on another socket":    {past: Past{KMS: true, Serving: true}, edit: socket("/shared/b")},
+
+		"a plugin while it serves":   {Past{Serving: true}, socket("/shared/a"), "spec.encryption.kmsSocket", "hibernate the tenant"},
+		"no more plugin":             {Past{KMS: true}, socket(""), "spec.encryption.kmsSocket", "put it back"},
 		"another store":              {ran, store("fast"), "spec.dataStore.name", "set it back to default"},
 		"other ranges":               {ran, pods("10.1.0.0/16"), "spec.network", "podCIDRs 10.244.0.0/16"},
 		"another domain":             {ran, domain("example"), "spec.network", "apply it with those values"},

@@ -15,15 +15,17 @@ import (
 
 var flagName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 
+var planePath = specPath.Child("controlPlane")
+
 // reservedPaths hold the programs, their keys, or what the runtime mounts.
 var reservedPaths = []string{key.FilesDir, key.ConfigDir, "/usr/local/bin", "/go-runner", "/dev", "/proc", "/sys"}
 
 // Components returns each container's settings under its field's path.
 func Components(plane *v1alpha1.ControlPlane) []NamedComponent {
 	return []NamedComponent{
-		{specPath.Child("controlPlane", "apiServer"), &plane.APIServer, apiServerFlags},
-		{specPath.Child("controlPlane", "controllerManager"), &plane.ControllerManager, controllerManagerFlags},
-		{specPath.Child("controlPlane", "scheduler"), &plane.Scheduler, schedulerFlags},
+		{planePath.Child("apiServer"), &plane.APIServer, apiServerFlags},
+		{planePath.Child("controllerManager"), &plane.ControllerManager, controllerManagerFlags},
+		{planePath.Child("scheduler"), &plane.Scheduler, schedulerFlags},
 	}
 }
 
@@ -38,8 +40,11 @@ type NamedComponent struct {
 func acceptControlPlane(plane *v1alpha1.ControlPlane, found *problems) {
 	for _, component := range Components(plane) {
 		acceptArgs(component, found)
-		acceptVolumes(component, found)
+		acceptVolumes(component.Path, component.ExtraVolumes, reservedPaths, found)
 	}
+	acceptSidecars(plane, found)
+	acceptLabels(planePath.Child("podLabels"), plane.PodLabels, found)
+	acceptPodAnnotations(plane.PodAnnotations, found)
 }
 
 func acceptArgs(component NamedComponent, found *problems) {
@@ -58,10 +63,10 @@ func acceptArgs(component NamedComponent, found *problems) {
 	}
 }
 
-func acceptVolumes(component NamedComponent, found *problems) {
-	taken := slices.Clone(reservedPaths)
-	for i := range component.ExtraVolumes {
-		volume, at := &component.ExtraVolumes[i], component.Path.Child("extraVolumes").Index(i)
+func acceptVolumes(parent *field.Path, volumes []v1alpha1.Volume, reserved []string, found *problems) {
+	taken := slices.Clone(reserved)
+	for i := range volumes {
+		volume, at := &volumes[i], parent.Child("extraVolumes").Index(i)
 		acceptSource(at, &volume.SecretName, &volume.ConfigMapName, found)
 		volume.MountPath = path.Clean(strings.TrimSpace(volume.MountPath))
 		clash := slices.IndexFunc(taken, func(other string) bool { return within(other, volume.MountPath) || within(volume.MountPath, other) })

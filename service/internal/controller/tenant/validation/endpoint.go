@@ -1,12 +1,10 @@
 package validation
 
 import (
-	"maps"
 	"net/netip"
-	"slices"
 	"strings"
 
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -60,19 +58,14 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 	if endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Port != 0 && endpoint.Port == endpoint.TunnelPort {
 		found.add(specPath.Child("endpoint", "tunnelPort"), "is the same as port; choose another")
 	}
+	reachesPods := endpoint.Type == v1alpha1.EndpointLoadBalancer || endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Host != ""
+	if endpoint.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal && !reachesPods {
+		found.add(specPath.Child("endpoint", "externalTrafficPolicy"),
+			"with Local, only the nodes that run the pods answer; use type LoadBalancer, or type NodePort with a host that leads to those nodes")
+	}
+	acceptLabels(specPath.Child("endpoint", "labels"), endpoint.Labels, found)
 	acceptAnnotations(specPath.Child("endpoint", "annotations"), endpoint.Annotations, found)
 	acceptAnnotations(specPath.Child("endpoint", "tunnelAnnotations"), endpoint.TunnelAnnotations, found)
-}
-
-func acceptAnnotations(at *field.Path, annotations map[string]string, found *problems) {
-	for _, name := range slices.Sorted(maps.Keys(annotations)) {
-		if len(validation.IsQualifiedName(strings.ToLower(name))) > 0 || strings.HasPrefix(name, v1alpha1.GroupVersion.Group+"/") {
-			found.add(at, "%q cannot be used; write a key such as example.com/name, outside berth.dev/", name)
-		}
-	}
-	if err := apivalidation.ValidateAnnotationsSize(annotations); err != nil {
-		found.add(at, "%v; shorten them", err)
-	}
 }
 
 func acceptHost(at *field.Path, text string, found *problems) string {

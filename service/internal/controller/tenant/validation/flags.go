@@ -29,9 +29,13 @@ var (
 			"etcd-keyfile etcd-compaction-interval storage-backend"},
 		{"remove it, and use spec.network", "service-cluster-ip-range"},
 		{"remove it, and use spec.endpoint", "advertise-address endpoint-reconciler-type"},
-		{remove, "anonymous-auth authorization-mode authorization-config enable-bootstrap-token-auth encryption-provider-config " +
+		{"remove it, and use spec.authorization", "authorization-mode authorization-config"},
+		{"remove it, and use spec.encryption", "encryption-provider-config"},
+		{"remove it, and use spec.controlPlane.shutdownDelay", "shutdown-delay-duration"},
+		{"remove it, and use spec.certificates.serviceAccountKeySecretName", "service-account-signing-key-file"},
+		{remove, "anonymous-auth enable-bootstrap-token-auth " +
 			"kubelet-client-certificate kubelet-client-key proxy-client-cert-file proxy-client-key-file requestheader-client-ca-file " +
-			"requestheader-allowed-names service-account-signing-key-file service-account-signing-endpoint shutdown-delay-duration"},
+			"requestheader-allowed-names service-account-signing-endpoint"},
 		{"remove it, and use spec.addons.konnectivity", "egress-selector-config-file"},
 	}
 	controllerManagerFlags = []ownedFlags{

@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -13,11 +14,15 @@ const minLeafLifetime = 2 * time.Minute
 
 func acceptKeys(spec *v1alpha1.TenantClusterSpec, found *problems) {
 	certificates := &spec.Certificates
-	certificates.CASecretName = lower(certificates.CASecretName)
-	if name := certificates.CASecretName; name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
-		found.add(specPath.Child("certificates", "caSecretName"), "%q is not an object's name; name a Secret of this namespace", name)
-	}
+	acceptSecretName(specPath.Child("certificates", "caSecretName"), &certificates.CASecretName, found)
+	acceptSecretName(specPath.Child("certificates", "serviceAccountKeySecretName"), &certificates.ServiceAccountKeySecretName, found)
 	if lifetime := certificates.LeafLifetime; lifetime != nil && lifetime.Duration < minLeafLifetime {
 		found.add(specPath.Child("certificates", "leafLifetime"), "must be at least 2m")
+	}
+}
+
+func acceptSecretName(at *field.Path, name *string, found *problems) {
+	if *name = lower(*name); *name != "" && len(validation.IsDNS1123Subdomain(*name)) > 0 {
+		found.add(at, "%q is not an object's name; name a Secret of this namespace", *name)
 	}
 }

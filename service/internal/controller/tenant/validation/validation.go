@@ -35,6 +35,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	acceptTrustFlags(&spec.ControlPlane, &found)
 	acceptAddons(spec, &found)
 	acceptAccess(spec, &found)
+	acceptSharedFiles(spec, &found)
 	acceptBackup(&spec.Backup, &found)
 	if spec.MaintenanceWindow != nil {
 		if _, err := schedule.ParseWindow(*spec.MaintenanceWindow); err != nil {

@@ -2,7 +2,10 @@
 package upload
 
 import (
+	"context"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/service/internal/backupstore/bucket"
 	"berth.dev/berth/service/internal/controller/backup/source"
@@ -10,10 +13,16 @@ import (
 	"berth.dev/berth/service/internal/reconcile/requirement"
 )
 
+// Secrets reads the Secrets that only a tenant's API server can decrypt.
+type Secrets interface {
+	StoredSecret(ctx context.Context, tenant, secret types.NamespacedName, revision int64) ([]byte, error)
+}
+
 // Config is what the resource needs.
 type Config struct {
 	Sources source.Sources
 	Buckets bucket.Buckets
+	Secrets Secrets `config:"optional"`
 	Jobs    jobs.Jobs[Result]
 	// Pause is the wait before the second try. Each later one is twice as long.
 	Pause time.Duration

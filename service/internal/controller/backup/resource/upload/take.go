@@ -6,7 +6,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -69,7 +72,13 @@ func (j job) copy(ctx context.Context, from source.Source, header archive.Header
 	empty := true
 	err = from.Store.Snapshot(ctx, header.Record.Prefix, header.Revision, func(key, value []byte, ttl int64) error {
 		empty = false
-		if checkSecrets && bytes.HasPrefix(key, []byte(secretbox.Secrets)) {
+		if name, isSecret := strings.CutPrefix(string(key), secretbox.Secrets); isSecret && bytes.HasPrefix(value, []byte(kmsPrefix)) {
+			plain, err := j.decrypt(ctx, name, header.Revision)
+			if err != nil {
+				return err
+			}
+			value = keys[0].Seal(plain)
+		} else if checkSecrets && isSecret {
 			if _, _, err := keys.Open(value); err != nil {
 				return errUnknownKey
 			}
@@ -84,6 +93,19 @@ func (j job) copy(ctx context.Context, from source.Source, header archive.Header
 	}
 	_, err = j.unmoved(ctx, from.Record)
 	return err
+}
+
+// kmsPrefix begins a value that a KMS plugin guards. Kubernetes ties such a value to its path in the store, which a restore changes.
+const kmsPrefix = "k8s:enc:kms:"
+
+func (j job) decrypt(ctx context.Context, path string, revision int64) ([]byte, error) {
+	namespace, name, _ := strings.Cut(path, "/")
+	plain, err := j.config.Secrets.StoredSecret(ctx, j.tenant, types.NamespacedName{Namespace: namespace, Name: name}, revision)
+	if err != nil {
+		return nil, chain.Transient(v1alpha1.ReasonBackupFailed,
+			"only the API server can decrypt Secret %s, with its KMS plugin, and %v; back up TenantCluster %s while it is awake and Ready", path, err, j.tenant)
+	}
+	return plain, nil
 }
 
 // unmoved reads the keyring again, and fails if the data is no longer where it was, or a restore has claimed it.

@@ -59,6 +59,9 @@ func (r *Resource) statefulSet(cc *controllercontext.Context, founded, strictSpr
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 15)
 
 	pod := podspec.Restricted(storekey.Selector(store))
+	if r.config.AssignedUserIDs {
+		podspec.LeaveUserOpen(&pod)
+	}
 	pod.SecurityContext.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
 	pod.Containers = []corev1.Container{container}
 	pod.Volumes = []corev1.Volume{podspec.SecretVolume("tls", storekey.MemberSecret(store))}

@@ -1,8 +1,6 @@
 package members
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,9 +30,6 @@ func (r *Resource) networkPolicy(store string) *networkingv1.NetworkPolicy {
 			{From: clients, Ports: podspec.Ports(corev1.ProtocolTCP, storekey.ClientPort)},
 			{From: peers, Ports: podspec.Ports(corev1.ProtocolTCP, storekey.PeerPort)},
 		},
-		Egress: []networkingv1.NetworkPolicyEgressRule{
-			{To: peers, Ports: podspec.Ports(corev1.ProtocolTCP, storekey.PeerPort)},
-			{Ports: slices.Concat(podspec.Ports(corev1.ProtocolUDP, 53), podspec.Ports(corev1.ProtocolTCP, 53))},
-		},
+		Egress: append(podspec.DNS(), networkingv1.NetworkPolicyEgressRule{To: peers, Ports: podspec.Ports(corev1.ProtocolTCP, storekey.PeerPort)}),
 	}}
 }

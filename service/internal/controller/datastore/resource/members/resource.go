@@ -14,6 +14,8 @@ type Config struct {
 	// Image is etcd's.
 	Image  string
 	Seeder Seeder `config:"optional"`
+	// AssignedUserIDs says that the cluster gives each pod its user.
+	AssignedUserIDs bool `config:"optional"`
 }
 
 // Seeder is Berth's own image. Without a reference, stores start at revision 1.

@@ -48,7 +48,7 @@ func parseReport(text string) (agentprotocol.Report, error) {
 	machine.Addresses = machine.Addresses[:min(len(machine.Addresses), maxItems)]
 	agent.FailedChecks = agent.FailedChecks[:min(len(agent.FailedChecks), maxItems)]
 
-	clip(maxWordBytes, &machine.Hostname, &machine.OS, &machine.Kernel, &machine.Architecture, &machine.Runtime, &machine.AgentVersion,
+	clip(maxWordBytes, &machine.Hostname, &machine.OS, &machine.Kernel, &machine.Architecture, &machine.Runtime, &machine.AgentVersion, &machine.CgroupDriver,
 		&agent.ClaimID, &agent.JoinRequest, &agent.Version, &agent.Fetched, &agent.Released)
 	for i := range machine.Addresses {
 		clip(maxWordBytes, &machine.Addresses[i])

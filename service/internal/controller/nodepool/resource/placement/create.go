@@ -46,9 +46,9 @@ func (r *Resource) grow(ctx context.Context, cc *controllercontext.Context, kept
 		return nil
 	}
 	var free []spread.Host
-	byName := map[string]*v1alpha1.Host{}
+	byName, driver := map[string]*v1alpha1.Host{}, hostkey.CgroupDriver(cc.Tenant)
 	for _, host := range cc.Hosts {
-		if hostkey.Free(host, cc.Tenant.Status.ID) && matches(cc, host) {
+		if hostkey.Free(host, cc.Tenant.Status.ID) && hostkey.Suits(host, driver) && matches(cc, host) {
 			free, byName[host.Name] = append(free, spread.Host{Name: host.Name, Domain: host.Spec.FailureDomain}), host
 		}
 	}

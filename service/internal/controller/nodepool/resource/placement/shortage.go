@@ -41,7 +41,7 @@ func mayClaim(cc *controllercontext.Context) error {
 // shortage says what the pool lacks, and what has become of the hosts that match.
 func shortage(cc *controllercontext.Context, lacking int) error {
 	matching := slices.DeleteFunc(slices.Clone(cc.Hosts), func(host *v1alpha1.Host) bool { return !matches(cc, host) })
-	states, coming := hostkey.Census(matching, cc.Tenant.Status.ID)
+	states, coming := hostkey.Census(matching, cc.Tenant.Status.ID, hostkey.CgroupDriver(cc.Tenant))
 	if len(matching) == 0 {
 		return chain.Invalid(v1alpha1.ReasonNoMatchingHosts,
 			"no Host of this namespace matches spec.hosts.selector (%s); add one with berth host add, or label one", cmp.Or(cc.Selector.String(), "any"))

@@ -27,8 +27,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	status := &cc.Object.Status
 	if cc.Policies, err = policies.Of(ctx, r.config.Objects, cc.Object.Namespace); err != nil {
 		return err
-	} else if len(cc.Policies) == 0 {
-		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionWithinPolicy)
 	}
 	if err := r.accept(ctx, cc); err != nil {
 		return err
@@ -63,6 +61,8 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	} else if len(cc.Policies) > 0 {
 		cc.SetCondition(v1alpha1.ConditionWithinPolicy, metav1.ConditionUnknown, v1alpha1.ReasonValidationFailed,
 			"The spec is invalid, so it has not been compared with the policies.")
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionWithinPolicy)
 	}
 	if err != nil {
 		if last == nil || !cc.History().Started() {
@@ -122,8 +122,9 @@ func lastAccepted(tenant *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 func (r *Resource) past(cc *controllercontext.Context) validation.Past {
 	status := cc.Object.Status
 	past := validation.Past{DataStore: status.DataStore.Name, Highest: status.Version, Releases: r.config.Releases}
+	past.Serving = cc.History().Started() && status.Phase != v1alpha1.TenantHibernated
 	if record := cc.Record; record != nil {
-		past.DataStore, past.Network, past.Highest = record.DataStore, &record.Network, record.Version
+		past.DataStore, past.Network, past.Highest, past.KMS = record.DataStore, &record.Network, record.Version, record.KMS
 	}
 	// A restore that has moved the data changes the spec next.
 	if hold := cc.Hold; hold != nil && hold.Switched && tenantstate.NamedStore(cc.Object) == hold.Previous.Name {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/giantswarm/microerror"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,11 +27,12 @@ const admissionMemory = 2 * time.Minute
 // admit sets WithinPolicy. It refuses a spec only for what the last accepted one did not break,
 // so a new policy stops no running tenant, and an edit cannot get round one.
 func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, spec, last *v1alpha1.TenantClusterSpec) error {
-	if len(cc.Policies) == 0 {
-		return nil
-	}
 	store := r.past(cc).DataStore
 	broken := cc.Policies.Spec(spec, store)
+	if len(cc.Policies) == 0 && len(broken) == 0 {
+		meta.RemoveStatusCondition(&cc.Object.Status.Conditions, v1alpha1.ConditionWithinPolicy)
+		return nil
+	}
 	refused := slices.Clone(broken)
 	if last != nil {
 		old := cc.Policies.Spec(last, store)

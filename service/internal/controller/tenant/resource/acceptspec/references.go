@@ -4,12 +4,15 @@ import (
 	"context"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/validation"
+	"berth.dev/berth/service/internal/kube/owned"
 )
 
 const auditPolicyKey = "policy.yaml"
@@ -40,16 +43,23 @@ func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Co
 	return spec, nil
 }
 
-// checkVolumes refuses a volume that is missing, for which a pod would wait with no word in its status.
+// checkVolumes refuses a source that is missing, for which a pod would wait with no word in its status, and keeps Berth's Secrets from sidecars.
 func (r *Resource) checkVolumes(ctx context.Context, cc *controllercontext.Context, spec *v1alpha1.TenantClusterSpec) error {
-	for _, component := range validation.Components(&spec.ControlPlane) {
-		for i, volume := range component.ExtraVolumes {
-			_, err := cc.ReadSource(ctx, r.config.Objects.Live, volume.SecretName, volume.ConfigMapName)
-			if missing := chain.Classify(err); missing != nil && missing.Class == chain.ClassInvalid {
-				return validation.Refuse(component.Path.Child("extraVolumes").Index(i), "%v", err)
-			} else if err != nil {
-				return err
-			}
+	for _, source := range validation.Sources(&spec.ControlPlane) {
+		_, err := cc.ReadSource(ctx, r.config.Objects.Live, source.SecretName, source.ConfigMapName)
+		if missing := chain.Classify(err); missing != nil && missing.Class == chain.ClassInvalid {
+			return validation.Refuse(source.Path, "%v", err)
+		} else if err != nil {
+			return err
+		}
+		if !source.OfSidecar || source.SecretName == "" {
+			continue
+		}
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: cc.Object.Namespace, Name: source.SecretName}}
+		if _, err := r.config.Objects.Find(ctx, secret); err != nil {
+			return err
+		} else if secret.Labels[owned.ManagedByLabel] == owned.Manager {
+			return validation.Refuse(source.Path, "Secret %s holds keys that Berth keeps, which no sidecar may read; name a Secret of your own", secret.Name)
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package addons
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -48,7 +49,7 @@ func coreDNS(cc *controllercontext.Context) []runtime.Object {
 	container := podspec.Explained(name, cc.Object.Status.Components.CoreDNS)
 	container.Args = []string{"-conf", "/etc/coredns/Corefile"}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/coredns", ReadOnly: true}}
-	container.Resources.Requests = podspec.Requests("50m", "70Mi")
+	container.Resources = *cmp.Or(settings.Resources, &corev1.ResourceRequirements{Requests: podspec.Requests("50m", "70Mi")})
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTP, 8181, "/ready", 2, 5)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, 8080, "/health", 20, 6)
 	container.SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
@@ -79,6 +80,6 @@ func coreDNS(cc *controllercontext.Context) []runtime.Object {
 		&corev1.ServiceAccount{ObjectMeta: system(name)},
 		&corev1.ConfigMap{ObjectMeta: system(name), Data: files},
 		front,
-		podspec.Surging(system(name), app(service), 2, template(service, pod, files)),
+		podspec.Surging(system(name), app(service), cmp.Or(settings.Replicas, 2), template(service, pod, files)),
 	)
 }

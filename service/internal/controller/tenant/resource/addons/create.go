@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
+	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
@@ -80,6 +83,11 @@ func reportReady(cc *controllercontext.Context, seen observed) {
 		keepStall(cc)
 	case seen.users.fault != nil:
 		cc.Failed(v1alpha1.ConditionAddonsReady, manifestFailed(seen.users.fault.Error()))
+	case seen.manifests.Guarded != "" && len(cc.Nodes.Items) == 0:
+		cc.SetCondition(v1alpha1.ConditionAddonsReady, metav1.ConditionFalse, v1alpha1.ReasonNoNodes,
+			"Waiting for a node, without which no webhook can be called. One guards "+seen.manifests.Guarded+", which is applied once it answers.")
+	case seen.manifests.Guarded != "":
+		cc.SetCondition(v1alpha1.ConditionAddonsReady, metav1.ConditionFalse, v1alpha1.ReasonWebhookUnavailable, controlloop.Sentence(seen.manifests.Failure))
 	case seen.manifests.Refused:
 		cc.Failed(v1alpha1.ConditionAddonsReady, manifestFailed(seen.manifests.Failure))
 	case seen.manifests.Failure != "":

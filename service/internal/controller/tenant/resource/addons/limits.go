@@ -19,6 +19,8 @@ type usage struct {
 	objects, documents, values int
 	// bytes is the length of the keys and values, and text that of the sources or of the objects as JSON.
 	bytes, text int
+	// unpacked is the length of what gzip files hold.
+	unpacked int
 }
 
 func (u usage) check() error {
@@ -30,7 +32,7 @@ func (u usage) check() error {
 		return fmt.Errorf("the manifests hold more than %d documents; remove the empty ones", maxDocuments)
 	case u.values > maxValues:
 		return fmt.Errorf("the manifests hold more than %d keys and values, with their aliases expanded; %s", maxValues, advice)
-	case max(u.bytes, u.text) > maxBytes:
+	case max(u.bytes, u.text, u.unpacked) > maxBytes:
 		return fmt.Errorf("the manifests take more than %d MiB, as written or with their aliases expanded; %s", maxBytes>>20, advice)
 	default:
 		return nil

@@ -1,9 +1,12 @@
 package addons
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -38,6 +41,12 @@ type parser struct {
 // parse passes on the objects of every good document in a file, and returns the fault in
 // the first bad one. Documents count from 1, as they stand between separators.
 func (p *parser) parse(origin string, file []byte, confidential bool) (first error) {
+	file, err := p.unpack(file)
+	if err != nil {
+		return fmt.Errorf("%s is a damaged gzip file (%w); store it again, as with kubectl create configmap --from-file", origin, err)
+	} else if err := p.used.check(); err != nil {
+		return err
+	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	if err != nil {
 		return fmt.Errorf("%s is not text in UTF-8 or UTF-16", origin)
@@ -55,6 +64,20 @@ func (p *parser) parse(origin string, file []byte, confidential bool) (first err
 		first = cmp.Or(first, err)
 	}
 	return first
+}
+
+// unpack returns what a gzip file holds, as far as the limit of size, and any other file as it is.
+func (p *parser) unpack(file []byte) ([]byte, error) {
+	if !bytes.HasPrefix(file, []byte("\x1f\x8b")) {
+		return file, nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	file, err = io.ReadAll(io.LimitReader(reader, int64(maxBytes-p.used.unpacked)+1))
+	p.used.unpacked += len(file)
+	return file, err
 }
 
 func (p *parser) parseDocument(at tenantapi.Object, text []byte) error {

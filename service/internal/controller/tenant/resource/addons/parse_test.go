@@ -1,8 +1,10 @@
 package addons
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -27,6 +29,23 @@ func inUTF16(order unicode.Endianness, text string) string {
 		panic(err)
 	}
 	return encoded
+}
+
+func gzipped(text string) string {
+	var packed strings.Builder
+	writer := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(writer, text)
+	_ = writer.Close()
+	return packed.String()
+}
+
+func TestParseRefusesBadGzipFiles(t *testing.T) {
+	whole := gzipped(blockMap("a"))
+	for text, says := range map[string]string{whole[:len(whole)-4]: "damaged gzip file", gzipped(strings.Repeat(" ", maxBytes+1)): "more than 8 MiB"} {
+		if objects, err := parse("source", []byte(text), false); len(objects) > 0 || err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %d objects and %v, want none and %q", len(objects), err, says)
+		}
+	}
 }
 
 // parse collects what a new parser finds in one file.
@@ -54,6 +73,8 @@ func parseCases() map[string]parseCase {
 		"joined files with BOMs":         {file: "\ufeff" + a + "\ufeff---\n" + b, found: both},
 		"UTF-16LE":                       {file: inUTF16(unicode.LittleEndian, two), found: both},
 		"UTF-16BE":                       {file: inUTF16(unicode.BigEndian, two), found: both},
+		"gzipped":                        {file: gzipped("\ufeff" + two), found: both},
+		"gzipped files, joined":          {file: gzipped(a+"---\n") + gzipped(b), found: both},
 		"an empty file":                  {},
 		"only comments":                  {file: "# one\n\n  # two"},
 		"a heading is no document":       {file: "# licence\n---\n" + two + "---", found: both},

@@ -32,7 +32,7 @@ func reportRunning(cc *controllercontext.Context, seen observed) {
 		set(metav1.ConditionFalse, v1alpha1.ReasonRollingOut, worst.Message)
 	case seen.agentMissing:
 		set(metav1.ConditionFalse, v1alpha1.ReasonNoExternalEndpoint, "The tunnel has no address yet, so its agent does not run")
-	case seen.users.fault != nil || seen.manifests.Refused:
+	case seen.users.fault != nil || seen.manifests.Refused && seen.manifests.Guarded == "":
 		set(metav1.ConditionUnknown, v1alpha1.ReasonManifestFailed, unseen)
 	case seen.addons.Failure != "" || seen.manifests.Failure != "":
 		set(metav1.ConditionUnknown, v1alpha1.ReasonApplyFailed, unseen)

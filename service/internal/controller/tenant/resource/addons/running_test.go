@@ -97,3 +97,22 @@ func TestAddonsRunning(t *testing.T) {
 		},
 	})
 }
+
+func TestManifestThatAWebhookGuards(t *testing.T) {
+	guarded := func(stage func(*tt.World)) func(*tt.World) {
+		return func(w *tt.World) {
+			stage(w)
+			w.Tenants.Outcomes["manifests"] = tenantapi.Outcome{Refused: true, Guarded: "Widget one", Failure: "Widget one waits for a webhook"}
+		}
+	}
+	tt.Run(t, afterBootstrap, func(*tt.World, tt.Pass) bool { return true }, tt.Cases[bool]{
+		"no node": {
+			Reason: "That is a wait, and no fault.", Given: guarded((*tt.World).Running), State: true,
+			Want: tt.Result{Conditions: addonsReady("False NoNodes")}, Says: []string{"Waiting for a node", "Widget one"},
+		},
+		"a node": {
+			Reason: "The webhook may yet start, so nothing has stalled.", Given: guarded((*tt.World).Joined), State: true,
+			Want: tt.Result{Conditions: tt.Conditions{"AddonsReady": "False WebhookUnavailable", "AddonsRunning": "Unknown ApplyFailed"}},
+		},
+	})
+}

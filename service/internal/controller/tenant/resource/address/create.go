@@ -31,6 +31,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Service = service
 	}
 
+	if err := r.chooseNodeWidePorts(ctx, cc); err != nil {
+		return err
+	}
 	current, spec := cc.Object.Status.Endpoint, cc.Spec.Endpoint
 	wanted := wantedAddress(spec, current, cc.Service, r.config.DefaultHost)
 	if wanted.Source == v1alpha1.HostFromNode && wanted.Host == "" {

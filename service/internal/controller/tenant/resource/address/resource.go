@@ -11,6 +11,8 @@ type Config struct {
 	Objects owned.Objects
 	// DefaultHost is advertised for NodePort tenants that name no host.
 	DefaultHost string `config:"optional"`
+	// LoadBalancerOnNodes says that a load balancer takes its port on every node.
+	LoadBalancerOnNodes bool `config:"optional"`
 }
 
 // Resource is the address step of the chain.

@@ -1,6 +1,7 @@
 package certificates
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/placement"
@@ -32,15 +34,17 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		}
 		return nil
 	}
-	// A tenant that has keys runs on its copy of the user's CA, whatever becomes of the Secret.
-	own, unusable := r.readOwnCA(ctx, cc)
+	// A tenant that has keys runs on its copy of the user's, whatever becomes of their Secrets.
+	own, badCA := r.readOwnCA(ctx, cc)
+	signing, badKey := r.readOwnKey(ctx, cc)
+	unusable := cmp.Or(badCA, badKey)
 	if cc.Record == nil && unusable != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, unusable)
 		return nil
-	} else if cc.Record != nil && unusable == nil {
-		unusable = own.follow(cc, cc.Record)
+	} else if cc.Record != nil {
+		unusable = cmp.Or(unusable, own.follow(cc, cc.Record), followOwnKey(cc, signing))
 	}
-	if err := r.ensure(ctx, cc, own); err != nil {
+	if err := r.ensure(ctx, cc, own, signing); err != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, err)
 		return nil
 	}
@@ -51,7 +55,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	if unusable != nil && cc.History().Started() {
-		cc.Failed(v1alpha1.ConditionCertificatesReady, fmt.Errorf("%w. The tenant runs on with the CA that it had", unusable))
+		cc.Failed(v1alpha1.ConditionCertificatesReady, fmt.Errorf("%w. The tenant runs on with the keys that it had", unusable))
 		return nil
 	}
 	// A restored or retained tenant may start before its Secret is back.
@@ -87,7 +91,7 @@ func recordTerm(cc *controllercontext.Context) {
 	status.ExpiresAt = new(metav1.NewTime(first))
 }
 
-func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, own *ownCA) error {
+func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, own *ownCA, signing *pki.SigningKey) error {
 	record := cc.Record
 	// Until the save below has worked, later resources must not use keys that may be lost.
 	cc.Record = nil
@@ -99,7 +103,12 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 		if own != nil {
 			record.Keys.Put(key.CA, own.pair)
 		}
+		if signing != nil {
+			record.Keys.PutSigningKey(key.ServiceAccount, *signing)
+		}
 	}
+	keepIssuers(cc, record.Keys, own)
+	record.KMS = record.KMS || cc.Spec.Encryption.KMSSocket != "" && !cc.Stopped()
 	record.Version = cc.Workload.Highest(record.Version)
 	if err := migrate(record, cc.Now); err != nil {
 		return err
@@ -114,7 +123,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 	}
 	cc.Record = record
 
-	files, err := podFiles(record, access.ServerCA)
+	files, err := podFiles(record, access.ServerCA, cc.Spec.Encryption.KMSSocket)
 	if err != nil {
 		return err
 	}

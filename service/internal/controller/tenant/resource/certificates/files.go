@@ -14,7 +14,7 @@ import (
 )
 
 // podFiles returns the content of the Secret that the pods mount.
-func podFiles(record *tenantrecord.Record, etcdCA []byte) (map[string][]byte, error) {
+func podFiles(record *tenantrecord.Record, etcdCA []byte, kmsSocket string) (map[string][]byte, error) {
 	encryption, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	if err != nil {
 		return nil, err
@@ -30,9 +30,9 @@ func podFiles(record *tenantrecord.Record, etcdCA []byte) (map[string][]byte, er
 	if nodesMoving(record) && keyring.Linked(keys) {
 		files[key.KubeletClient+".crt"] = slices.Concat(keys.Pair(key.KubeletClient).Cert, keys[key.CALinks])
 	}
-	files[key.ClientCAsFile] = keyring.ClientCAs(keys)
+	files[key.ClientCAsFile], files[key.RootCAsFile] = keyring.ClientCAs(keys), keyring.RootCAs(keys)
 	for name, content := range map[string]document.Document{
-		key.EncryptionConfigFile:                  encryptionConfig(encryption),
+		key.EncryptionConfigFile:                  encryptionConfig(encryption, kmsSocket),
 		key.SchedulerConfigFile:                   schedulerConfig(),
 		key.KubeconfigFile(key.ControllerManager): localKubeconfig(key.ControllerManager),
 		key.KubeconfigFile(key.Scheduler):         localKubeconfig(key.Scheduler),
@@ -45,17 +45,22 @@ func podFiles(record *tenantrecord.Record, etcdCA []byte) (map[string][]byte, er
 }
 
 // encryptionConfig uses secretbox, since aesgcm ties a value to its key's path, and data can move between prefixes.
-func encryptionConfig(keys secretbox.Keys) document.Document {
+// A KMS plugin goes first, and secretbox then reads what was written before it or by a restore.
+func encryptionConfig(keys secretbox.Keys, kmsSocket string) document.Document {
 	var named []document.Document
 	for _, k := range keys {
 		named = append(named, document.Document{"name": k.Name(), "secret": k.Secret[:]})
+	}
+	providers := []document.Document{{"secretbox": document.Document{"keys": named}}}
+	if kmsSocket != "" {
+		providers = slices.Insert(providers, 0, document.Document{"kms": document.Document{"apiVersion": "v2", "name": "plugin", "endpoint": "unix://" + kmsSocket}})
 	}
 	return document.Document{
 		"apiVersion": "apiserver.config.k8s.io/v1",
 		"kind":       "EncryptionConfiguration",
 		"resources": []document.Document{{
 			"resources": []string{"secrets"},
-			"providers": []document.Document{{"secretbox": document.Document{"keys": named}}},
+			"providers": providers,
 		}},
 	}
 }

@@ -22,7 +22,7 @@ func TestGoldenPodFiles(t *testing.T) {
 		keys[name] = []byte("<" + name + ">")
 	}
 	keys["encryption-1.key"] = []byte("<encryption-1.key, of 32 bytes.>")
-	files, err := podFiles(&tenantrecord.Record{Keys: keys}, []byte("<the store's CA>"))
+	files, err := podFiles(&tenantrecord.Record{Keys: keys}, []byte("<the store's CA>"), "")
 	if err != nil {
 		t.Fatal(err)
 	}

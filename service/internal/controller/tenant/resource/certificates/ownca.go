@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"slices"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
@@ -17,6 +19,8 @@ import (
 type ownCA struct {
 	*pki.CA
 	pair pki.Pair
+	// chain is all the certificates in the Secret.
+	chain []byte
 }
 
 // readOwnCA returns nil if the spec names no Secret.
@@ -35,7 +39,7 @@ func (r *Resource) readOwnCA(ctx context.Context, cc *controllercontext.Context)
 	if err != nil {
 		return nil, chain.Invalid(v1alpha1.ReasonInvalidCA, "the CA in Secret %s/%s cannot be used: %v; fix the Secret", cc.Object.Namespace, name, err)
 	}
-	return &ownCA{ca, pair}, nil
+	return &ownCA{ca, pair, slices.Concat(files["tls.crt"], []byte("\n"), files["ca.crt"], []byte("\n"))}, nil
 }
 
 // follow takes a renewed certificate of the same CA into the keyring. Another
@@ -57,6 +61,17 @@ func (own *ownCA) follow(cc *controllercontext.Context, record *tenantrecord.Rec
 			cc.Object.Namespace, cc.Spec.Certificates.CASecretName)
 	}
 	return nil
+}
+
+// keepIssuers stores the chains of the CAs that are trusted now. It leaves the pods of Berth 0.2.0 as they are, which a new chain would replace.
+func keepIssuers(cc *controllercontext.Context, keys pki.Bundle, own *ownCA) {
+	if cc.Adopted() || own == nil && keys[keyring.CAIssuers] == nil {
+		return
+	}
+	pool := slices.Concat(cmp.Or(own, &ownCA{}).chain, keys[keyring.CAIssuers])
+	if keys[keyring.CAIssuers] = pki.Issuers(pool, keys.Pair(key.CA), keys.Pair(key.OtherCA)); len(keys[keyring.CAIssuers]) == 0 {
+		delete(keys, keyring.CAIssuers)
+	}
 }
 
 // checkLeaves finds a CA of the user's whose constraints rule out what it has signed for the tenant.

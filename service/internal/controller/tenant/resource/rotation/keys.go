@@ -113,10 +113,24 @@ func addCA(cc *controllercontext.Context, record *tenantrecord.Record, number in
 	}
 }
 
-func enterServiceAccount(_ *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
+func addSigningKey(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	switch secret := cc.Spec.Certificates.ServiceAccountKeySecretName; {
+	case secret == "":
+		return record.Keys.AddSigningKey(key.OtherServiceAccount)
+	case cc.NewSigningKey == nil:
+		return chain.Invalid(v1alpha1.ReasonInvalidKey,
+			"Berth never replaces a signing key of your own; put the next one in Secret %s, or set spec.certificates.rotation.serviceAccount back to %d",
+			secret, record.Rotation.ServiceAccount.Completed)
+	default:
+		record.Keys.PutSigningKey(key.OtherServiceAccount, *cc.NewSigningKey)
+		return nil
+	}
+}
+
+func enterServiceAccount(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
 	switch state.Stage {
 	case v1alpha1.StageTrusting:
-		return record.Keys.AddSigningKey(key.OtherServiceAccount)
+		return addSigningKey(cc, record)
 	case v1alpha1.StageSigning:
 		swap(record.Keys, key.ServiceAccount, key.OtherServiceAccount, ".pub", ".key")
 	case v1alpha1.StageDropping:

@@ -24,6 +24,9 @@ func apiServerConfig(cc *controllercontext.Context) map[string]string {
 	if providers := cc.Spec.Authentication.OIDC; len(providers) > 0 {
 		files["authentication-config"] = document.YAML(authenticationConfig(providers))
 	}
+	if webhook := cc.Spec.Authorization.Webhook; webhook != nil {
+		maps.Copy(files, authorizationFiles(webhook))
+	}
 	if policy := cc.Spec.Audit.Policy; policy != "" {
 		files["audit-policy-file"] = policy
 	}
@@ -94,9 +97,16 @@ func authenticationConfig(providers []v1alpha1.OIDC) document.Document {
 func accessFlags(cc *controllercontext.Context, files map[string]string) []string {
 	var flags []string
 	for _, flag := range slices.Sorted(maps.Keys(files)) {
-		flags = append(flags, "--"+flag+"="+key.ConfigDir+"/"+flag)
+		if flag != webhookKubeconfig {
+			flags = append(flags, "--"+flag+"="+key.ConfigDir+"/"+flag)
+		}
 	}
-	if cc.Spec.Audit.Policy != "" {
+	if files[authorizationFlag] == "" {
+		flags = append(flags, "--authorization-mode=Node,RBAC")
+	}
+	if cc.Spec.Audit.ToFile {
+		flags = append(flags, "--audit-log-path="+v1alpha1.SharedDir+"/audit.log", "--audit-log-maxsize=50", "--audit-log-maxbackup=2")
+	} else if cc.Spec.Audit.Policy != "" {
 		flags = append(flags, "--audit-log-path=-")
 	}
 	// The first issuer signs, and all are accepted.

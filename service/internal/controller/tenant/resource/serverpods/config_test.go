@@ -1,6 +1,7 @@
 package serverpods
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,7 +53,7 @@ func TestAccessFlagsNameJustTheMountedFiles(t *testing.T) {
 					}
 				}
 			}
-			testenv.Equal(t, "flags", append(want, c.flags...), accessFlags(w.Context(), apiServerConfig(w.Context())))
+			testenv.Equal(t, "flags", slices.Concat(want, []string{"--authorization-mode=Node,RBAC"}, c.flags), accessFlags(w.Context(), apiServerConfig(w.Context())))
 			testenv.Equal(t, "files", c.files, mounted)
 		})
 	}

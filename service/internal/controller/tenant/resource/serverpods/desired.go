@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -30,27 +29,21 @@ type program struct {
 
 func deployment(cc *controllercontext.Context) *appsv1.Deployment {
 	files := apiServerConfig(cc)
-	template := corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{
-			Labels: key.Owner(cc.Object).Labels(key.Selector(cc.Object)),
-			Annotations: map[string]string{
-				key.VersionAnnotation:                     cc.Object.Status.StepVersion,
-				key.HostsAnnotation:                       strings.Join(key.Hosts(cc.Object, cc.WantedHost), " "),
-				"kubectl.kubernetes.io/default-container": "kube-apiserver",
-			},
-		},
-		Spec: pod(cc, files),
-	}
+	template := cc.PodTemplate(key.Selector(cc.Object))
+	template.Annotations[key.VersionAnnotation] = cc.Object.Status.StepVersion
+	template.Annotations[key.HostsAnnotation] = strings.Join(key.Hosts(cc.Object, cc.WantedHost), " ")
+	template.Annotations["kubectl.kubernetes.io/default-container"] = "kube-apiserver"
+	addPrograms(&template.Spec, cc, files)
+	addSidecars(&template.Spec, cc.Spec.ControlPlane.Sidecars)
 	mountConfig(&template, files)
 	template.Annotations[key.TemplateAnnotation] = naming.Digest(26, template, cc.FilesDigest)
 	return podspec.Surging(key.Object(cc.Object), key.Selector(cc.Object), key.Replicas(cc.Spec), template)
 }
 
-func pod(cc *controllercontext.Context, files map[string]string) corev1.PodSpec {
+func addPrograms(spec *corev1.PodSpec, cc *controllercontext.Context, files map[string]string) {
 	plane := cc.Spec.ControlPlane
-	spec := podspec.Placed(key.Selector(cc.Object), plane)
-	// The API server's drain, and the minute that it gives a request in flight.
-	spec.TerminationGracePeriodSeconds = new(int64(70))
+	// The API server's delay, the minute that it gives a request in flight, and a margin.
+	spec.TerminationGracePeriodSeconds = new(int64(key.ShutdownDelay(cc.Spec).Seconds()) + 66)
 
 	for _, p := range []program{
 		{
@@ -74,7 +67,6 @@ func pod(cc *controllercontext.Context, files map[string]string) corev1.PodSpec 
 	apiServer.Env = append(apiServer.Env, podspec.FieldEnv("POD_IP", "status.podIP"))
 	// Upstream's binary carries this file capability, and cannot be executed without it.
 	apiServer.SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
-	return spec
 }
 
 func (p program) render(cc *controllercontext.Context) (corev1.Container, []corev1.Volume) {
@@ -95,13 +87,19 @@ func (p program) render(cc *controllercontext.Context) (corev1.Container, []core
 
 	volumes := []corev1.Volume{podspec.SecretVolume(p.name, key.PodSecret(cc.Object).Name, p.files...)}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: p.name, MountPath: key.FilesDir, ReadOnly: true}}
-	for i, extra := range p.settings.ExtraVolumes {
-		volume := podspec.SecretVolume(fmt.Sprintf("%s-%d", p.name, i), extra.SecretName)
+	volumes = append(volumes, mountExtra(&container, p.name, p.settings.ExtraVolumes)...)
+	return container, volumes
+}
+
+// mountExtra gives a container the user's Secrets and ConfigMaps, and returns their volumes, whose names begin with prefix.
+func mountExtra(container *corev1.Container, prefix string, extras []v1alpha1.Volume) (volumes []corev1.Volume) {
+	for i, extra := range extras {
+		volume := podspec.SecretVolume(fmt.Sprintf("%s-%d", prefix, i), extra.SecretName)
 		if extra.ConfigMapName != "" {
 			volume = podspec.ConfigMapVolume(volume.Name, extra.ConfigMapName)
 		}
 		volumes = append(volumes, volume)
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: volume.Name, MountPath: extra.MountPath, ReadOnly: true})
 	}
-	return container, volumes
+	return volumes
 }

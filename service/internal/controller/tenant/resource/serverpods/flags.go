@@ -39,7 +39,6 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 
 		"--client-ca-file=" + key.Path(key.ClientCAsFile),
 		"--enable-bootstrap-token-auth=true",
-		"--authorization-mode=Node,RBAC",
 		"--enable-admission-plugins=NodeRestriction",
 		"--allow-privileged=true",
 		"--service-account-key-file=" + key.Path(key.ServiceAccount+".pub"),
@@ -57,8 +56,8 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
 
 		"--profiling=false",
-		// A pod that is told to stop serves on until the Service has dropped it, and then ends its watches.
-		"--shutdown-delay-duration=4s",
+		// A pod that is told to stop serves on until the Service and any load balancer have dropped it, and then ends its watches.
+		"--shutdown-delay-duration=" + key.ShutdownDelay(cc.Spec).String(),
 		"--shutdown-watch-termination-grace-period=1s",
 	}, kubelets...)
 }
@@ -72,7 +71,7 @@ func controllerManagerFlags(cc *controllercontext.Context) []string {
 		// At its start it makes an account and a token for each controller, which the default burst spreads over seconds.
 		"--kube-api-burst=200",
 		"--service-account-private-key-file="+privateKey(key.ServiceAccount),
-		"--root-ca-file="+cert(key.CA),
+		"--root-ca-file="+key.Path(key.RootCAsFile),
 	)
 	flags = append(append(flags, signerFlags()...),
 		"--profiling=false",

@@ -26,7 +26,8 @@ func TestGolden(t *testing.T) {
 		previous  []string
 		blocked   []netip.Prefix
 	}{
-		"minimal": {spec: tt.Spec(), endpoints: []string{storekey.ClientURL(tt.StoreName, tt.BerthNamespace)}},
+		"minimal":  {spec: tt.Spec(), endpoints: []string{storekey.ClientURL(tt.StoreName, tt.BerthNamespace)}},
+		"extended": {spec: tt.ExtendedSpec(), endpoints: []string{storekey.ClientURL(tt.StoreName, tt.BerthNamespace)}},
 		"full": {
 			spec:      tt.FullSpec(),
 			endpoints: []string{"https://etcd.example.com:2379", "https://[2001:db8::e]:12379"},

@@ -3,6 +3,7 @@ package serverpods
 import (
 	"net/netip"
 	"net/url"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -18,12 +19,11 @@ import (
 // networkPolicy admits the API port, and lets the pods reach DNS, their store,
 // their tunnel, and whatever lies outside the blocked ranges.
 func (r *Resource) networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
-	dns := networkingv1.NetworkPolicyEgressRule{Ports: append(podspec.Ports(corev1.ProtocolUDP, 53), podspec.Ports(corev1.ProtocolTCP, 53)...)}
 	tunnel := networkingv1.NetworkPolicyEgressRule{
 		Ports: podspec.Ports(corev1.ProtocolTCP, key.EgressPort),
 		To:    []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: key.TunnelSelector(cc.Object)}}},
 	}
-	egress := append([]networkingv1.NetworkPolicyEgressRule{dns, tunnel, r.outside()}, r.store(cc)...)
+	egress := slices.Concat(podspec.DNS(), []networkingv1.NetworkPolicyEgressRule{tunnel}, r.outside, r.store(cc))
 	return &networkingv1.NetworkPolicy{ObjectMeta: key.Object(cc.Object), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: key.Selector(cc.Object)},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress},
@@ -32,18 +32,35 @@ func (r *Resource) networkPolicy(cc *controllercontext.Context) *networkingv1.Ne
 	}}
 }
 
-func (r *Resource) outside() networkingv1.NetworkPolicyEgressRule {
-	var rule networkingv1.NetworkPolicyEgressRule
-	for _, all := range []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0), netip.PrefixFrom(netip.IPv6Unspecified(), 0)} {
-		block := &networkingv1.IPBlock{CIDR: all.String()}
-		for _, blocked := range r.config.BlockedRanges {
-			if all.Overlaps(blocked) {
-				block.Except = append(block.Except, blocked.String())
-			}
-		}
-		rule.To = append(rule.To, networkingv1.NetworkPolicyPeer{IPBlock: block})
+// outside lists the open ranges themselves. With Amazon's VPC CNI, an exception in one rule would override what another allows.
+func outside(blocked []netip.Prefix, ipv4Only bool) []networkingv1.NetworkPolicyEgressRule {
+	open := without(netip.PrefixFrom(netip.IPv4Unspecified(), 0), blocked)
+	// Azure's NPM rejects a policy that has any IPv6 range.
+	if !ipv4Only {
+		open = append(open, without(netip.PrefixFrom(netip.IPv6Unspecified(), 0), blocked)...)
 	}
-	return rule
+	// A rule without peers would allow everything.
+	if len(open) == 0 {
+		return nil
+	}
+	var rule networkingv1.NetworkPolicyEgressRule
+	for _, prefix := range open {
+		rule.To = append(rule.To, networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: prefix.String()}})
+	}
+	return []networkingv1.NetworkPolicyEgressRule{rule}
+}
+
+// without returns the fewest ranges that cover what is left of whole.
+func without(whole netip.Prefix, blocked []netip.Prefix) []netip.Prefix {
+	if !slices.ContainsFunc(blocked, whole.Overlaps) {
+		return []netip.Prefix{whole}
+	} else if slices.ContainsFunc(blocked, func(b netip.Prefix) bool { return b.Overlaps(whole) && b.Bits() <= whole.Bits() }) {
+		return nil
+	}
+	upper := whole.Addr().AsSlice()
+	upper[whole.Bits()/8] |= 0x80 >> (whole.Bits() % 8)
+	middle, _ := netip.AddrFromSlice(upper)
+	return append(without(netip.PrefixFrom(whole.Addr(), whole.Bits()+1), blocked), without(netip.PrefixFrom(middle, whole.Bits()+1), blocked)...)
 }
 
 // store opens a managed store's pods, or an external store's ports. A policy
@@ -59,7 +76,7 @@ func (r *Resource) store(cc *controllercontext.Context) []networkingv1.NetworkPo
 		rule := networkingv1.NetworkPolicyEgressRule{Ports: podspec.Ports(corev1.ProtocolTCP, intstr.Parse(parsed.Port()).IntVal)}
 		if endpoint == storekey.ClientURL(name, r.config.Namespace) {
 			rule.To = []networkingv1.NetworkPolicyPeer{{
-				NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: r.config.Namespace}},
+				NamespaceSelector: podspec.InNamespace(r.config.Namespace),
 				PodSelector:       &metav1.LabelSelector{MatchLabels: storekey.Selector(name)},
 			}}
 		}

@@ -5,6 +5,7 @@ package serverpods
 import (
 	"net/netip"
 
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/service/internal/kube/owned"
@@ -18,17 +19,21 @@ type Config struct {
 	Namespace string
 	// BlockedRanges are closed to the pods, but for DNS and their store.
 	BlockedRanges []netip.Prefix `config:"optional"`
+	// IPv4Only says that the management cluster's pods have no IPv6 address.
+	IPv4Only bool `config:"optional"`
 }
 
 // Resource is the serverpods step of the chain.
 type Resource struct {
 	config  Config
 	retries retries
+	outside []networkingv1.NetworkPolicyEgressRule
 }
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	return &Resource{config: config, retries: retries{tenants: map[types.UID]retry{}}}, requirement.Check(config)
+	r := &Resource{config: config, retries: retries{tenants: map[types.UID]retry{}}, outside: outside(config.BlockedRanges, config.IPv4Only)}
+	return r, requirement.Check(config)
 }
 
 // Name implements chain.Resource.

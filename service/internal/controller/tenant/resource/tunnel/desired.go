@@ -109,13 +109,8 @@ func deployment(cc *controllercontext.Context, files *corev1.Secret) *appsv1.Dep
 	container.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 5}}}
 
 	selector := key.TunnelSelector(cc.Object)
-	pod := podspec.Placed(selector, cc.Spec.ControlPlane)
-	pod.Containers, pod.Volumes = []corev1.Container{container}, []corev1.Volume{podspec.SecretVolume("files", files.Name)}
-	return podspec.Surging(key.Tunnel(cc.Object), selector, min(key.Replicas(cc.Spec), maxServers), corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{
-			Labels:      key.Owner(cc.Object).Labels(selector),
-			Annotations: map[string]string{key.TemplateAnnotation: naming.Digest(26, files.Data)},
-		},
-		Spec: pod,
-	})
+	template := cc.PodTemplate(selector)
+	template.Annotations[key.TemplateAnnotation] = naming.Digest(26, files.Data)
+	template.Spec.Containers, template.Spec.Volumes = []corev1.Container{container}, []corev1.Volume{podspec.SecretVolume("files", files.Name)}
+	return podspec.Surging(key.Tunnel(cc.Object), selector, min(key.Replicas(cc.Spec), maxServers), template)
 }

@@ -31,10 +31,12 @@ func desired(
 	to.Version, to.Hibernated, to.Network = spec.Version, spec.Hibernated, network(cluster.Spec.ClusterNetwork, to.Network)
 	to.Endpoint, to.DataStore, to.Kubelet, to.Addons = spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Addons
 	to.Authentication, to.Audit, to.Certificates, to.Backup = spec.Authentication, spec.Audit, spec.Certificates, spec.Backup
+	to.Authorization, to.Encryption = spec.Authorization, spec.Encryption
 	to.DeletionPolicy = cmp.Or(spec.DeletionPolicy, to.DeletionPolicy, v1alpha1.DeletionPolicyDelete)
 	pods.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
 	pods.APIServer, pods.ControllerManager, pods.Scheduler = spec.APIServer, spec.ControllerManager, spec.Scheduler
 	pods.NodeSelector, pods.Tolerations, pods.Affinity = spec.NodeSelector, spec.Tolerations, spec.Affinity
+	pods.PodLabels, pods.PodAnnotations, pods.Sidecars, pods.ShutdownDelay = spec.PodLabels, spec.PodAnnotations, spec.Sidecars, spec.ShutdownDelay
 	pods.PriorityClassName, pods.ImagePullSecrets = spec.PriorityClassName, spec.ImagePullSecrets
 	// Cluster API never lets go of an endpoint, so the certificate must not either.
 	for _, host := range []string{spec.ControlPlaneEndpoint.Host, cluster.Spec.ControlPlaneEndpoint.Host} {

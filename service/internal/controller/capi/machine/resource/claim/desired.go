@@ -33,7 +33,7 @@ func choose(cc *controllercontext.Context) (*v1alpha1.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	domain := cc.Machine.Spec.FailureDomain
+	domain, driver := cc.Machine.Spec.FailureDomain, hostkey.CgroupDriver(cc.Tenant)
 	var held, free []spread.Host
 	var matching []*v1alpha1.Host
 	for _, host := range cc.Hosts {
@@ -48,12 +48,12 @@ func choose(cc *controllercontext.Context) (*v1alpha1.Host, error) {
 		if !selector.Matches(labels.Set(host.Labels)) || domain != "" && host.Spec.FailureDomain != domain {
 			continue
 		}
-		if matching = append(matching, host); hostkey.Free(host, cc.TenantID) {
+		if matching = append(matching, host); hostkey.Free(host, cc.TenantID) && hostkey.Suits(host, driver) {
 			free = append(free, spread.Host{Name: host.Name, Domain: host.Spec.FailureDomain})
 		}
 	}
 	if len(free) == 0 {
-		return nil, shortage(matching, cc.TenantID, fmt.Sprintf("selector: %s; failure domain: %s", cmp.Or(selector.String(), "any"), cmp.Or(domain, "any")))
+		return nil, shortage(matching, cc.TenantID, driver, fmt.Sprintf("selector: %s; failure domain: %s", cmp.Or(selector.String(), "any"), cmp.Or(domain, "any")))
 	}
 	chosen := spread.Grow(held, free, 1)[0]
 	return matching[slices.IndexFunc(matching, func(host *v1alpha1.Host) bool { return host.Name == chosen.Name })], nil
@@ -72,11 +72,11 @@ func selectorOf(cc *controllercontext.Context) (labels.Selector, error) {
 	return clusters.Add(requirements...), nil
 }
 
-func shortage(matching []*v1alpha1.Host, tenantID, wanted string) error {
+func shortage(matching []*v1alpha1.Host, tenantID, driver, wanted string) error {
 	if len(matching) == 0 {
 		return chain.Invalid(v1alpha1.ReasonNoMatchingHosts, "no Host of this namespace matches (%s); add one with berth host add, or label one", wanted)
 	}
-	states, coming := hostkey.Census(matching, tenantID)
+	states, coming := hostkey.Census(matching, tenantID, driver)
 	if coming > 0 {
 		return chain.Waiting(v1alpha1.ReasonReleasing, "waiting for hosts that are being reset")
 	}

@@ -17,6 +17,7 @@ etcd-ca.crt: <the store's CA>
 front-proxy-ca.crt: <front-proxy-ca.crt>
 front-proxy-client.crt: <front-proxy-client.crt>
 front-proxy-client.key: <front-proxy-client.key>
+root-cas.crt: <ca.crt>
 sa.key: <sa.key>
 sa.pub: <sa.pub>
 scheduler.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificate-authority":"/etc/berth/ca.crt","server":"https://localhost:6443"},"name":"local"}],"contexts":[{"context":{"cluster":"local","user":"local"},"name":"local"}],"current-context":"local","kind":"Config","users":[{"name":"local","user":{"client-certificate":"/etc/berth/scheduler.crt","client-key":"/etc/berth/scheduler.key"}}]}'

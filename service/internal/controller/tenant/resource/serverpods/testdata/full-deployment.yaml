@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: l3hckcuvxx6kcl6jfpzlbx5eqs
+        berth.dev/template: flc5ymns55fkfoxeqqlj25bjpq
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           apiVersion: audit.k8s.io/v1
@@ -104,7 +104,6 @@ spec:
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
         - --enable-bootstrap-token-auth=true
-        - --authorization-mode=Node,RBAC
         - --enable-admission-plugins=NodeRestriction
         - --allow-privileged=true
         - --service-account-key-file=/etc/berth/sa.pub
@@ -120,12 +119,13 @@ spec:
         - --requestheader-group-headers=X-Remote-Group
         - --requestheader-extra-headers-prefix=X-Remote-Extra-
         - --profiling=false
-        - --shutdown-delay-duration=4s
+        - --shutdown-delay-duration=30s
         - --shutdown-watch-termination-grace-period=1s
         - --kubelet-certificate-authority=/etc/berth/ca.crt
         - --audit-policy-file=/etc/berth-config/audit-policy-file
         - --authentication-config=/etc/berth-config/authentication-config
         - --egress-selector-config-file=/etc/berth-config/egress-selector-config-file
+        - --authorization-mode=Node,RBAC
         - --audit-log-path=-
         - --service-account-issuer=https://issuer.example.com/demo
         - --service-account-issuer=https://kubernetes.default.svc.tenant.example
@@ -211,7 +211,7 @@ spec:
         - --use-service-account-credentials=true
         - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
-        - --root-ca-file=/etc/berth/ca.crt
+        - --root-ca-file=/etc/berth/root-cas.crt
         - --cluster-signing-kubelet-client-cert-file=/etc/berth/signer.crt
         - --cluster-signing-kubelet-client-key-file=/etc/berth/ca.key
         - --cluster-signing-kubelet-serving-cert-file=/etc/berth/signer.crt
@@ -351,7 +351,7 @@ spec:
         runAsUser: 65532
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 70
+      terminationGracePeriodSeconds: 96
       tolerations:
       - key: example.com/dedicated
         operator: Exists
@@ -433,6 +433,8 @@ spec:
             path: controller-manager.key
           - key: signer.crt
             path: signer.crt
+          - key: root-cas.crt
+            path: root-cas.crt
           - key: sa.key
             path: sa.key
           - key: controller-manager.conf

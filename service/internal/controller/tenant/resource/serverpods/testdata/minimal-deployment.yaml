@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: gslw4x4ck3mwnzs6f4u4vxw5sb
+        berth.dev/template: 22jwgdzn3myasj2eohd6xdrnvg
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -71,7 +71,6 @@ spec:
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
         - --enable-bootstrap-token-auth=true
-        - --authorization-mode=Node,RBAC
         - --enable-admission-plugins=NodeRestriction
         - --allow-privileged=true
         - --service-account-key-file=/etc/berth/sa.pub
@@ -91,6 +90,7 @@ spec:
         - --shutdown-watch-termination-grace-period=1s
         - --kubelet-certificate-authority=/etc/berth/ca.crt
         - --egress-selector-config-file=/etc/berth-config/egress-selector-config-file
+        - --authorization-mode=Node,RBAC
         - --service-account-issuer=https://kubernetes.default.svc.cluster.local
         - --service-account-jwks-uri=https://kubernetes.default.svc.cluster.local/openid/v1/jwks
         env:
@@ -167,7 +167,7 @@ spec:
         - --use-service-account-credentials=true
         - --kube-api-burst=200
         - --service-account-private-key-file=/etc/berth/sa.key
-        - --root-ca-file=/etc/berth/ca.crt
+        - --root-ca-file=/etc/berth/root-cas.crt
         - --cluster-signing-kubelet-client-cert-file=/etc/berth/signer.crt
         - --cluster-signing-kubelet-client-key-file=/etc/berth/ca.key
         - --cluster-signing-kubelet-serving-cert-file=/etc/berth/signer.crt
@@ -371,6 +371,8 @@ spec:
             path: controller-manager.key
           - key: signer.crt
             path: signer.crt
+          - key: root-cas.crt
+            path: root-cas.crt
           - key: sa.key
             path: sa.key
           - key: controller-manager.conf

@@ -9,6 +9,15 @@ spec:
     - port: 53
       protocol: TCP
   - ports:
+    - port: 5353
+      protocol: UDP
+    - port: 5353
+      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: openshift-dns
+  - ports:
     - port: 8131
       protocol: TCP
     to:
