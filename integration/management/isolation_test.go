@@ -86,7 +86,8 @@ func overIPv6(t *testing.T, namespace string) *e2e.Cluster {
 		s.Network = v1alpha1.Network{PodCIDRs: []string{"fd44::/56"}, ServiceCIDRs: []string{"fd20::/108"}}
 	})
 	worker := e2e.Worker(t, "ipv6", project.DefaultKubernetesVersion)
-	_, err := worker.Run(t.Context(), "ip", "-4", "address", "flush", "dev", "eth0")
+	_, err := worker.Run(t.Context(), "sh", "-ec", `ip -4 address flush dev eth0
+sed -i -e 's/\[{"subnet": "10[^]]*], //' -e 's/{"dst": "0.0.0.0.0"}, //' /etc/cni/net.d/*`)
 	e2e.Must(t, err)
 	cluster := c.Enter(t)
 	cluster.Join(t, worker)
