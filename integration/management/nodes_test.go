@@ -85,7 +85,9 @@ func TestLossOfANode(t *testing.T) {
 		tenant.AwaitSettled(t)
 	}
 
-	uses("node-2")
+	for _, node := range append(further, e2e.Sandbox.Management().Name) {
+		uses(node)
+	}
 	w.during(t, "a drain", func() { e2e.Kubectl(t, "drain", "node-2", "--ignore-daemonsets", "--timeout=3m") })
 	e2e.AwaitStore(t, "default", "Degraded=True/UnavailablePods")
 	e2e.Kubectl(t, "uncordon", "node-2")
@@ -98,6 +100,13 @@ func TestLossOfANode(t *testing.T) {
 		e2e.Must(t, node.Kill(t.Context()))
 		e2e.Kubectl(t, "wait", "--for=condition=Ready=Unknown", "node/node-3", "--timeout=3m")
 	})
+	e2e.Eventually(t, "the lost node's pods to be replaced", func() error {
+		left := slices.DeleteFunc(append(tenant.Pods(t), e2e.OperatorPods(t)...), func(pod corev1.Pod) bool {
+			return pod.Spec.NodeName == "node-3" || pod.Status.Phase != corev1.PodRunning
+		})
+		return e2e.Same(4, len(left))
+	})
+	e2e.AwaitStore(t, "default", "Degraded=True/UnavailablePods")
 	e2e.Must(t, startNodes(t.Context(), e2e.Sandbox))
 	e2e.Kubectl(t, "wait", "--for=condition=Ready", "node/node-3", "--timeout=3m")
 	whole()

@@ -103,11 +103,18 @@ spec:
       {{- with .Values.imagePullSecrets }}
       imagePullSecrets: {{ toJson . }}
       {{- end }}
-      {{- range $field, $value := pick .Values.operator "nodeSelector" "tolerations" "affinity" }}
+      {{- range $field, $value := pick .Values.operator "nodeSelector" "affinity" }}
       {{- if $value }}
       {{ $field }}: {{ toJson $value }}
       {{- end }}
       {{- end }}
+      tolerations:
+        {{- range .Values.operator.tolerations }}
+        - {{ toJson . }}
+        {{- end }}
+        # No status is kept current while the operator's node is lost.
+        - {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
+        - {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname

@@ -3,7 +3,6 @@ package tenantapi
 import (
 	"cmp"
 	"context"
-	"k8s.io/client-go/kubernetes/scheme"
 	"reflect"
 	"slices"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/kubernetes/scheme"
 )
 
 const (

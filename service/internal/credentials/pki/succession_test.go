@@ -2,12 +2,12 @@ package pki
 
 import (
 	"bytes"
-	"pgregory.net/rapid"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 )
 
 func TestRenewedCAKeepsItsLeaves(t *testing.T) {

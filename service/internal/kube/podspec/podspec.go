@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -23,10 +22,9 @@ const (
 	TemplateAnnotation = "berth.dev/template"
 )
 
-// Restricted returns a pod that meets the "restricted" Pod Security level,
-// mounts no token, and spreads its replicas over zones and nodes.
-func Restricted(selector map[string]string) corev1.PodSpec {
-	pod := corev1.PodSpec{
+// Restricted returns a pod that meets the "restricted" Pod Security level, and mounts no token.
+func Restricted() corev1.PodSpec {
+	return corev1.PodSpec{
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
 		SecurityContext: &corev1.PodSecurityContext{
@@ -37,15 +35,6 @@ func Restricted(selector map[string]string) corev1.PodSpec {
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}
-	for _, domain := range []string{corev1.LabelTopologyZone, corev1.LabelHostname} {
-		pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
-			MaxSkew:           1,
-			TopologyKey:       domain,
-			WhenUnsatisfiable: corev1.ScheduleAnyway,
-			LabelSelector:     &metav1.LabelSelector{MatchLabels: selector},
-		})
-	}
-	return pod
 }
 
 // LeaveUserOpen takes the IDs out of a [Restricted] pod, for a cluster that assigns its own and refuses any other, as OpenShift does.

@@ -13,8 +13,10 @@ import (
 
 // PodTemplate returns what the pods of the control plane and of the tunnel share: their confinement, placement and metadata.
 func (c *Context) PodTemplate(selector map[string]string) corev1.PodTemplateSpec {
-	plane, pod := c.Spec.ControlPlane, podspec.Restricted(selector)
+	plane, pod := c.Spec.ControlPlane, podspec.Restricted()
 	pod.NodeSelector, pod.Tolerations, pod.Affinity = plane.NodeSelector, plane.Tolerations, plane.Affinity
+	podspec.Spread(&pod, selector)
+	podspec.LeaveLostNode(&pod)
 	pod.PriorityClassName, pod.ImagePullSecrets = cmp.Or(plane.PriorityClassName, podspec.ControlPlanePriorityClass), plane.ImagePullSecrets
 	if c.Object.Status.Components.AssignedUserIDs {
 		podspec.LeaveUserOpen(&pod)

@@ -47,11 +47,12 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 
 	for i, arg := range spec.ControlPlane.APIServer.ExtraArgs {
 		at := specPath.Child("controlPlane", "apiServer", "extraArgs").Index(i)
-		if len(authentication.OIDC) > 0 && (strings.HasPrefix(arg.Name, "oidc-") || arg.Name == "authentication-config") {
+		switch {
+		case len(authentication.OIDC) > 0 && (strings.HasPrefix(arg.Name, "oidc-") || arg.Name == "authentication-config"):
 			found.add(at, "--%s cannot be used beside spec.authentication.oidc; remove one of them", arg.Name)
-		} else if spec.Audit.Policy != "" && arg.Name == "audit-policy-file" {
+		case spec.Audit.Policy != "" && arg.Name == "audit-policy-file":
 			found.add(at, "--%s cannot be used beside spec.audit; remove one of them", arg.Name)
-		} else if webhook != nil && strings.HasPrefix(arg.Name, "authorization-webhook-") {
+		case webhook != nil && strings.HasPrefix(arg.Name, "authorization-webhook-"):
 			found.add(at, "--%s cannot be used beside spec.authorization.webhook; remove one of them", arg.Name)
 		}
 	}

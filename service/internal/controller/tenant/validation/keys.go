@@ -1,10 +1,10 @@
 package validation
 
 import (
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )

@@ -58,7 +58,7 @@ func (r *Resource) statefulSet(cc *controllercontext.Context, founded, strictSpr
 	// A member does not answer while it is defragmented.
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 15)
 
-	pod := podspec.Restricted(storekey.Selector(store))
+	pod := podspec.Restricted()
 	if r.config.AssignedUserIDs {
 		podspec.LeaveUserOpen(&pod)
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
+	"berth.dev/berth/service/internal/kube/podspec"
 )
 
 // placementTimeout is how long a member waits for a node of its own.
@@ -20,19 +21,14 @@ const placementTimeout = time.Minute
 // spread puts each member on the node that has the fewest, so that three members fit one node and use three.
 // Unless strict is set, the scheduler only prefers that.
 func spread(pod *corev1.PodSpec, selector map[string]string, strict bool) {
-	members := &metav1.LabelSelector{MatchLabels: selector}
-	pod.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
-			{Weight: 100, PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: members}},
-		},
-	}}
+	podspec.Spread(pod, selector)
 	if strict {
 		pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, corev1.TopologySpreadConstraint{
 			MaxSkew:           1,
 			TopologyKey:       corev1.LabelHostname,
 			WhenUnsatisfiable: corev1.DoNotSchedule,
 			NodeTaintsPolicy:  new(corev1.NodeInclusionPolicyHonor),
-			LabelSelector:     members,
+			LabelSelector:     &metav1.LabelSelector{MatchLabels: selector},
 		})
 	}
 }

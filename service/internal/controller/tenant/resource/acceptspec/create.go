@@ -56,12 +56,13 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	if err == nil && changed {
 		err = r.checkVolumes(ctx, cc, spec)
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		err = r.admit(ctx, cc, spec, last)
-	} else if len(cc.Policies) > 0 {
+	case len(cc.Policies) > 0:
 		cc.SetCondition(v1alpha1.ConditionWithinPolicy, metav1.ConditionUnknown, v1alpha1.ReasonValidationFailed,
 			"The spec is invalid, so it has not been compared with the policies.")
-	} else {
+	default:
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionWithinPolicy)
 	}
 	if err != nil {

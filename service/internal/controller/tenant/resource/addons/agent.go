@@ -63,8 +63,8 @@ func agent(cc *controllercontext.Context) []runtime.Object {
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, agentHealthPort, "/healthz", 10, 3)
 	container.ReadinessProbe.HTTPGet.Host, container.LivenessProbe.HTTPGet.Host = loopback, loopback
 
-	pod := podspec.Restricted(nil)
-	pod.TopologySpreadConstraints, pod.TerminationGracePeriodSeconds = nil, new(int64(2))
+	pod := podspec.Restricted()
+	pod.TerminationGracePeriodSeconds = new(int64(2))
 	pod.ServiceAccountName, pod.Containers = name, []corev1.Container{container}
 	pod.Volumes = []corev1.Volume{podspec.SecretVolume("files", name), tokenVolume()}
 

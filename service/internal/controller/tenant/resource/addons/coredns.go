@@ -54,7 +54,8 @@ func coreDNS(cc *controllercontext.Context) []runtime.Object {
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, 8080, "/health", 20, 6)
 	container.SecurityContext.Capabilities.Add = []corev1.Capability{"NET_BIND_SERVICE"}
 
-	pod := podspec.Restricted(app(service))
+	pod := podspec.Restricted()
+	podspec.Spread(&pod, app(service))
 	pod.ServiceAccountName, pod.AutomountServiceAccountToken = name, new(true)
 	pod.DNSPolicy, pod.PriorityClassName = corev1.DNSDefault, "system-cluster-critical"
 	// An image whose program lacks the file capability can then take port 53 too.

@@ -113,6 +113,21 @@
         labels:
           k8s-app: kube-dns
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    k8s-app: kube-dns
+                topologyKey: kubernetes.io/hostname
+              weight: 50
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    k8s-app: kube-dns
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         automountServiceAccountToken: true
         containers:
         - args:
@@ -173,19 +188,6 @@
         tolerations:
         - key: CriticalAddonsOnly
           operator: Exists
-        topologySpreadConstraints:
-        - labelSelector:
-            matchLabels:
-              k8s-app: kube-dns
-          maxSkew: 1
-          topologyKey: topology.kubernetes.io/zone
-          whenUnsatisfiable: ScheduleAnyway
-        - labelSelector:
-            matchLabels:
-              k8s-app: kube-dns
-          maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - configMap:
             name: coredns

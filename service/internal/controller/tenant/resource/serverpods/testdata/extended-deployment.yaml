@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: gx36drs7x5mufro7x3ipxtzlx5
+        berth.dev/template: d3uecuscnw2i46d2knuthlll7t
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           apiVersion: audit.k8s.io/v1
@@ -98,6 +98,23 @@ spec:
         berth.dev/tenant-id: ceer4cis3z7h
         example.com/team: blue
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: kubernetes.io/hostname
+            weight: 50
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: topology.kubernetes.io/zone
+            weight: 50
       automountServiceAccountToken: false
       containers:
       - command:
@@ -381,21 +398,15 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       terminationGracePeriodSeconds: 111
-      topologySpreadConstraints:
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
+      tolerations:
+      - effect: NoExecute
+        key: node.kubernetes.io/not-ready
+        operator: Exists
+        tolerationSeconds: 30
+      - effect: NoExecute
+        key: node.kubernetes.io/unreachable
+        operator: Exists
+        tolerationSeconds: 30
       volumes:
       - name: kube-apiserver
         secret:

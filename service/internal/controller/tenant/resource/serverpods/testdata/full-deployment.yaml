@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: flc5ymns55fkfoxeqqlj25bjpq
+        berth.dev/template: zglythdu7l637gedvbis7pnzsy
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           apiVersion: audit.k8s.io/v1
@@ -85,6 +85,22 @@ spec:
             - matchExpressions:
               - key: example.com/spot
                 operator: DoesNotExist
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: kubernetes.io/hostname
+            weight: 50
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: topology.kubernetes.io/zone
+            weight: 50
       automountServiceAccountToken: false
       containers:
       - command:
@@ -355,21 +371,14 @@ spec:
       tolerations:
       - key: example.com/dedicated
         operator: Exists
-      topologySpreadConstraints:
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
+      - effect: NoExecute
+        key: node.kubernetes.io/not-ready
+        operator: Exists
+        tolerationSeconds: 30
+      - effect: NoExecute
+        key: node.kubernetes.io/unreachable
+        operator: Exists
+        tolerationSeconds: 30
       volumes:
       - name: kube-apiserver
         secret:

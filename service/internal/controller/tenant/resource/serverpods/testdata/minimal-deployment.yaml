@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: 22jwgdzn3myasj2eohd6xdrnvg
+        berth.dev/template: pbgxwvitygqvtwp3xa4m6nyojw
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -52,6 +52,23 @@ spec:
         app.kubernetes.io/managed-by: berth
         berth.dev/tenant-id: ceer4cis3z7h
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: kubernetes.io/hostname
+            weight: 50
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/component: control-plane
+                  berth.dev/tenant-id: ceer4cis3z7h
+              topologyKey: topology.kubernetes.io/zone
+            weight: 50
       automountServiceAccountToken: false
       containers:
       - command:
@@ -300,21 +317,15 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       terminationGracePeriodSeconds: 70
-      topologySpreadConstraints:
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/component: control-plane
-            berth.dev/tenant-id: ceer4cis3z7h
-        maxSkew: 1
-        topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
+      tolerations:
+      - effect: NoExecute
+        key: node.kubernetes.io/not-ready
+        operator: Exists
+        tolerationSeconds: 30
+      - effect: NoExecute
+        key: node.kubernetes.io/unreachable
+        operator: Exists
+        tolerationSeconds: 30
       volumes:
       - name: kube-apiserver
         secret:

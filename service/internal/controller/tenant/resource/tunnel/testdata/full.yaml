@@ -1,6 +1,6 @@
 - metadata:
     annotations:
-      berth.dev/applied: hp7mwysmo27vgwmmbzmu4acbej
+      berth.dev/applied: c5372vv3gjed3m4ao5pcbdd72s
       berth.dev/inputs: ca.crt=mljpuq6u components=k7ijq6vi hosts=g4n3yokr network=jcfblnyq
         service=3apu4uzw spec=s2cyxcws trust=s6ett7tk tunnel=nfqm7eh5 tunnel-ca.crt=wt7rwm7f
         tunnel-client.crt=fjx6qk7m tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb
@@ -46,6 +46,22 @@
               - matchExpressions:
                 - key: example.com/spot
                   operator: DoesNotExist
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/component: tunnel
+                    berth.dev/tenant-id: ceer4cis3z7h
+                topologyKey: kubernetes.io/hostname
+              weight: 50
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/component: tunnel
+                    berth.dev/tenant-id: ceer4cis3z7h
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         automountServiceAccountToken: false
         containers:
         - command:
@@ -127,21 +143,14 @@
         tolerations:
         - key: example.com/dedicated
           operator: Exists
-        topologySpreadConstraints:
-        - labelSelector:
-            matchLabels:
-              app.kubernetes.io/component: tunnel
-              berth.dev/tenant-id: ceer4cis3z7h
-          maxSkew: 1
-          topologyKey: topology.kubernetes.io/zone
-          whenUnsatisfiable: ScheduleAnyway
-        - labelSelector:
-            matchLabels:
-              app.kubernetes.io/component: tunnel
-              berth.dev/tenant-id: ceer4cis3z7h
-          maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
+        - effect: NoExecute
+          key: node.kubernetes.io/not-ready
+          operator: Exists
+          tolerationSeconds: 30
+        - effect: NoExecute
+          key: node.kubernetes.io/unreachable
+          operator: Exists
+          tolerationSeconds: 30
         volumes:
         - name: files
           secret:

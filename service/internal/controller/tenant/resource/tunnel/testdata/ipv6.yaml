@@ -1,6 +1,6 @@
 - metadata:
     annotations:
-      berth.dev/applied: tavyehwycq7rg3xji2bqa2n5yn
+      berth.dev/applied: u4esdm77apqdqeyujemt73g5fm
       berth.dev/inputs: ca.crt=mljpuq6u components=k7ijq6vi hosts=fs6knf5c network=5qsevr7f
         service=3apu4uzw spec=sfoz5fbz trust=s6ett7tk tunnel=5ccgziei tunnel-ca.crt=wt7rwm7f
         tunnel-client.crt=fjx6qk7m tunnel-reviewer.crt=xpaogcsq tunnel-server.crt=z3ckfjxb
@@ -39,6 +39,23 @@
           app.kubernetes.io/managed-by: berth
           berth.dev/tenant-id: ceer4cis3z7h
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/component: tunnel
+                    berth.dev/tenant-id: ceer4cis3z7h
+                topologyKey: kubernetes.io/hostname
+              weight: 50
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/component: tunnel
+                    berth.dev/tenant-id: ceer4cis3z7h
+                topologyKey: topology.kubernetes.io/zone
+              weight: 50
         automountServiceAccountToken: false
         containers:
         - command:
@@ -113,21 +130,15 @@
           runAsUser: 65532
           seccompProfile:
             type: RuntimeDefault
-        topologySpreadConstraints:
-        - labelSelector:
-            matchLabels:
-              app.kubernetes.io/component: tunnel
-              berth.dev/tenant-id: ceer4cis3z7h
-          maxSkew: 1
-          topologyKey: topology.kubernetes.io/zone
-          whenUnsatisfiable: ScheduleAnyway
-        - labelSelector:
-            matchLabels:
-              app.kubernetes.io/component: tunnel
-              berth.dev/tenant-id: ceer4cis3z7h
-          maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
+        tolerations:
+        - effect: NoExecute
+          key: node.kubernetes.io/not-ready
+          operator: Exists
+          tolerationSeconds: 30
+        - effect: NoExecute
+          key: node.kubernetes.io/unreachable
+          operator: Exists
+          tolerationSeconds: 30
         volumes:
         - name: files
           secret:
