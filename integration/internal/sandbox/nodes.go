@@ -91,9 +91,14 @@ func (s *Sandbox) ConnectNodes(ctx context.Context, nodes ...*Host) error {
 		route = `ip route replace "$1" via "$2"
 $3 --wait --table nat --check POSTROUTING --source "$4" --destination "$1" --jump ACCEPT 2>/dev/null ||
   $3 --wait --table nat --insert POSTROUTING --source "$4" --destination "$1" --jump ACCEPT`
-		enforce = `[ ! -e /run/enforcing ] || exit 0
-touch /run/enforcing
-setsid "$@" </dev/null >/var/log/networkpolicy.log 2>&1 &`
+		// This release of kube-router names its IPv6 sets with a prefix, and leaves that out of the rules.
+		enforce = `mkdir /run/enforcing 2>/dev/null || exit 0
+cat >/run/enforcing/ip6tables-restore <<'END'
+#!/bin/sh
+sed 's/--match-set KUBE-/--match-set inet6:KUBE-/g' | /usr/sbin/ip6tables-restore "$@"
+END
+chmod +x /run/enforcing/ip6tables-restore
+PATH=/run/enforcing:$PATH setsid "$@" </dev/null >/var/log/networkpolicy.log 2>&1 &`
 	)
 	enforcer, err := program.Tool(ctx, "networkpolicy")
 	if err != nil {
