@@ -40,6 +40,7 @@ func read(path string, in io.Reader) (*v1alpha1.FleetRollout, error) {
 		return nil, fmt.Errorf("%s is longer than 1 MiB", path)
 	}
 	var found []*v1alpha1.FleetRollout
+	var other string
 	for documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))); ; {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
@@ -55,13 +56,15 @@ func read(path string, in io.Reader) (*v1alpha1.FleetRollout, error) {
 		if err = yaml.Unmarshal(document, &kind); err == nil && kind.Kind == kube.RolloutKind.Kind {
 			found = append(found, &v1alpha1.FleetRollout{})
 			_, _, err = strict.Decode(document, nil, found[len(found)-1])
+		} else if kind.Kind != "" {
+			other = fmt.Sprintf("; it has the kind %q", kind.Kind)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	if len(found) != 1 {
-		return nil, fmt.Errorf("%s must hold one FleetRollout, and holds %d", path, len(found))
+		return nil, fmt.Errorf("%s must hold one FleetRollout, and holds %d%s", path, len(found), other)
 	}
 	given := found[0]
 	return &v1alpha1.FleetRollout{ObjectMeta: metav1.ObjectMeta{Name: given.Name, Labels: given.Labels, Annotations: given.Annotations}, Spec: given.Spec}, nil

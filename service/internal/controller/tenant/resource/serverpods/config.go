@@ -28,7 +28,8 @@ func apiServerConfig(cc *controllercontext.Context) map[string]string {
 		maps.Copy(files, authorizationFiles(webhook))
 	}
 	if policy := cc.Spec.Audit.Policy; policy != "" {
-		files["audit-policy-file"] = policy
+		// The API server takes a file that begins with a brace for JSON, which YAML in that style is not.
+		files["audit-policy-file"] = "# YAML\n" + policy
 	}
 	return files
 }
