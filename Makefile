@@ -21,7 +21,7 @@ CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestResto
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-core test-long suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long test-faults suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -51,6 +51,9 @@ test-long: can-sandbox
 	CGO_ENABLED=1 go test -race -vet=off -timeout 30m -run '$(SWEEPS)' $(addprefix ./service/internal/controller/,tenant datastore backup restore host nodepool capi/machine rollout)
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver,e2e -count=1 -timeout 20m -run '^TestAPIClusterAPI' ./service/
 	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial release previous,$(SUITES)) $(LONG_SUITES)' SKIP='$(CORE)'
+
+test-faults: can-sandbox
+	@BERTH_FAULTS=300 $(MAKE) --no-print-directory suites SUITES=management RUN=TestFaults TIMEOUT=4h
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \
@@ -90,7 +93,7 @@ fuzz:
 # The sandbox stays up for the next run; e2e-down removes it. RUN selects tests by name.
 e2e: can-sandbox
 	@test -n "$(filter $(SUITE),$(SUITES) $(LONG_SUITES))" || { echo "Usage: make e2e SUITE=name [RUN=regexp], where name is one of: $(SUITES) $(LONG_SUITES)"; exit 2; }
-	go test -vet=off -tags e2e -v -count=1 -timeout 90m -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
+	go test -vet=off -tags e2e -v -count=1 -timeout $(or $(TIMEOUT),90m) -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox
 	@status=0; BERTH_BENCH_JSON="$(CURDIR)/bench.json" go test -tags e2e -v -timeout 60m -run '^$$' -bench 'Targets/$(RUN)' -benchtime 1x ./integration/bench/ || status=1; \

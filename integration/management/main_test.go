@@ -70,3 +70,16 @@ func members(t *testing.T) []corev1.Pod {
 	store := e2e.AwaitStore(t, "default", "Ready=True/Available")
 	return e2e.Pods(t, e2e.System, client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID})
 }
+
+func allNodes() []string { return append([]string{e2e.Sandbox.Management().Name}, further...) }
+
+func node(t *testing.T, name string) *sandbox.Host {
+	host, err := find(e2e.Sandbox, name)
+	e2e.Must(t, err)
+	return host
+}
+
+func shell(t *testing.T, on, script, argument string) {
+	_, err := node(t, on).Run(t.Context(), "sh", "-ec", script, "sh", argument)
+	e2e.Must(t, err)
+}

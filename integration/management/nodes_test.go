@@ -85,7 +85,7 @@ func TestLossOfANode(t *testing.T) {
 		tenant.AwaitSettled(t)
 	}
 
-	for _, node := range append(further, e2e.Sandbox.Management().Name) {
+	for _, node := range allNodes() {
 		uses(node)
 	}
 	w.during(t, "a drain", func() { e2e.Kubectl(t, "drain", "node-2", "--ignore-daemonsets", "--timeout=3m") })
@@ -94,10 +94,8 @@ func TestLossOfANode(t *testing.T) {
 	whole()
 
 	uses("node-3")
-	node, err := find(e2e.Sandbox, "node-3")
-	e2e.Must(t, err)
 	w.during(t, "a power cut", func() {
-		e2e.Must(t, node.Kill(t.Context()))
+		e2e.Must(t, node(t, "node-3").Kill(t.Context()))
 		e2e.Kubectl(t, "wait", "--for=condition=Ready=Unknown", "node/node-3", "--timeout=3m")
 	})
 	e2e.Eventually(t, "the lost node's pods to be replaced", func() error {

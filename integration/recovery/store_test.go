@@ -9,7 +9,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
@@ -33,13 +31,13 @@ func TestStore(t *testing.T) {
 	imageChanged := false
 	t.Cleanup(func() {
 		if imageChanged {
-			e2e.Must(t, upgradeChart("--reuse-values", "--set", "images.etcd="))
+			e2e.Must(t, e2e.UpgradeChart("--reuse-values", "--set", "images.etcd="))
 			awaitEveryStoreOn(t, sandbox.EtcdImage)
 		}
 	})
 	s := startCaredStore(t, "1Gi")
 	e2e.Must(t, e2e.Same(s.CreationTimestamp.UnixMicro(), s.Status.InitialRevision))
-	witness := startFaultWitness(t, s.tenant)
+	witness := e2e.StartWitness(t, s.tenant)
 
 	for _, stage := range []struct {
 		name string
@@ -58,14 +56,14 @@ func TestStore(t *testing.T) {
 			stage.run(t)
 			s.awaitWhole(t, 3)
 			since := time.Now()
-			e2e.Eventually(t, "the tenant to take writes", func() error { return witness.wellSince(since) })
+			e2e.Eventually(t, "the tenant to take writes", func() error { return witness.WellSince(since) })
 			s.expectSameData(t)
-			expectAcknowledgedWrites(t, witness)
+			witness.ExpectWrites(t)
 		}) {
 			return
 		}
 	}
-	witness.stop()
+	witness.Stop()
 	s.tenant.Delete(t)
 	t.Run("a store without volumes does not start empty", s.loseAll)
 }
@@ -114,7 +112,7 @@ func (s *caredStore) rollImage(t *testing.T) {
 	_, err := e2e.Sandbox.Management().Run(t.Context(), "ctr", "--namespace", "k8s.io", "images", "tag", "--force", sandbox.EtcdImage, image)
 	e2e.Must(t, err)
 	members, upgraded := s.Status.Members, make(chan error, 1)
-	go func() { upgraded <- upgradeChart("--reuse-values", "--set", "images.etcd="+image) }()
+	go func() { upgraded <- e2e.UpgradeChart("--reuse-values", "--set", "images.etcd="+image) }()
 	fewest := 3
 	e2e.Eventually(t, "the new image", func() error {
 		ready := s.readyPods(t)
@@ -200,21 +198,4 @@ func (s *caredStore) expectSameData(t *testing.T) {
 		}
 		return errors.Join(e2e.Same(3, len(members)), e2e.Same(1, len(hashes)), e2e.Same(true, revision > s.Status.InitialRevision))
 	})
-}
-
-func expectAcknowledgedWrites(t *testing.T, w *faultWitness) {
-	w.mutex.Lock()
-	missing, tried := maps.Clone(w.acknowledged), len(w.writes)
-	w.mutex.Unlock()
-	acknowledged := len(missing)
-
-	stored, err := e2e.Client(t, w.config).CoreV1().ConfigMaps("default").List(t.Context(), metav1.ListOptions{})
-	e2e.Must(t, err)
-	for _, item := range stored.Items {
-		if missing[item.Name] == item.Data["value"] {
-			delete(missing, item.Name)
-		}
-	}
-	e2e.Must(t, e2e.Same(map[string]string{}, missing))
-	t.Logf("%d of %d writes so far were acknowledged, and all are kept", acknowledged, tried)
 }

@@ -3,9 +3,7 @@
 package recovery_test
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,15 +18,6 @@ import (
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
-
-// upgradeChart installs or upgrades Berth. It also works while a test cleans up.
-func upgradeChart(args ...string) error {
-	args = append([]string{"upgrade", "--install", "berth", "../../helm/berth", "--namespace", e2e.System, "--wait"}, args...)
-	if out, err := e2e.Sandbox.Command(context.Background(), "helm", args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("helm upgrade: %w: %s", err, out)
-	}
-	return nil
-}
 
 // tenantAndStoreRuns tells each run of each container apart, and each Deployment and StatefulSet that could start another.
 func tenantAndStoreRuns(t *testing.T, tenant *e2e.Tenant) (runs []string) {
@@ -60,7 +49,7 @@ func TestUninstall(t *testing.T) {
 	e2e.Must(t, errors.Join(err, os.WriteFile(file, []byte(values), 0o600)))
 	t.Cleanup(func() {
 		if t.Failed() {
-			e2e.Must(t, upgradeChart("--values", file))
+			e2e.Must(t, e2e.UpgradeChart("--values", file))
 		}
 	})
 	operator := &e2e.OperatorPods(t)[0]
@@ -77,7 +66,7 @@ func TestUninstall(t *testing.T) {
 
 	t.Log("a new install takes the tenant up")
 	tenant.Edit(t, `{"deletionPolicy": "Retain"}`)
-	e2e.Must(t, upgradeChart("--values", file))
+	e2e.Must(t, e2e.UpgradeChart("--values", file))
 	tenant.AwaitSettled(t)
 	tenant.Reconcile(t, 3)
 	e2e.Must(t, errors.Join(

@@ -24,7 +24,7 @@ This page lists every field of Berth's kinds, as ` + "`kubectl explain`" + ` doe
 `
 
 // upstream are the fields whose types Kubernetes itself documents.
-var upstream = []string{"affinity", "conditions", "imagePullSecrets", "namespaceSelector", "nodeTaints", "resources", "selector", "tolerations"}
+var upstream = []string{"affinity", "conditions", "env", "imagePullSecrets", "namespaceSelector", "nodeTaints", "resources", "selector", "tolerations"}
 
 // fields is a page that is being written.
 type fields struct {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -68,4 +69,13 @@ func wholePasses(t testing.TB) int {
 	count, err := strconv.Atoi(value)
 	Must(t, err)
 	return count
+}
+
+// UpgradeChart installs or upgrades Berth. It also works while a test cleans up.
+func UpgradeChart(args ...string) error {
+	args = append([]string{"upgrade", "--install", "berth", "../../helm/berth", "--namespace", System, "--wait"}, args...)
+	if out, err := Sandbox.Command(context.Background(), "helm", args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("helm upgrade: %w: %s", err, out)
+	}
+	return nil
 }

@@ -1,10 +1,9 @@
-//go:build e2e
-
-package recovery_test
+package e2e
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strconv"
 	"sync"
 	"testing"
@@ -19,21 +18,21 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
 const witnessPause = 250 * time.Millisecond
 
-// faultWitness writes to a tenant and reads its status, each in a loop of its own, without the operator's help.
+// Witness writes to a tenant and reads its status, each in a loop of its own, without the operator's help.
 //
 // An outage lasts from the start of a write that fails until a write is next acknowledged. Of an outage,
 // all time counts as stale in which the last status that was read says Ready. While the management API
 // is down, no status is shown and none can be written: that time is set apart, and does not restart the count.
-type faultWitness struct {
-	tenant *e2e.Tenant
+type Witness struct {
+	Tenant *Tenant
 	config *rest.Config
-	stop   func()
+	// Stop returns when both loops have ended.
+	Stop func()
 
 	mutex sync.Mutex
 	// acknowledged has the value of each ConfigMap that the tenant has said it stored.
@@ -55,21 +54,22 @@ type witnessedStatus struct {
 	err   error
 }
 
-func startFaultWitness(t *testing.T, tenant *e2e.Tenant) *faultWitness {
-	w := &faultWitness{tenant: tenant, config: tenant.Config(t), acknowledged: map[string]string{}}
+// StartWitness starts its loops, which end with the test.
+func StartWitness(t *testing.T, tenant *Tenant) *Witness {
+	w := &Witness{Tenant: tenant, config: tenant.Config(t), acknowledged: map[string]string{}}
 	ctx, cancel := context.WithCancel(t.Context())
 	var loops sync.WaitGroup
-	w.stop = func() {
+	w.Stop = func() {
 		cancel()
 		loops.Wait()
 	}
-	t.Cleanup(w.stop)
-	api := e2e.Client(t, w.config)
+	t.Cleanup(w.Stop)
+	api := Client(t, w.config)
 	loops.Go(func() {
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
 			// A dead connection must not pass for a dead API.
 			if w.write(ctx, api) != nil {
-				api = e2e.Client(t, w.config)
+				api = Client(t, w.config)
 			}
 		}, witnessPause)
 	})
@@ -77,12 +77,12 @@ func startFaultWitness(t *testing.T, tenant *e2e.Tenant) *faultWitness {
 	return w
 }
 
-func (w *faultWitness) write(ctx context.Context, api *kubernetes.Clientset) error {
+func (w *Witness) write(ctx context.Context, api *kubernetes.Clientset) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	start, name, value := time.Now(), "write-"+strconv.Itoa(len(w.writes)), rand.String(16)
 	_, err := api.CoreV1().ConfigMaps("default").Create(ctx,
-		&corev1.ConfigMap{ObjectMeta: e2e.Named("default", name), Data: map[string]string{"value": value}}, metav1.CreateOptions{})
+		&corev1.ConfigMap{ObjectMeta: Named("default", name), Data: map[string]string{"value": value}}, metav1.CreateOptions{})
 
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
@@ -92,11 +92,11 @@ func (w *faultWitness) write(ctx context.Context, api *kubernetes.Clientset) err
 	return err
 }
 
-func (w *faultWitness) read(ctx context.Context) {
+func (w *Witness) read(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	var tenant v1alpha1.TenantCluster
-	err := e2e.Management.Get(ctx, client.ObjectKeyFromObject(w.tenant), &tenant)
+	err := Management.Get(ctx, client.ObjectKeyFromObject(w.Tenant), &tenant)
 	ready := tenant.Status.Phase == v1alpha1.TenantReady || meta.IsStatusConditionTrue(tenant.Status.Conditions, v1alpha1.ConditionReady)
 
 	w.mutex.Lock()
@@ -104,62 +104,59 @@ func (w *faultWitness) read(ctx context.Context) {
 	w.statuses = append(w.statuses, witnessedStatus{time.Now(), tenant.Status.Phase, ready, err})
 }
 
-// wellSince returns nil if the last write and the last status are good, and newer than since.
-func (w *faultWitness) wellSince(since time.Time) error {
+// WellSince returns nil if the last write and the last status are good, and newer than since.
+func (w *Witness) WellSince(since time.Time) error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if len(w.writes) == 0 || len(w.statuses) == 0 {
-		return fmt.Errorf("%s has not been tried", w.tenant.Name)
+		return fmt.Errorf("%s has not been tried", w.Tenant.Name)
 	}
 	write, status := w.writes[len(w.writes)-1], w.statuses[len(w.statuses)-1]
 	if write.err != nil || write.start.Before(since) || status.phase != v1alpha1.TenantReady || status.at.Before(since) {
-		return fmt.Errorf("%s is not well: the last write was %v, and the last status %v", w.tenant.Name, write, status)
+		return fmt.Errorf("%s is not well: the last write was %v, and the last status %v", w.Tenant.Name, write, status)
 	}
 	return nil
 }
 
-// judge stops the witness, and fails the test for a lost write or a stale Ready.
-func (w *faultWitness) judge(t *testing.T) {
-	w.stop()
-	stored, err := e2e.Client(t, w.config).CoreV1().ConfigMaps("default").List(t.Context(), metav1.ListOptions{})
-	e2e.Must(t, err)
-	kept := map[string]string{}
-	for i := range stored.Items {
-		if item := &stored.Items[i]; w.acknowledged[item.Name] != "" {
-			kept[item.Name] = item.Data["value"]
+// ExpectWrites fails the test if the tenant lacks a write that it has acknowledged so far.
+func (w *Witness) ExpectWrites(t *testing.T) {
+	w.mutex.Lock()
+	missing, tried := maps.Clone(w.acknowledged), len(w.writes)
+	w.mutex.Unlock()
+	acknowledged := len(missing)
+
+	stored, err := Client(t, w.config).CoreV1().ConfigMaps("default").List(t.Context(), metav1.ListOptions{})
+	Must(t, err)
+	for _, item := range stored.Items {
+		if missing[item.Name] == item.Data["value"] {
+			delete(missing, item.Name)
 		}
 	}
-	if err := e2e.Same(w.acknowledged, kept); err != nil {
-		t.Errorf("%s lost acknowledged writes %v", w.tenant.Name, err)
-	}
+	Must(t, Same(map[string]string{}, missing))
+	t.Logf("%s: %d of %d writes so far were acknowledged, and all are kept", w.Tenant.Name, acknowledged, tried)
+}
 
+// Outages logs the long ones, and returns the longest, and the most stale time of any. Call Stop first.
+func (w *Witness) Outages(t *testing.T) (longestOutage, longestStale time.Duration) {
 	var first *witnessedWrite
-	var longestOutage, longestStale time.Duration
 	for i, write := range w.writes {
 		if write.err != nil && first == nil {
 			first = &w.writes[i]
 		} else if write.err == nil && first != nil {
 			outage := write.end.Sub(first.start)
 			stale, unseen := w.shown(first.start, write.end)
-			if longestOutage, longestStale = max(longestOutage, outage), max(longestStale, stale); outage > staleReadyLimit/3 {
+			if longestOutage, longestStale = max(longestOutage, outage), max(longestStale, stale); outage > 10*time.Second {
 				t.Logf("%s %s was down for %.1f s: Ready for %.1f s, and the management API down for %.1f s (%v)",
-					first.start.Format(time.TimeOnly), w.tenant.Name, outage.Seconds(), stale.Seconds(), unseen.Seconds(), first.err)
+					first.start.Format(time.TimeOnly), w.Tenant.Name, outage.Seconds(), stale.Seconds(), unseen.Seconds(), first.err)
 			}
 			first = nil
 		}
 	}
-	t.Logf("%s: %d of %d writes acknowledged, %d kept; longest outage %.1f s, longest stale Ready %.1f s",
-		w.tenant.Name, len(w.acknowledged), len(w.writes), len(kept), longestOutage.Seconds(), longestStale.Seconds())
-	if longestStale > staleReadyLimit {
-		t.Errorf("%s showed Ready for %s while its API was down", w.tenant.Name, longestStale)
-	}
-	if longestOutage <= staleReadyLimit {
-		t.Errorf("no outage of %s was long enough to test the limit", w.tenant.Name)
-	}
+	return longestOutage, longestStale
 }
 
 // shown says for how much of a period the tenant showed Ready, and for how much it could not be read.
-func (w *faultWitness) shown(from, to time.Time) (ready, unseen time.Duration) {
+func (w *Witness) shown(from, to time.Time) (ready, unseen time.Duration) {
 	for i, status := range w.statuses[:len(w.statuses)-1] {
 		begin, end := max(status.at.Sub(from), 0), min(w.statuses[i+1].at.Sub(from), to.Sub(from))
 		switch span := max(end-begin, 0); {
