@@ -4,12 +4,15 @@ package main
 
 import (
 	"log"
+	"maps"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/cloudnativelabs/kube-router/v2/pkg/controllers/netpol"
 	"github.com/cloudnativelabs/kube-router/v2/pkg/healthcheck"
 	"github.com/cloudnativelabs/kube-router/v2/pkg/options"
+	"github.com/cloudnativelabs/kube-router/v2/pkg/utils"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
@@ -20,6 +23,14 @@ func must[T any](value T, err error) T {
 		log.Fatal(err)
 	}
 	return value
+}
+
+// ownFamily keeps this release from writing back an outdated copy of the other IP family's sets.
+type ownFamily struct{ utils.IPSetHandler }
+
+func (h ownFamily) Restore() error {
+	maps.DeleteFunc(h.Sets(), func(name string, _ *utils.Set) bool { return name != h.Name(strings.TrimPrefix(name, "inet6:")) })
+	return h.IPSetHandler.Restore()
 }
 
 func main() {
@@ -34,6 +45,9 @@ func main() {
 	caches.WaitForCacheSync(nil)
 
 	tables, sets, err := netpol.NewIPTablesHandlers(settings)
+	for family, handler := range sets {
+		sets[family] = ownFamily{handler}
+	}
 	firewall := must(netpol.NewNetworkPolicyController(cluster, settings, pods, policies, namespaces, &sync.Mutex{}, must(tables, err), sets))
 	must(pods.AddEventHandler(firewall.PodEventHandler))
 	must(namespaces.AddEventHandler(firewall.NamespaceEventHandler))
