@@ -176,14 +176,14 @@ func (r *faultRun) awaitRecovery(t *testing.T) {
 			return errors.New("no operator leads")
 		}
 		return errors.Join(
-			podsAnswer(t.Context(), r.members(), 3, "2381"),
-			podsAnswer(t.Context(), client.MatchingLabels{"app.kubernetes.io/component": "operator"}, 2, "8080"))
+			podsAnswer(t, r.members(), 3, "2381"),
+			podsAnswer(t, client.MatchingLabels{"app.kubernetes.io/component": "operator"}, 2, "8080"))
 	})
 }
 
 // podsAnswer returns nil if Berth's namespace has so many pods with the labels, and each passes /readyz.
-func podsAnswer(ctx context.Context, labels client.MatchingLabels, count int, port string) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+func podsAnswer(t *testing.T, labels client.MatchingLabels, count int, port string) error {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
 	var pods corev1.PodList
 	if err := e2e.Management.List(ctx, &pods, client.InNamespace(e2e.System), labels); err != nil {
@@ -194,7 +194,8 @@ func podsAnswer(ctx context.Context, labels client.MatchingLabels, count int, po
 		if pod.Status.PodIP == "" || pod.DeletionTimestamp != nil {
 			return errors.New("pod " + pod.Name + " does not run")
 		}
-		if _, err := e2e.Fetch(ctx, "http://"+pod.Status.PodIP+":"+port+"/readyz"); err != nil {
+		// A NetworkPolicy admits the pod's own node.
+		if _, err := node(t, pod.Spec.NodeName).Run(ctx, "busybox", "wget", "-qO-", "-T3", "http://"+pod.Status.PodIP+":"+port+"/readyz"); err != nil {
 			return err
 		}
 	}
