@@ -92,12 +92,16 @@ func (s *Sandbox) ConnectNodes(ctx context.Context, nodes ...*Host) error {
 $3 --wait --table nat --check POSTROUTING --source "$4" --destination "$1" --jump ACCEPT 2>/dev/null ||
   $3 --wait --table nat --insert POSTROUTING --source "$4" --destination "$1" --jump ACCEPT`
 		// This release of kube-router names its IPv6 sets with a prefix, and leaves that out of the rules.
+		// It also drops neighbour discovery, unless that has the mark of what a policy allows.
 		enforce = `mkdir /run/enforcing 2>/dev/null || exit 0
 cat >/run/enforcing/ip6tables-restore <<'END'
 #!/bin/sh
 sed 's/--match-set KUBE-/--match-set inet6:KUBE-/g' | /usr/sbin/ip6tables-restore "$@"
 END
 chmod +x /run/enforcing/ip6tables-restore
+for chain in INPUT OUTPUT; do for type in neighbour-solicitation neighbour-advertisement; do
+  ip6tables --wait --table mangle --append $chain --protocol icmpv6 --icmpv6-type $type --jump MARK --set-xmark 0x10000/0x10000
+done; done
 PATH=/run/enforcing:$PATH setsid "$@" </dev/null >/var/log/networkpolicy.log 2>&1 &`
 	)
 	enforcer, err := program.Tool(ctx, "networkpolicy")

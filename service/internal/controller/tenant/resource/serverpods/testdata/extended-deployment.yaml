@@ -20,9 +20,10 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: d3uecuscnw2i46d2knuthlll7t
+        berth.dev/template: 2w6vjldu5rtvvgrabv3mrqjhrk
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
+          # YAML
           apiVersion: audit.k8s.io/v1
           kind: Policy
           rules:

@@ -20,9 +20,10 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: zglythdu7l637gedvbis7pnzsy
+        berth.dev/template: dotkie4aq5dk7gfddp7qmqs7l4
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
+          # YAML
           apiVersion: audit.k8s.io/v1
           kind: Policy
           rules:
