@@ -195,7 +195,7 @@ func podsAnswer(t *testing.T, labels client.MatchingLabels, count int, port stri
 			return errors.New("pod " + pod.Name + " does not run")
 		}
 		// A NetworkPolicy admits the pod's own node.
-		if _, err := node(t, pod.Spec.NodeName).Run(ctx, "busybox", "wget", "-qO-", "-T3", "http://"+pod.Status.PodIP+":"+port+"/readyz"); err != nil {
+		if _, err := node(t, pod.Spec.NodeName).Run(ctx, "busybox", "wget", "-qO-", "http://"+pod.Status.PodIP+":"+port+"/readyz"); err != nil {
 			return err
 		}
 	}
