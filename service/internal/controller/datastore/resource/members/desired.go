@@ -59,6 +59,7 @@ func (r *Resource) statefulSet(cc *controllercontext.Context, founded, strictSpr
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTP, storekey.HealthPort, "/livez", 20, 15)
 
 	pod := podspec.Restricted()
+	pod.TopologySpreadConstraints = evenSpread(storekey.Selector(store))
 	if r.config.AssignedUserIDs {
 		podspec.LeaveUserOpen(&pod)
 	}

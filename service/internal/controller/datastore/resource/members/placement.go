@@ -18,6 +18,16 @@ import (
 // placementTimeout is how long a member waits for a node of its own.
 const placementTimeout = time.Minute
 
+// evenSpread prefers as many members in each zone and on each node. It has no effect where nodes have no zone.
+func evenSpread(selector map[string]string) (constraints []corev1.TopologySpreadConstraint) {
+	for _, domain := range []string{corev1.LabelTopologyZone, corev1.LabelHostname} {
+		constraints = append(constraints, corev1.TopologySpreadConstraint{
+			MaxSkew: 1, TopologyKey: domain, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: &metav1.LabelSelector{MatchLabels: selector},
+		})
+	}
+	return constraints
+}
+
 // spread puts each member on the node that has the fewest, so that three members fit one node and use three.
 // Unless strict is set, the scheduler only prefers that.
 func spread(pod *corev1.PodSpec, selector map[string]string, strict bool) {
