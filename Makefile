@@ -12,8 +12,8 @@ GENERATE := go tool -modfile=tools/controller-gen/go.mod controller-gen object c
 REFERENCE := go run ./integration/cmd/reference
 SANDBOX := go run ./integration/cmd/sandbox
 SUITES := tutorial sandbox tenants workers upgrades recovery management hosts capi fleet release previous
-# Suites that build Kubernetes from source, which takes too long for test-core.
-LONG_SUITES := versions
+# Suites whose builds from source take too long for test-core.
+LONG_SUITES := versions flux prometheus
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
 CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestRestore|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
@@ -21,7 +21,7 @@ CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestResto
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-core test-long test-faults suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long test-faults conformance suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -54,6 +54,9 @@ test-long: can-sandbox
 
 test-faults: can-sandbox
 	@BERTH_FAULTS=300 $(MAKE) --no-print-directory suites SUITES=management RUN=TestFaults TIMEOUT=4h
+
+conformance: can-sandbox
+	@$(MAKE) --no-print-directory suites SUITES=conformance TIMEOUT=3h
 
 suites:
 	@status=0; for suite in $(SUITES); do $(MAKE) --no-print-directory e2e SUITE=$$suite || status=1; done; \

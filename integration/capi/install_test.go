@@ -5,23 +5,14 @@ package capi_test
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/cert"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/integration/internal/image"
@@ -44,9 +35,10 @@ var managers = []manager{
 func (m manager) image() string { return "localhost/" + m.label + ":v" + program.ClusterAPIVersion }
 
 func loadManagers(ctx context.Context, box *sandbox.Sandbox) error {
-	programs, _, err := program.ClusterAPI(ctx)
+	programs, err := program.Tools(ctx, "clusterapi")
 	for i := 0; err == nil && i < len(managers); i++ {
-		err = box.LoadImage(ctx, image.Spec{Reference: managers[i].image(), Files: map[string]string{"/manager": filepath.Join(programs, managers[i].program)}})
+		files := map[string]string{"/manager": filepath.Join(programs, managers[i].program)}
+		err = box.Management().LoadImage(ctx, image.Spec{Reference: managers[i].image(), Files: files})
 	}
 	return err
 }
@@ -55,7 +47,7 @@ func configDir() string { return filepath.Join(filepath.Dir(e2e.Sandbox.Kubeconf
 
 func clusterctl(t *testing.T, args ...string) string {
 	t.Helper()
-	programs, _, err := program.ClusterAPI(t.Context())
+	programs, err := program.Tools(t.Context(), "clusterapi")
 	e2e.Must(t, err)
 	cmd := exec.CommandContext(t.Context(), filepath.Join(programs, "clusterctl"), append(args, "--config", filepath.Join(configDir(), "clusterctl.yaml"))...)
 	cmd.Env = append(cmd.Environ(), "CLUSTERCTL_DISABLE_VERSIONCHECK=true", "CLUSTER_TOPOLOGY=true", "XDG_CONFIG_HOME="+configDir())
@@ -78,7 +70,7 @@ func install(t *testing.T) {
 	early.Spec.ControlPlaneEndpoint.Host = "api.example.com"
 	e2e.Must(t, e2e.Management.Create(t.Context(), early))
 	writeRepositories(t)
-	simulateCertManager(t)
+	startCertManager(t)
 	operator := e2e.OperatorPods(t)
 	e2e.Must(t, errors.Join(
 		e2e.Same(6443, early.Spec.ControlPlaneEndpoint.Port),
@@ -88,9 +80,6 @@ func install(t *testing.T) {
 
 	version := ":v" + program.ClusterAPIVersion
 	clusterctl(t, "init", "--core", "cluster-api"+version, "--bootstrap", "kubeadm"+version, "--control-plane", "berth", "--infrastructure", "berth")
-	for _, m := range managers {
-		issueWebhookCertificate(t, m.namespace)
-	}
 	for _, m := range managers {
 		e2e.Kubectl(t, "rollout", "status", "deployment", "-n", m.namespace, "--timeout=3m")
 	}
@@ -109,7 +98,7 @@ func install(t *testing.T) {
 func writeRepositories(t *testing.T) {
 	checkout, err := program.Checkout()
 	e2e.Must(t, err)
-	_, source, err := program.ClusterAPI(t.Context())
+	source, err := program.ToolSource(t.Context(), "clusterapi", "sigs.k8s.io/cluster-api")
 	e2e.Must(t, err)
 	config := "providers:\n"
 	folder := func(name, kind, label, version, components string) string {
@@ -135,56 +124,12 @@ func writeRepositories(t *testing.T) {
 	e2e.Must(t, os.WriteFile(filepath.Join(configDir(), "clusterctl.yaml"), []byte(config), 0o644))
 }
 
-// simulateCertManager adds just its kinds, so that clusterctl does not install it.
-func simulateCertManager(t *testing.T) {
-	for _, kind := range []string{"Issuer", "Certificate"} {
-		_, err := e2e.Sandbox.Kubectl(t.Context(), fmt.Sprintf(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[2]ss.cert-manager.io}
-spec:
-  group: cert-manager.io
-  scope: Namespaced
-  names: {kind: %[1]s, plural: %[2]ss}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`, kind, strings.ToLower(kind)), "apply", "--filename=-")
-		e2e.Must(t, err)
-		e2e.Kubectl(t, "wait", "--for=condition=Established", "crd/"+strings.ToLower(kind)+"s.cert-manager.io")
-	}
-}
-
-// issueWebhookCertificate does cert-manager's work for a manager.
-func issueWebhookCertificate(t *testing.T, namespace string) {
-	asked := strings.Fields(e2e.Kubectl(t, "get", "certificates", "-n", namespace, "-o", "jsonpath={..spec.secretName} {..spec.dnsNames[0]}"))
-	certificate, key, err := cert.GenerateSelfSignedCertKey(asked[1], nil, nil)
-	e2e.Must(t, errors.Join(err, e2e.Management.Create(t.Context(), &corev1.Secret{
-		ObjectMeta: e2e.Named(namespace, asked[0]), Data: map[string][]byte{corev1.TLSCertKey: certificate, corev1.TLSPrivateKeyKey: key},
-	})))
-	for _, kind := range []string{
-		"admissionregistration.k8s.io/MutatingWebhookConfiguration", "admissionregistration.k8s.io/ValidatingWebhookConfiguration",
-		"apiextensions.k8s.io/CustomResourceDefinition",
-	} {
-		list := &unstructured.UnstructuredList{}
-		list.SetAPIVersion(path.Dir(kind) + "/v1")
-		list.SetKind(path.Base(kind) + "List")
-		e2e.Must(t, e2e.Management.List(t.Context(), list, client.HasLabels{clusterv1.ProviderNameLabel}))
-		for _, object := range list.Items {
-			if path.Dir(object.GetAnnotations()["cert-manager.io/inject-ca-from"]) != namespace {
-				continue
-			}
-			places := []string{"/spec/conversion/webhook"}
-			if webhooks, found, _ := unstructured.NestedSlice(object.Object, "webhooks"); found {
-				places = nil
-				for i := range webhooks {
-					places = append(places, fmt.Sprint("/webhooks/", i))
-				}
-			}
-			var patch []map[string]any
-			for _, place := range places {
-				patch = append(patch, map[string]any{"op": "add", "path": place + "/clientConfig/caBundle", "value": certificate})
-			}
-			text, err := json.Marshal(patch)
-			e2e.Must(t, errors.Join(err, e2e.Management.Patch(t.Context(), &object, client.RawPatch(types.JSONPatchType, text))))
-		}
-	}
+// startCertManager runs it until the test ends. When clusterctl finds its kinds served, it does not install another.
+func startCertManager(t *testing.T) {
+	programs, err := program.Tools(t.Context(), "clusterapi")
+	e2e.Must(t, err)
+	source, err := program.ToolSource(t.Context(), "clusterapi", "github.com/cert-manager/cert-manager")
+	e2e.Must(t, err)
+	e2e.ApplyCRDs(t, filepath.Join(source, "deploy", "crds"))
+	e2e.Daemon(t, filepath.Join(programs, "cert-manager"))
 }

@@ -28,7 +28,7 @@ type browserTab struct {
 // openTab fails the test if a script throws, or the page tries what its policy forbids.
 func openTab(t testing.TB, url string) *browserTab {
 	t.Helper()
-	chromium, err := sandbox.Chromium(t.Context())
+	chromium, err := sandbox.Packaged(t.Context(), "chromium", "chromium")
 	e2e.Must(t, err)
 	ctx, giveUp := context.WithTimeout(context.Background(), 10*time.Minute)
 	ctx, quit := chromedp.NewExecAllocator(ctx, slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{

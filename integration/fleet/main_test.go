@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// Nothing can be fetched from inside the sandbox.
-	_, browserErr := sandbox.Chromium(context.Background())
+	_, browserErr := sandbox.Packaged(context.Background(), "chromium", "chromium")
 	_, serverErr := program.Prometheus(context.Background(), "prometheus")
 	_, toolErr := program.Prometheus(context.Background(), "promtool")
 	if err := errors.Join(browserErr, serverErr, toolErr); err != nil {

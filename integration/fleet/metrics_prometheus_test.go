@@ -3,13 +3,11 @@
 package fleet_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"net"
 	"net/url"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +23,7 @@ import (
 type prometheusServer string
 
 // startPrometheus scrapes each of the operator's pods as the chart's ServiceMonitor says, with the
-// labels that the Prometheus Operator would give the targets. That operator itself is not run.
+// labels that the Prometheus Operator would give the targets. The suite prometheus runs that operator.
 func startPrometheus(t *testing.T, chart monitoringChart) prometheusServer {
 	t.Helper()
 	var targets, jobs []map[string]any
@@ -50,16 +48,7 @@ func startPrometheus(t *testing.T, chart monitoringChart) prometheusServer {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	e2e.Must(t, err)
 	e2e.Must(t, free.Close())
-	var log bytes.Buffer
-	server := exec.CommandContext(t.Context(), path, "--config.file", config, "--storage.tsdb.path", dir, "--web.listen-address", free.Addr().String())
-	server.Stderr = &log
-	e2e.Must(t, server.Start())
-	t.Cleanup(func() {
-		_ = server.Wait() // It reports only that it was killed.
-		if t.Failed() {
-			t.Logf("Prometheus logged:\n%s", &log)
-		}
-	})
+	e2e.Daemon(t, path, "--config.file", config, "--storage.tsdb.path", dir, "--web.listen-address", free.Addr().String())
 	return prometheusServer("http://" + free.Addr().String())
 }
 

@@ -55,12 +55,9 @@ func assignUser(w http.ResponseWriter, r *http.Request) {
 // TestPlatforms simulates OpenShift's admission and a load balancer. It comes last, since it leaves the chart's values changed.
 func TestPlatforms(t *testing.T) {
 	url, ca := e2e.ServeTLS(t, http.HandlerFunc(assignUser))
-	_, err := e2e.Sandbox.Kubectl(t.Context(), fmt.Sprintf(userAssigner, url, base64.StdEncoding.EncodeToString(ca)), "apply", "-f", "-")
-	e2e.Must(t, err)
+	e2e.Apply(t, userAssigner, url, base64.StdEncoding.EncodeToString(ca))
 	defer e2e.Kubectl(t, "delete", "mutatingwebhookconfiguration", "users")
-	_, err = e2e.Run(t, "helm", "upgrade", "berth", "../../helm/berth", "-n", e2e.System, "--wait", "--reuse-values",
-		"--set", "platform.assignedUserIDs=true,platform.loadBalancerOnNodes=true")
-	e2e.Must(t, err)
+	e2e.Must(t, e2e.UpgradeChart("--reuse-values", "--set", "platform.assignedUserIDs=true,platform.loadBalancerOnNodes=true"))
 	assigned := func(pods []corev1.Pod) (err error) {
 		for _, pod := range pods {
 			err = errors.Join(err, e2e.Same(assignedUser, *pod.Spec.SecurityContext.RunAsUser))

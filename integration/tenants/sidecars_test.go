@@ -48,7 +48,7 @@ func loadPlugin(ctx context.Context, box *sandbox.Sandbox) error {
 	if err != nil {
 		return err
 	}
-	return box.LoadImage(ctx, image.Spec{Reference: kmsImage, Entrypoint: []string{"/kms"}, Files: map[string]string{"/kms": plugin}})
+	return box.Management().LoadImage(ctx, image.Spec{Reference: kmsImage, Entrypoint: []string{"/kms"}, Files: map[string]string{"/kms": plugin}})
 }
 
 // TestSidecars runs a KMS plugin and a shipper of the audit log, in a namespace that admits only restricted pods.

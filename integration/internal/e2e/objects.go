@@ -149,3 +149,17 @@ func Allow(t testing.TB, namespace string, images ...string) *v1alpha1.TenantPol
 	t.Cleanup(func() { Must(t, Management.Delete(context.Background(), policy)) })
 	return policy
 }
+
+// Apply applies YAML in the management cluster.
+func Apply(t testing.TB, format string, args ...any) {
+	t.Helper()
+	_, err := Sandbox.Kubectl(t.Context(), "---\n"+fmt.Sprintf(format, args...), "apply", "--server-side", "--filename=-")
+	Must(t, err)
+}
+
+// ApplyCRDs applies the CRDs of a file or folder in the management cluster, and waits until they are served.
+func ApplyCRDs(t testing.TB, path string) {
+	t.Helper()
+	Kubectl(t, "apply", "--server-side", "--filename", path)
+	Kubectl(t, "wait", "--for=condition=Established", "--filename", path)
+}

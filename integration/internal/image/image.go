@@ -31,8 +31,8 @@ const format = "1"
 // Spec describes an image of one layer. Any user can read and run all of it.
 type Spec struct {
 	// Reference is the image's whole name, with registry and tag.
-	Reference  string
-	Entrypoint []string
+	Reference       string
+	Entrypoint, Cmd []string
 	// Files maps paths in the image to files or folders of this machine. The
 	// libraries that they load are added at their own paths.
 	Files map[string]string
@@ -97,6 +97,7 @@ func (s Spec) write(ctx context.Context, w io.Writer) error {
 		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			Entrypoint: s.Entrypoint,
+			Cmd:        s.Cmd,
 			User:       s.User,
 			Env:        []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"},
 		},

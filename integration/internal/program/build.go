@@ -47,7 +47,7 @@ func Tool(ctx context.Context, name string) (string, error) {
 // Konnectivity returns the path of Konnectivity's "server" or "agent". One call
 // builds both.
 func Konnectivity(ctx context.Context, name string) (string, error) {
-	dir, err := buildOnce(ctx, filepath.Join("tools", "konnectivity"), "tool")
+	dir, err := Tools(ctx, "konnectivity")
 	return filepath.Join(dir, name), err
 }
 
@@ -65,20 +65,17 @@ func buildOnce(ctx context.Context, folder, pattern string) (string, error) {
 		return "", err
 	}
 	source, name := filepath.Join(checkout, "integration", folder), filepath.Base(folder)
-	files, err := os.ReadDir(source)
+	var contents [][]byte
+	err = filepath.WalkDir(source, func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && sourceFile.MatchString(filepath.Base(path)) {
+			var content []byte
+			content, err = os.ReadFile(path)
+			contents = append(contents, content)
+		}
+		return err
+	})
 	if err != nil {
 		return "", fmt.Errorf("read the source of %s: %w", name, err)
-	}
-	var contents [][]byte
-	for _, file := range files {
-		if !sourceFile.MatchString(file.Name()) {
-			continue
-		}
-		content, err := os.ReadFile(filepath.Join(source, file.Name()))
-		if err != nil {
-			return "", fmt.Errorf("read the source of %s: %w", name, err)
-		}
-		contents = append(contents, content)
 	}
 	return cache.Entry(ctx, releaseKey(name, cache.Digest(contents...)), func(dir string) error {
 		progress.Printf("Building %s (once; this can take a few minutes)", name)

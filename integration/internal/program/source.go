@@ -2,15 +2,16 @@ package program
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"berth.dev/berth/integration/internal/cache"
 	"berth.dev/berth/integration/internal/progress"
 )
 
@@ -18,22 +19,27 @@ const kubernetesModule = "k8s.io/kubernetes"
 
 var staging = regexp.MustCompile(`=> \./staging/src/(\S+)`)
 
-// KubernetesSource returns the folder of a version's source.
-func KubernetesSource(ctx context.Context, number string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", kubernetesModule+"@v"+number)
-	cmd.Dir = os.TempDir()
-	out, err := cmd.Output()
-	var found struct{ Dir string }
-	if err := errors.Join(err, json.Unmarshal(out, &found)); err != nil {
-		return "", fmt.Errorf("download the source of Kubernetes %s: %w\n%s", number, err, out)
+// Conformance returns a folder with upstream's end-to-end tests as "e2e.test", the programs "ginkgo", "agnhost" and "sample-apiserver",
+// and the folder of Kubernetes' source.
+func Conformance(ctx context.Context) (programs, source string, err error) {
+	programs, err = cache.Entry(ctx, releaseKey("conformance", KubernetesVersion), func(dir string) error {
+		if err := fromSource(ctx, dir, KubernetesVersion, "test -vet=off -c", kubernetesModule+"/test/e2e"); err != nil {
+			return err
+		}
+		return fromSource(ctx, dir, KubernetesVersion, "build",
+			"github.com/onsi/ginkgo/v2/ginkgo", kubernetesModule+"/test/images/agnhost", "k8s.io/sample-apiserver")
+	})
+	if err != nil {
+		return "", "", err
 	}
-	return found.Dir, nil
+	source, err = moduleDir(ctx, os.TempDir(), kubernetesModule+"@v"+KubernetesVersion)
+	return programs, source, err
 }
 
 // fromSource runs "go build" or "go test -c" on packages of a Kubernetes version, with that version's own dependencies, into dir.
 // The module lacks its staging folder, so the published modules of the same release take that place.
 func fromSource(ctx context.Context, dir, number, verb string, packages ...string) error {
-	source, err := KubernetesSource(ctx, number)
+	source, err := moduleDir(ctx, os.TempDir(), kubernetesModule+"@v"+number)
 	if err != nil {
 		return err
 	}
@@ -51,7 +57,7 @@ func fromSource(ctx context.Context, dir, number, verb string, packages ...strin
 	for _, stamp := range []string{"gitVersion=v" + number, "gitMajor=1", "gitMinor=" + strings.Split(number, ".")[1]} {
 		flags += " -X k8s.io/component-base/version." + stamp + " -X k8s.io/client-go/pkg/version." + stamp
 	}
-	progress.Printf("Building %d programs of Kubernetes %s (once; this takes about ten minutes)", len(packages), number)
+	progress.Printf("Building %s and more of Kubernetes %s (once; this can take ten minutes)", path.Base(packages[0]), number)
 	args := append(strings.Fields(verb), "-mod=mod", "-buildvcs=false", "-trimpath", flags, "-o", dir+"/")
 	cmd := exec.CommandContext(ctx, "go", append(args, packages...)...)
 	cmd.Dir, cmd.Env = module, append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off")

@@ -115,7 +115,10 @@ func pauseImage(context.Context, string) (image.Spec, error) {
 	}, nil
 }
 
-func busyboxImage(ctx context.Context, _ string) (image.Spec, error) {
+func busyboxImage(ctx context.Context, _ string) (image.Spec, error) { return Busybox(ctx) }
+
+// Busybox describes [BusyboxImage], for other images to start from.
+func Busybox(ctx context.Context) (image.Spec, error) {
 	busybox := systemProgram("busybox")
 	applets, err := output(exec.CommandContext(ctx, busybox, "--list"), "busybox --list")
 	spec := image.Spec{Reference: BusyboxImage, Files: map[string]string{"/bin/busybox": busybox}, Links: map[string]string{}}
@@ -143,16 +146,16 @@ func archivesOf(ctx context.Context, sources []imageSource, kubernetesVersion st
 	return archives, nil
 }
 
-// LoadImage gives the management host a further image.
-func (s *Sandbox) LoadImage(ctx context.Context, spec image.Spec) error {
+// LoadImage gives the host a further image.
+func (h *Host) LoadImage(ctx context.Context, spec image.Spec) error {
 	archive, err := spec.Archive(ctx)
 	if err != nil {
 		return err
 	}
-	return s.LoadArchive(ctx, archive)
+	return h.importArchives(ctx, []string{archive})
 }
 
-// LoadArchive is LoadImage for one that is packed already.
+// LoadArchive gives the management host an image that is packed already.
 func (s *Sandbox) LoadArchive(ctx context.Context, path string) error {
 	return s.Management().importArchives(ctx, []string{path})
 }

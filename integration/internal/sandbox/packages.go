@@ -115,12 +115,12 @@ func installPackages(ctx context.Context, wanted map[string]func() string) error
 	return nil
 }
 
-// Chromium returns the path of the browser on PATH, or else installs Debian's. Inside a sandbox
-// nothing can be installed, so a suite calls it before it enters one.
-func Chromium(ctx context.Context) (string, error) {
-	if path, err := exec.LookPath("chromium"); err == nil {
+// Packaged returns the path of one of the machine's programs, and installs Debian's package of it if there is none.
+// Inside a sandbox nothing can be installed, so a suite first calls it before it enters one.
+func Packaged(ctx context.Context, program, debian string) (string, error) {
+	if path, err := exec.LookPath(program); err == nil {
 		return path, nil
 	}
-	err := installPackages(ctx, map[string]func() string{"chromium": finder("chromium")})
-	return systemProgram("chromium"), err
+	err := installPackages(ctx, map[string]func() string{debian: finder(program)})
+	return systemProgram(program), err
 }

@@ -12,14 +12,14 @@ import (
 // ClusterAPIVersion must match the module in integration/tools/clusterapi.
 const ClusterAPIVersion = "1.14.2"
 
-// ClusterAPI returns a folder with Cluster API's programs "core", "kubeadm" and "clusterctl", and the folder of their source.
-func ClusterAPI(ctx context.Context) (programs, source string, err error) {
-	folder := filepath.Join("tools", "clusterapi")
-	if programs, err = buildOnce(ctx, folder, "tool"); err != nil {
-		return "", "", err
-	}
-	source, err = ModuleDir(ctx, filepath.Join("integration", folder), "sigs.k8s.io/cluster-api")
-	return programs, source, err
+// Tools returns a folder with the programs that the module integration/tools/<name> lists as its tools.
+func Tools(ctx context.Context, name string) (string, error) {
+	return buildOnce(ctx, filepath.Join("tools", name), "tool")
+}
+
+// ToolSource returns the source of a module that integration/tools/<name> requires.
+func ToolSource(ctx context.Context, name, module string) (string, error) {
+	return ModuleDir(ctx, filepath.Join("integration", "tools", name), module)
 }
 
 // ModuleDir returns the source of a module that the go.mod in a folder of the checkout requires.
@@ -28,8 +28,12 @@ func ModuleDir(ctx context.Context, folder, module string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return moduleDir(ctx, filepath.Join(checkout, folder), module)
+}
+
+func moduleDir(ctx context.Context, dir, module string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", module)
-	cmd.Dir = filepath.Join(checkout, folder)
+	cmd.Dir = dir
 	out, err := cmd.Output()
 	var found struct{ Dir string }
 	if err := errors.Join(err, json.Unmarshal(out, &found)); err != nil {
