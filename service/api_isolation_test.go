@@ -5,6 +5,7 @@ package service
 import (
 	"context"
 	"slices"
+	"strconv"
 	"testing"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -72,6 +73,7 @@ func TestAPITenantReachesOnlyItsPrefix(t *testing.T) {
 		"read the records":   errorOf(tenant.Get(ctx, "berth/", clientv3.WithPrefix())),
 		"write a record":     errorOf(tenant.Put(ctx, "berth/v1/tenants/a-b/c", "ab")),
 		"compact":            errorOf(tenant.Compact(ctx, 2)),
+		"announce one":       errorOf(tenant.Put(ctx, "compact_rev_key", "2")),
 		"list users":         errorOf(tenant.UserList(ctx)),
 	} {
 		if err := refusal(err, "permission denied"); err != nil {
@@ -79,6 +81,22 @@ func TestAPITenantReachesOnlyItsPrefix(t *testing.T) {
 		}
 	}
 	expect(t, before, m.contents(t))
+}
+
+func TestAPITenantReadsWhichHistoryIsOld(t *testing.T) {
+	m, store := startTwoTenants(t)
+	ctx, tenant := t.Context(), m.as(t, etcd.User("a"))
+	// The right to read that key must not pass for the one that a quota leaves.
+	must(t, store.SetWritable(ctx, "a", false))
+	must(t, refusal(errorOf(tenant.Put(ctx, "/a/1/key", "changed")), "permission denied"))
+	var last int64
+	for range 3 {
+		must(t, store.AnnounceCompaction(ctx))
+		answer, err := tenant.Get(ctx, "compact_rev_key")
+		must(t, err)
+		expect(t, strconv.FormatInt(last, 10), string(answer.Kvs[0].Value))
+		last = answer.Header.Revision
+	}
 }
 
 func TestAPIRevokeKeepsDataForALaterGrant(t *testing.T) {

@@ -49,6 +49,9 @@ func images(ctx context.Context) ([]image.Spec, error) {
 		{Reference: "registry.k8s.io/etcd:3.6.4-0", Files: map[string]string{"/usr/local/bin/etcd": etcd}},
 		{Reference: registry + "sample-apiserver:1.29.2", Entrypoint: []string{"/server"}, Files: map[string]string{"/server": programs + "/sample-apiserver"}},
 	}
+	all = append(all, image.Spec{
+		Reference: registry + "nonewprivs:1.3", Cmd: []string{"/nnp"}, Files: map[string]string{"/nnp": filepath.Join(programs, "nonewprivs")}, SetUID: "/nnp",
+	})
 	for _, name := range []string{"nautilus", "kitten"} {
 		all = append(all, derive(agnhost, name+":1.7", map[string]string{"/data.json": upstream(name + "/html/data.json")}, "test-webserver"))
 	}

@@ -38,6 +38,8 @@ type Spec struct {
 	Files map[string]string
 	// Links maps paths in the image to the targets of symbolic links.
 	Links map[string]string
+	// SetUID, if set, is the one of Files that runs as root for any user.
+	SetUID string
 	// Architecture is by default this machine's, and User root.
 	Architecture, User string
 }

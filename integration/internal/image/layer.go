@@ -33,6 +33,9 @@ func (s Spec) layer(ctx context.Context) ([]byte, error) {
 	for name := range files {
 		headers[name] = tar.Header{Typeflag: tar.TypeReg, Mode: 0o755}
 	}
+	if s.SetUID != "" {
+		headers[s.SetUID] = tar.Header{Typeflag: tar.TypeReg, Mode: 0o4755}
+	}
 	for name, target := range s.Links {
 		headers[name] = tar.Header{Typeflag: tar.TypeSymlink, Mode: 0o777, Linkname: target}
 	}

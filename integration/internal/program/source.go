@@ -19,7 +19,7 @@ const kubernetesModule = "k8s.io/kubernetes"
 
 var staging = regexp.MustCompile(`=> \./staging/src/(\S+)`)
 
-// Conformance returns a folder with upstream's end-to-end tests as "e2e.test", the programs "ginkgo", "agnhost" and "sample-apiserver",
+// Conformance returns a folder with upstream's end-to-end tests as "e2e.test", "ginkgo" to run them and the programs of their images,
 // and the folder of Kubernetes' source.
 func Conformance(ctx context.Context) (programs, source string, err error) {
 	programs, err = cache.Entry(ctx, releaseKey("conformance", KubernetesVersion), func(dir string) error {
@@ -27,7 +27,7 @@ func Conformance(ctx context.Context) (programs, source string, err error) {
 			return err
 		}
 		return fromSource(ctx, dir, KubernetesVersion, "build",
-			"github.com/onsi/ginkgo/v2/ginkgo", kubernetesModule+"/test/images/agnhost", "k8s.io/sample-apiserver")
+			"github.com/onsi/ginkgo/v2/ginkgo", kubernetesModule+"/test/images/agnhost", kubernetesModule+"/test/images/nonewprivs", "k8s.io/sample-apiserver")
 	})
 	if err != nil {
 		return "", "", err

@@ -4,6 +4,7 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	"berth.dev/berth/service/internal/controller/datastore/resource/certificates"
 	"berth.dev/berth/service/internal/controller/datastore/resource/cleanup"
+	"berth.dev/berth/service/internal/controller/datastore/resource/compaction"
 	"berth.dev/berth/service/internal/controller/datastore/resource/health"
 	"berth.dev/berth/service/internal/controller/datastore/resource/inspection"
 	"berth.dev/berth/service/internal/controller/datastore/resource/members"
@@ -27,6 +28,7 @@ func resources(c Config, maintenance jobs.Jobs[struct{}]) (chain controlloop.Res
 	chain.Add(health.New(health.Config{Stores: c.Stores}))
 	chain.Add(membership.New(membership.Config{Objects: c.Objects, Namespace: c.Namespace, Seeds: c.Seeder.Reference != ""}))
 	chain.Add(space.New(space.Config{Jobs: maintenance}))
+	chain.Add(compaction.New())
 	chain.Add(cleanup.New(cleanup.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	return chain
 }

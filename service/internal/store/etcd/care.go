@@ -41,6 +41,8 @@ type Care interface {
 	// Compact drops the history before a revision, and may take minutes. Unless force
 	// is set, it stops short of what a running snapshot reads.
 	Compact(ctx context.Context, revision int64, force bool) error
+	// AnnounceCompaction tells API servers to drop from their caches the history before the last such call.
+	AnnounceCompaction(ctx context.Context) error
 	// Defragment shrinks a member's file. That may take minutes, in which the member does not answer.
 	Defragment(ctx context.Context, endpoint string) error
 	// Disarm lets a store that was full take writes again.

@@ -140,7 +140,7 @@ func (c *connection) SetWritable(ctx context.Context, id string, writable bool) 
 	}
 	err := c.do(ctx, func(ctx context.Context) error {
 		role, err := c.client.RoleGet(ctx, User(id))
-		if err != nil || slices.ContainsFunc(role.Perm, func(p *authpb.Permission) bool { return p.PermType == wanted }) {
+		if err != nil || slices.ContainsFunc(role.Perm, func(p *authpb.Permission) bool { return string(p.Key) == Root(id) && p.PermType == wanted }) {
 			return err
 		}
 		// A grant on the same range replaces the one before.

@@ -1,7 +1,7 @@
 // Package etcd administers the stores that tenants share.
 //
-// A tenant's user may read and write only /<id>/. Two keys that no tenant can
-// reach say whose an ID is:
+// A tenant's user may read and write only /<id>/, and read compact_rev_key.
+// Two keys that no tenant can reach say whose an ID is:
 //
 //	berth/v1/ids/<id>                    <namespace>/<name>
 //	berth/v1/tenants/<namespace>/<name>  <id>

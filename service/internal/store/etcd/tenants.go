@@ -50,7 +50,10 @@ func (c *connection) Grant(ctx context.Context, tenant types.NamespacedName, id 
 		if err != nil {
 			return err
 		}
-		return c.addUsers(ctx, id, numbers)
+		if err := c.addUsers(ctx, id, numbers); err != nil {
+			return err
+		}
+		return c.shareCompaction(ctx, id)
 	})
 }
 

@@ -66,6 +66,9 @@ func (s *Store) Compact(_ context.Context, revision int64, force bool) error {
 	return s.change("compact %d", revision)
 }
 
+// AnnounceCompaction implements etcd.Care.
+func (s *Store) AnnounceCompaction(context.Context) error { return s.change("announce") }
+
 // Defragment implements etcd.Care.
 func (s *Store) Defragment(_ context.Context, endpoint string) error {
 	return s.change("defragment %s", endpoint)

@@ -13,7 +13,7 @@ import (
 // priorityClass is made by the chart.
 const priorityClass = "berth-store"
 
-// tune bounds a member's memory, and lets it stop gracefully. A change here restarts no leader: see storekey.Stamp.
+// tune bounds a member's memory and history, and lets it stop gracefully. A change here restarts no leader: see storekey.Stamp.
 func tune(pod *corev1.PodSpec, managed *v1alpha1.ManagedEtcd) {
 	container, limit := &pod.Containers[0], managed.MemoryLimitBytes()
 	container.Command = append(container.Command,
@@ -23,6 +23,8 @@ func tune(pod *corev1.PodSpec, managed *v1alpha1.ManagedEtcd) {
 		"--snapshot-count=200",
 		// Only with a port to itself does gRPC finish the requests in flight when the member stops.
 		"--listen-client-http-urls=https://127.0.0.1:2378",
+		// etcd keeps history for 1.1 to 2.1 times this, which makes upstream's five to ten minutes. Of two such flags, the later counts.
+		"--auto-compaction-retention=4m35s",
 	)
 	container.Env = append(container.Env,
 		corev1.EnvVar{Name: "GOGC", Value: "50"},

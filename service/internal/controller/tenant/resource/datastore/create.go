@@ -46,8 +46,9 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 	if err := etcd.Unavailable(&object); err != nil {
 		return err
 	}
-	// An API server that serves is proof enough of its user. A restore makes the user itself, in whichever store it fills.
-	if cc.Holds(v1alpha1.ConditionDataStoreReady) && tenantstate.Serves(cc.Object).Name != "" || cc.Hold != nil {
+	// An API server that serves is proof enough of its user, unless other pods replace it, which may need more rights.
+	// A restore makes the user itself, in whichever store it fills.
+	if cc.Holds(v1alpha1.ConditionDataStoreReady) && tenantstate.Serves(cc.Object).Name != "" && !cc.Workload.Mixed() || cc.Hold != nil {
 		return nil
 	}
 	// Started on an empty store, the control plane would have every node stop its pods.

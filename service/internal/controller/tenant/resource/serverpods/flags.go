@@ -33,8 +33,8 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 		"--etcd-cafile=" + key.Path(key.EtcdCAFile),
 		"--etcd-certfile=" + cert(key.EtcdClient),
 		"--etcd-keyfile=" + privateKey(key.EtcdClient),
-		// Revisions are shared, so compaction is the store's own work.
-		"--etcd-compaction-interval=0",
+		// Revisions are shared, so compaction is the store's own work. With 0 in place of a century, the API server would not follow it.
+		"--etcd-compaction-interval=876000h",
 		"--encryption-provider-config=" + key.Path(key.EncryptionConfigFile),
 
 		"--client-ca-file=" + key.Path(key.ClientCAsFile),

@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: 2w6vjldu5rtvvgrabv3mrqjhrk
+        berth.dev/template: zl6svaemzs6riulezi34emkm4n
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -131,7 +131,7 @@ spec:
         - --etcd-cafile=/etc/berth/etcd-ca.crt
         - --etcd-certfile=/etc/berth/apiserver-etcd-client.crt
         - --etcd-keyfile=/etc/berth/apiserver-etcd-client.key
-        - --etcd-compaction-interval=0
+        - --etcd-compaction-interval=876000h
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
         - --enable-bootstrap-token-auth=true

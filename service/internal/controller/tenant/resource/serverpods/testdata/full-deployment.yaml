@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
-        berth.dev/template: dotkie4aq5dk7gfddp7qmqs7l4
+        berth.dev/template: dve2vb5wt7ogyaftwxragpuaxr
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -117,7 +117,7 @@ spec:
         - --etcd-cafile=/etc/berth/etcd-ca.crt
         - --etcd-certfile=/etc/berth/apiserver-etcd-client.crt
         - --etcd-keyfile=/etc/berth/apiserver-etcd-client.key
-        - --etcd-compaction-interval=0
+        - --etcd-compaction-interval=876000h
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
         - --enable-bootstrap-token-auth=true

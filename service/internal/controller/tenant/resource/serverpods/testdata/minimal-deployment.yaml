@@ -20,7 +20,7 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: pbgxwvitygqvtwp3xa4m6nyojw
+        berth.dev/template: zg2g75aqh7emuhqnqvtarfot36
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -84,7 +84,7 @@ spec:
         - --etcd-cafile=/etc/berth/etcd-ca.crt
         - --etcd-certfile=/etc/berth/apiserver-etcd-client.crt
         - --etcd-keyfile=/etc/berth/apiserver-etcd-client.key
-        - --etcd-compaction-interval=0
+        - --etcd-compaction-interval=876000h
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
         - --enable-bootstrap-token-auth=true

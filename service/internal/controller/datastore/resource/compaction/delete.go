@@ -1,0 +1,16 @@
+package compaction
+
+import (
+	"context"
+
+	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
+)
+
+// EnsureDeleted keeps up a store that is in use, and forgets any other.
+func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.InUse {
+		return r.EnsureCreated(ctx, cc)
+	}
+	r.due.Delete(cc.Object.Name)
+	return nil
+}
