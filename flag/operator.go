@@ -78,7 +78,8 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	for _, image := range o.images() {
 		flags.StringVar(image.value, image.flag, "", "whole image reference; by default "+image.upstream+" in the image registry")
 	}
-	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3"}, "releases through which an upgrade of several minors passes")
+	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3", "v1.35.4", "v1.36.3", "v1.37.2"},
+		"releases through which an upgrade of several minors passes")
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
 
 	flags.StringVar(&o.HostMirror, "host-mirror", agentprotocol.DefaultMirror, "server from which hosts fetch kubeadm and the kubelet, unless they name another")

@@ -35,7 +35,7 @@ func TestAcceptedSettings(t *testing.T) {
 	}{
 		"defaults": {want: values{
 			"namespace": "berth-system", "leader-elect": "true", "etcd-image": "registry.k8s.io/etcd:3.6.17-0",
-			"default-store-replicas": "3", "default-store-size": "8Gi", "versions": "[v1.32.3,v1.33.4,v1.34.3]",
+			"default-store-replicas": "3", "default-store-size": "8Gi", "versions": "[v1.32.3,v1.33.4,v1.34.3,v1.35.4,v1.36.3,v1.37.2]",
 		}},
 		"addons follow the registry": {args: "--image-registry=example.com", want: values{
 			"coredns-image":             "example.com/coredns/coredns:v1.14.6",

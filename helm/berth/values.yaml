@@ -19,7 +19,7 @@ images:
   konnectivityAgent: ""
 
 # The patch release to pass through for each minor, when a tenant moves several minors at once.
-versions: [v1.32.3, v1.33.4, v1.34.3]
+versions: [v1.32.3, v1.33.4, v1.34.3, v1.35.4, v1.36.3, v1.37.2]
 
 # The DataStore "default". These values apply only when it is created.
 dataStore:

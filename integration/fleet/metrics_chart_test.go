@@ -40,7 +40,10 @@ type scrapeEndpoint struct {
 	Port, Path, Interval string
 	HonorLabels          bool
 	Authorization        scrapeAuthorization
+	Relabelings          []relabeling
 }
+
+type relabeling struct{ TargetLabel, Replacement string }
 
 type scrapeAuthorization struct{ Credentials struct{ Name, Key string } }
 
@@ -129,7 +132,9 @@ monitoring:
 	token.Credentials.Name, token.Credentials.Key = "berth-metrics", "token"
 	first, grafana := chart.alerts()[0], chart.Objects["ConfigMap"]
 	e2e.Must(t, errors.Join(
-		e2e.Same([]scrapeEndpoint{{"http", "/metrics", "15s", true, token}, {"http", "/metrics/tenants", "45s", true, token}}, chart.Endpoints),
+		e2e.Same([]scrapeEndpoint{
+			{"http", "/metrics", "15s", true, token, nil}, {"http", "/metrics/tenants", "45s", true, token, []relabeling{{"metrics_path", "/metrics/tenants"}}},
+		}, chart.Endpoints),
 		e2e.Same([]string{"45s", "a", "b", "graphs", "d", "e", "https://example.com/help#operatordown"}, []string{
 			chart.Flag, chart.Objects["ServiceMonitor"].Labels["release"], chart.Objects["PrometheusRule"].Labels["release"],
 			grafana.Namespace, grafana.Labels["grafana_dashboard"], grafana.Annotations["folder"], first.Annotations["runbook_url"]}),

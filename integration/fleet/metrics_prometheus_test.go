@@ -34,11 +34,15 @@ func startPrometheus(t *testing.T, chart monitoringChart) prometheusServer {
 	for _, endpoint := range chart.Endpoints {
 		credentials := endpoint.Authorization.Credentials
 		token := e2e.Get(t, &corev1.Secret{ObjectMeta: e2e.Named(e2e.System, credentials.Name)}).Data[credentials.Key]
+		var relabelings []map[string]string
+		for _, rule := range endpoint.Relabelings {
+			relabelings = append(relabelings, map[string]string{"target_label": rule.TargetLabel, "replacement": rule.Replacement})
+		}
 		// An interval shorter than the chart allows keeps the test short.
 		jobs = append(jobs, map[string]any{
 			"job_name": endpoint.Path, "metrics_path": endpoint.Path, "honor_labels": endpoint.HonorLabels, "scrape_interval": "2s",
 			"authorization":  map[string]string{"credentials": string(token)},
-			"static_configs": targets, "relabel_configs": []map[string]string{{"target_label": "path", "replacement": endpoint.Path}}})
+			"static_configs": targets, "relabel_configs": relabelings})
 	}
 	dir := t.TempDir()
 	config := writeYAML(t, dir, "prometheus.yaml", map[string]any{"scrape_configs": jobs})

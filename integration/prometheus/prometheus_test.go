@@ -24,11 +24,12 @@ import (
 
 const (
 	tools         = "prometheusoperator"
+	version       = "2.34.0"
 	serverImage   = "localhost/prometheus:sandbox"
 	reloaderImage = "localhost/prometheus-config-reloader:sandbox"
 )
 
-// It is in another namespace than Berth, and selects by a label, as in the usual charts. The version is the oldest of Debian's.
+// It is in another namespace than Berth, and selects by a label, as in the usual charts.
 const server = `
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: prometheus, namespace: default}}
 ---
@@ -43,7 +44,7 @@ kind: Prometheus
 metadata: {name: main, namespace: default}
 spec:
   image: %s
-  version: v2.42.0
+  version: v%s
   serviceAccountName: prometheus
   evaluationInterval: 5s
   serviceMonitorNamespaceSelector: {}
@@ -56,7 +57,8 @@ func TestMain(m *testing.M) { e2e.Suite{Prepare: loadImages}.Main(m) }
 
 func loadImages(ctx context.Context, box *sandbox.Sandbox) error {
 	programs, toolsErr := program.Tools(ctx, tools)
-	prometheus, err := program.Prometheus(ctx, "prometheus")
+	// Debian's cannot discover targets in Kubernetes.
+	prometheus, err := program.Conda(ctx, "prometheus", version)
 	if err := errors.Join(toolsErr, err); err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func TestPrometheusOperator(t *testing.T) {
 	e2e.Must(t, e2e.UpgradeChart("--reuse-values", "--set-json", `monitoring={
 		"serviceMonitor": {"enabled": true, "interval": "10s", "labels": {"release": "main"}},
 		"tenants": {"enabled": true, "interval": "15s"}, "rules": {"enabled": true, "labels": {"release": "main"}}}`))
-	e2e.Apply(t, server, serverImage)
+	e2e.Apply(t, server, serverImage, version)
 	e2e.Create(t, e2e.Namespace(t, "watched"), "blue").AwaitReady(t)
 
 	t.Log("both paths are scraped, and a tenant's series keep the tenant's namespace")

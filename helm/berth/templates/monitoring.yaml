@@ -26,6 +26,8 @@ spec:
       path: /metrics/tenants
       honorLabels: true
       interval: {{ dig "tenants" "interval" "1m" $values }}
+      # Without a label of its own, this target would write the same series "up" as the first.
+      relabelings: [{action: replace, targetLabel: metrics_path, replacement: /metrics/tenants}]
       authorization: {credentials: {name: berth-metrics, key: token}}
     {{- end }}
 {{- end }}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -13,7 +12,6 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"berth.dev/berth/integration/internal/cache"
-	"berth.dev/berth/integration/internal/progress"
 )
 
 // lastMinorOfConda is the newest that conda-forge has. Later ones are built from source.
@@ -92,26 +90,4 @@ func Helm(ctx context.Context) (string, error) {
 
 func releaseKey(name, version string) string {
 	return fmt.Sprintf("programs/%s-%s-%s-%s", name, version, runtime.GOOS, runtime.GOARCH)
-}
-
-func hasMicromamba() bool {
-	_, err := exec.LookPath("micromamba")
-	return err == nil
-}
-
-// fromConda keeps only the named programs, which load nothing from their environment.
-func fromConda(ctx context.Context, dir string, programs []string, packages ...string) error {
-	wanted := strings.Join(packages, " ")
-	progress.Printf("Fetching %s from conda-forge", wanted)
-	env := filepath.Join(dir, "env")
-	args := append([]string{"create", "--yes", "--quiet", "--prefix", env, "--override-channels", "--channel", "conda-forge"}, packages...)
-	if out, err := exec.CommandContext(ctx, "micromamba", args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("fetch %s: micromamba: %w; take it off PATH to use the official downloads\n%s", wanted, err, out)
-	}
-	for _, name := range programs {
-		if err := os.Rename(filepath.Join(env, "bin", name), filepath.Join(dir, name)); err != nil {
-			return fmt.Errorf("take %s from %s: %w", name, wanted, err)
-		}
-	}
-	return os.RemoveAll(env)
 }

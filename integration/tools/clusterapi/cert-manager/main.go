@@ -45,7 +45,8 @@ func main() {
 	shared.KubeSharedInformerFactory.Start(ctx.Done())
 
 	must(errors.Join(scheme.AddToScheme(api.Scheme), apiextensionsv1.AddToScheme(api.Scheme)))
-	manager, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{Scheme: api.Scheme, Metrics: server.Options{BindAddress: "0"}})
+	// The injector takes the name of its field manager from the user agent.
+	manager, err := ctrl.NewManager(shared.RESTConfig, ctrl.Options{Scheme: api.Scheme, Metrics: server.Options{BindAddress: "0"}})
 	must(err)
 	must(errors.Join(cainjector.RegisterAllInjectors(ctx, manager, cainjector.SetupOptions{
 		EnableCertificatesDataSource: true,
