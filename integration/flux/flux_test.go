@@ -50,7 +50,7 @@ const tenant = `
 apiVersion: berth.dev/v1alpha1
 kind: TenantCluster
 metadata: {name: blue, namespace: team, labels: {tier: git}}
-spec: {version: %s}
+spec: {version: %s, deletionPolicy: %s}
 `
 
 func TestFlux(t *testing.T) {
@@ -60,7 +60,7 @@ func TestFlux(t *testing.T) {
 	e2e.Must(t, os.CopyFS(filepath.Join(repo.dir, "chart"), os.DirFS("../../helm/berth")))
 	repo.write(t, "platform/berth.yaml", release, image, tag)
 	repo.write(t, "tenants/team.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: team}\n")
-	repo.write(t, "tenants/blue.yaml", tenant, older)
+	repo.write(t, "tenants/blue.yaml", tenant, older, v1alpha1.DeletionPolicyDelete)
 	repo.commit(t)
 
 	t.Log("Flux installs Berth, and calls the tenant healthy only once it serves")
@@ -78,22 +78,35 @@ func TestFlux(t *testing.T) {
 	blue.AwaitSettled(t)
 	e2e.Must(t, errors.Join(e2e.Same(newest, blue.Status.Version), e2e.Same(1, blue.Generation), blue.AlwaysServed(2)))
 
-	t.Log("a prune and its revert lose nothing")
-	repo.git(t, "rm", "tenants/blue.yaml")
-	repo.commit(t)
-	e2e.AwaitGone(t, blue.DeepCopy())
-	repo.git(t, "revert", "--no-edit", "HEAD")
-	repo.awaitSync(t)
+	pruneAndRevert := func() {
+		repo.git(t, "rm", "tenants/blue.yaml")
+		repo.commit(t)
+		e2e.AwaitGone(t, blue.DeepCopy())
+		repo.git(t, "revert", "--no-edit", "HEAD")
+		repo.awaitSync(t)
+	}
+	expectWhole := func() {
+		blue = e2e.Follow(t, "team", "blue")
+		blue.AwaitSettled(t)
+		e2e.Must(t, errors.Join(e2e.Same(newest, blue.Status.Version), e2e.Holds(t, config, "proof", "written")))
+	}
+	t.Log("after a prune and its revert, one command brings the tenant back")
+	pruneAndRevert()
 	e2e.Follow(t, "team", "blue").AwaitCondition(t, "PredecessorKept=True/Kept", "berth undelete blue", "--replace")
 	e2e.Berth(t, "undelete", "blue", "-n", "team", "--replace", "--yes")
 	repo.awaitSync(t)
-	blue = e2e.Follow(t, "team", "blue")
-	blue.AwaitSettled(t)
-	e2e.Must(t, errors.Join(e2e.Same(newest, blue.Status.Version), e2e.Holds(t, config, "proof", "written")))
+	expectWhole()
+
+	t.Log("with Retain it comes back by itself, although Git's version is older than its data")
+	repo.write(t, "tenants/blue.yaml", tenant, older, v1alpha1.DeletionPolicyRetain)
+	repo.commit(t)
+	repo.awaitSync(t)
+	pruneAndRevert()
+	expectWhole()
 
 	t.Log("raising the version in Git afterwards restarts nothing")
 	pod := blue.Pods(t)[0].UID
-	repo.write(t, "tenants/blue.yaml", tenant, newest)
+	repo.write(t, "tenants/blue.yaml", tenant, newest, v1alpha1.DeletionPolicyRetain)
 	repo.commit(t)
 	repo.awaitSync(t)
 	e2e.Must(t, errors.Join(

@@ -18,6 +18,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/drain"
 	"berth.dev/berth/service/internal/controller/tenant/resource/endpoint"
 	"berth.dev/berth/service/internal/controller/tenant/resource/identity"
+	"berth.dev/berth/service/internal/controller/tenant/resource/keptversion"
 	"berth.dev/berth/service/internal/controller/tenant/resource/kubeconfig"
 	"berth.dev/berth/service/internal/controller/tenant/resource/predecessor"
 	"berth.dev/berth/service/internal/controller/tenant/resource/quota"
@@ -40,6 +41,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 
 	// These observe and decide, and clusterstatus stores what they have decided.
 	chain.Add(readkeys.New(readkeys.Config{Records: records}))
+	chain.Add(keptversion.New(keptversion.Config{Records: records}))
 	chain.Add(workers.New(workers.Config{Objects: objects, Tenants: tenants}))
 	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases}))
 	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores}))
