@@ -34,10 +34,12 @@ func images(ctx context.Context) ([]image.Spec, error) {
 	upstream := func(path string) string { return filepath.Join(source, "test", "images", path) }
 
 	busybox.Reference, busybox.Cmd, busybox.Files["/etc"] = registry+"busybox:1.37.0-1", []string{"sh"}, "testdata/etc"
-	// The shell of Debian's busybox drops variables with a dash in their name, and prefers its own nc to the one on the path.
-	busybox.Files["/bin/bash"], busybox.Links["/bin/sh"] = debian("bash", "bash"), "bash"
+	// The shell of Debian's busybox drops variables with a dash in their name, so a plain "sh" is bash. Other tests expect busybox's messages of /bin/sh.
+	busybox.Files["/usr/bin/sh"] = debian("bash", "bash")
 	dnsutils := derive(busybox, "jessie-dnsutils:1.7",
 		map[string]string{"/usr/bin/dig": debian("dig", "bind9-dnsutils"), "/usr/bin/getent": debian("getent", "libc-bin")}, "sh")
+	// Busybox's shell would also prefer its own nc to the one on the path.
+	dnsutils.Links["/bin/sh"], dnsutils.Links["/bin/bash"] = "/usr/bin/sh", "/usr/bin/sh"
 	agnhost := derive(dnsutils, "agnhost:2.56", map[string]string{
 		"/agnhost": filepath.Join(programs, "agnhost"), "/usr/bin/curl": debian("curl", "curl"), "/usr/bin/nc": debian("nc.openbsd", "netcat-openbsd"),
 		"/localhost.crt": upstream("agnhost/porter/localhost.crt"), "/localhost.key": upstream("agnhost/porter/localhost.key"),

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -126,8 +125,7 @@ func startFaultRun(t *testing.T) *faultRun {
 			shell(t, name, `mkdir -p "$1" && mount -t tmpfs -o size=700m disk "$1"`, diskPath)
 		}
 		shell(t, name, `mkdir -p -m 777 "$1/volume"`, diskPath)
-		_, err := e2e.Sandbox.Kubectl(t.Context(), fmt.Sprintf(disk, name, diskPath), "apply", "-f", "-")
-		e2e.Must(t, err)
+		e2e.Apply(t, disk, name, diskPath)
 	}
 	run := &faultRun{store: &v1alpha1.DataStore{ObjectMeta: e2e.Named("", "faults")}}
 	run.store.Spec.Etcd.Managed = &v1alpha1.ManagedEtcd{Replicas: 3}
