@@ -16,7 +16,11 @@ const (
 	kubeletTimeout = 2 * time.Minute
 
 	// A rename replaces the link to the host's own release, and spares the running program.
-	installKubelet = `cd /usr/local/bin && cat >kubelet.new && chmod 755 kubelet.new && mv kubelet.new kubelet`
+	// Like "kubeadm upgrade node", it drops a flag that kubeadm wrote up to v1.34, and that later kubelets refuse.
+	installKubelet = `set -e
+flags=/var/lib/kubelet/kubeadm-flags.env
+[ ! -e $flags ] || sed -i 's/--pod-infra-container-image=[^ "]*//' $flags
+cd /usr/local/bin && cat >kubelet.new && chmod 755 kubelet.new && mv kubelet.new kubelet`
 
 	// renewKubelet succeeds when the installed kubelet is healthy, or none is due to
 	// run. It ends any other, and host.sh starts the next.
@@ -34,7 +38,7 @@ func PrepareKubelet(ctx context.Context, version string) error {
 	return err
 }
 
-// UseKubelet replaces the kubelet on a running host's disk, and nothing else. On
+// UseKubelet replaces the kubelet on a running host's disk, and no other program. On
 // a host that has joined, it returns when the new kubelet is healthy; the Node
 // shows the version a little later.
 //
