@@ -41,7 +41,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 
 	// These observe and decide, and clusterstatus stores what they have decided.
 	chain.Add(readkeys.New(readkeys.Config{Records: records}))
-	chain.Add(keptversion.New(keptversion.Config{Records: records}))
+	chain.Add(keptversion.New(keptversion.Config{Objects: objects}))
 	chain.Add(workers.New(workers.Config{Objects: objects, Tenants: tenants}))
 	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases}))
 	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores}))

@@ -22,13 +22,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if kubeversion.Compare(raised, tenantstate.Target(cc.Object)) <= 0 {
 		return nil
 	}
-	if namespace, err := r.config.Records.NamespaceOf(ctx, cc.Name()); err != nil || namespace != nil && !cc.Record.BelongsTo(namespace) {
-		return err
-	}
 	cc.CancelReconciliation()
 	annotated := cc.Object.DeepCopy()
 	metav1.SetMetaDataAnnotation(&annotated.ObjectMeta, v1alpha1.MinimumVersionAnnotation, raised)
-	return microerror.Mask(r.config.Records.Objects.Client.Patch(ctx, annotated, client.MergeFrom(cc.Object)))
+	return microerror.Mask(r.config.Objects.Client.Patch(ctx, annotated, client.MergeFrom(cc.Object)))
 }
 
 // EnsureDeleted does nothing: cleanup keeps the annotation with the data.

@@ -2,13 +2,13 @@
 package keptversion
 
 import (
+	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
-	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Records tenantrecord.Records
+	Objects owned.Objects
 }
 
 // Resource is the keptversion step of the chain.

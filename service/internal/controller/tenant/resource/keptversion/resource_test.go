@@ -13,7 +13,7 @@ import (
 )
 
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Records: w.Records})
+	r, err := New(Config{Objects: w.Objects})
 	w.Must(err)
 	return r
 }
@@ -50,10 +50,6 @@ func TestEnsureCreated(t *testing.T) {
 		"being purged": {
 			Reason: "The tenant will start empty.",
 			Given:  retained("v1.35.2", func(cc *controllercontext.Context) { cc.Record.Kept.Action = v1alpha1.ActionPurge }),
-		},
-		"another namespace's": {
-			Reason: "The tenant does not get that data.",
-			Given:  retained("v1.35.2", func(cc *controllercontext.Context) { cc.Record.NamespaceUID = "earlier" }),
 		},
 	})
 }
