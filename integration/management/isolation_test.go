@@ -4,7 +4,6 @@ package management_test
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +20,7 @@ import (
 const strayPod = `
 apiVersion: v1
 kind: Pod
-metadata: {name: stray}
+metadata: {name: stray, namespace: %s}
 spec:
   terminationGracePeriodSeconds: 0
   securityContext: {runAsNonRoot: true, runAsUser: 1000, seccompProfile: {type: RuntimeDefault}}
@@ -51,8 +50,7 @@ func reached(t *testing.T, namespace, pod string, addresses ...string) []string 
 func TestNetworkPolicies(t *testing.T) {
 	namespace := e2e.Namespace(t, "red")
 	e2e.Allow(t, namespace, sandbox.BusyboxImage)
-	_, err := e2e.Sandbox.Kubectl(t.Context(), fmt.Sprintf(strayPod, sandbox.BusyboxImage), "apply", "-n", namespace, "-f", "-")
-	e2e.Must(t, err)
+	e2e.Apply(t, strayPod, namespace, sandbox.BusyboxImage)
 	red := e2e.Create(t, namespace, "red", on("node-2"), throughFirstNode, func(s *v1alpha1.TenantClusterSpec) {
 		s.ControlPlane.Sidecars = []v1alpha1.Sidecar{{Name: "shell", Image: sandbox.BusyboxImage, Command: []string{"sh", "-c", "trap exit TERM; sleep 9999 & wait"}}}
 	})

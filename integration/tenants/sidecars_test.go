@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"testing"
 
 	"berth.dev/berth/integration/internal/e2e"
@@ -22,7 +21,7 @@ const kmsImage = "localhost/kms:sandbox"
 const sidecarTenant = `
 apiVersion: berth.dev/v1alpha1
 kind: TenantCluster
-metadata: {name: blue}
+metadata: {name: blue, namespace: %s}
 spec:
   version: %s
   endpoint: {labels: {example.com/team: blue}}
@@ -56,9 +55,7 @@ func TestSidecars(t *testing.T) {
 	namespace := e2e.Namespace(t, "sidecars")
 	e2e.Kubectl(t, "create", "secret", "generic", "vault", "-n", namespace, "--from-literal", "passphrase=simulated")
 	tenant := e2e.Follow(t, namespace, "blue")
-	manifest := fmt.Sprintf(sidecarTenant, project.DefaultKubernetesVersion, kmsImage, sandbox.BusyboxImage)
-	_, err := e2e.Sandbox.Kubectl(t.Context(), manifest, "apply", "-n", namespace, "-f", "-")
-	e2e.Must(t, err)
+	e2e.Apply(t, sidecarTenant, namespace, project.DefaultKubernetesVersion, kmsImage, sandbox.BusyboxImage)
 	tenant.AwaitPhase(t, v1alpha1.TenantPending, "WithinPolicy=False/PolicyViolated", kmsImage, "allowedSidecarImages")
 	e2e.Allow(t, namespace, kmsImage, "docker.io/library/busybox:*")
 	config := tenant.AwaitReady(t).Config(t)
