@@ -87,7 +87,7 @@ func isFull(status *etcdserverpb.StatusResponse) bool {
 
 // at is like do, on a connection to one member.
 func (c *connection) at(ctx context.Context, endpoint string, operation func(context.Context, *clientv3.Client) error) error {
-	client, err := dial([]string{endpoint}, c.tls)
+	client, err := Dial([]string{endpoint}, c.tls)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (c *connection) Compact(ctx context.Context, revision int64, force bool) er
 func (c *connection) Defragment(ctx context.Context, endpoint string) error {
 	ctx, cancel := context.WithTimeout(ctx, maintenanceTimeout)
 	defer cancel()
-	member, err := dial([]string{endpoint}, c.tls)
+	member, err := Dial([]string{endpoint}, c.tls)
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,12 @@ package etcd
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	"google.golang.org/grpc"
+
+	"berth.dev/berth/service/internal/store/keyrange"
 )
 
 // Changes tells which of a tenant's keys change.
@@ -25,7 +25,7 @@ func (c *connection) Follow(ctx context.Context, prefix string, changed func(key
 		{Key: []byte(clientv3.GetPrefixRangeEnd(leases)), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(all))},
 	}
 	pending := len(ranges)
-	return c.watch(ctx, ranges, func(response *etcdserverpb.WatchResponse) error {
+	return keyrange.Watcher{Conn: c.client.ActiveConnection()}.Watch(ctx, func(response *etcdserverpb.WatchResponse) error {
 		if response.Created {
 			if pending--; pending == 0 {
 				changed("")
@@ -35,29 +35,5 @@ func (c *connection) Follow(ctx context.Context, prefix string, changed func(key
 			changed(strings.TrimPrefix(string(event.Kv.Key), all))
 		}
 		return nil
-	})
-}
-
-var errHistory = errors.New("the store no longer has the changes that were asked for")
-
-// watch uses the bare stream, since the client would gather a whole backlog of changes in memory.
-func (c *connection) watch(ctx context.Context, ranges []*etcdserverpb.WatchCreateRequest, handle func(*etcdserverpb.WatchResponse) error) error {
-	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))
-	defer cancel()
-	stream, err := etcdserverpb.NewWatchClient(c.client.ActiveConnection()).Watch(ctx, grpc.WaitForReady(true), grpc.MaxCallRecvMsgSize(2*maxMessageBytes))
-	for _, request := range ranges {
-		if request.Fragment = true; err == nil {
-			err = stream.Send(&etcdserverpb.WatchRequest{RequestUnion: &etcdserverpb.WatchRequest_CreateRequest{CreateRequest: request}})
-		}
-	}
-	for err == nil {
-		var response *etcdserverpb.WatchResponse
-		if response, err = stream.Recv(); err != nil {
-			break
-		} else if response.Canceled || response.CompactRevision != 0 {
-			return errHistory
-		}
-		err = handle(response)
-	}
-	return err
+	}, ranges...)
 }

@@ -35,7 +35,8 @@ type connection struct {
 
 func (c *connection) Access() Access { return c.access }
 
-func dial(endpoints []string, config *tls.Config) (*clientv3.Client, error) {
+// Dial returns a client that connects when it is first used, and again after each failure.
+func Dial(endpoints []string, config *tls.Config, options ...grpc.DialOption) (*clientv3.Client, error) {
 	// gRPC's own backoff grows to minutes, and would hide that a store is back.
 	reconnect := backoff.Config{BaseDelay: 200 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second}
 	client, err := clientv3.New(clientv3.Config{
@@ -43,7 +44,7 @@ func dial(endpoints []string, config *tls.Config) (*clientv3.Client, error) {
 		TLS:                  config,
 		DialKeepAliveTime:    10 * time.Second,
 		DialKeepAliveTimeout: callTimeout,
-		DialOptions:          []grpc.DialOption{grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 3 * time.Second})},
+		DialOptions:          append(options, grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 3 * time.Second})),
 		Logger:               zap.NewNop(),
 	})
 	return client, microerror.Mask(err)

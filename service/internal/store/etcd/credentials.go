@@ -38,7 +38,7 @@ func connect(name string, endpoints []string, credentials pki.Bundle) (*connecti
 	if err != nil {
 		return nil, err
 	}
-	client, err := dial(endpoints, config)
+	client, err := Dial(endpoints, config)
 	if err != nil {
 		return nil, err
 	}

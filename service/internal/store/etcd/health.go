@@ -73,7 +73,7 @@ func (c *connection) probeAsTenant(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tenant, err := dial(c.access.Endpoints, config)
+	tenant, err := Dial(c.access.Endpoints, config)
 	if err != nil {
 		return "", err
 	}

@@ -10,6 +10,8 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"berth.dev/berth/service/internal/store/keyrange"
 )
 
 // Quotas measures and limits what tenants keep in a store.
@@ -33,7 +35,7 @@ func (s Scope) sizeOf(kv *mvccpb.KeyValue) int64 {
 	if slices.ContainsFunc(s.Kept, func(prefix string) bool { return bytes.HasPrefix(kv.Key, []byte(prefix+"/")) }) {
 		return 0
 	}
-	return sizeOf(kv)
+	return keyrange.Size(kv)
 }
 
 // Tally is the size of a tenant's keys and values at a revision. The zero value has yet to be counted.
@@ -58,7 +60,7 @@ func (c *connection) Measure(ctx context.Context, scope Scope, tally *Tally, rep
 		report()
 	}
 	err := c.followSize(ctx, scope, tally, report)
-	if errors.Is(err, errHistory) {
+	if errors.Is(err, keyrange.ErrHistory) {
 		tally.Revision = 0
 	}
 	return err
@@ -94,19 +96,17 @@ func (c *connection) count(ctx context.Context, scope Scope, revision int64, tal
 }
 
 func (c *connection) followSize(ctx context.Context, scope Scope, tally *Tally, report func()) error {
-	request := &etcdserverpb.WatchCreateRequest{
-		Key: []byte(Root(scope.ID)), RangeEnd: []byte(clientv3.GetPrefixRangeEnd(Root(scope.ID))),
-		StartRevision: tally.Revision + 1, PrevKv: true, ProgressNotify: true,
-	}
+	request := keyrange.After(Root(scope.ID), tally.Revision)
+	request.PrevKv = true
 	next := *tally
-	return c.watch(ctx, []*etcdserverpb.WatchCreateRequest{request}, func(response *etcdserverpb.WatchResponse) error {
+	return keyrange.Watcher{Conn: c.client.ActiveConnection()}.Watch(ctx, func(response *etcdserverpb.WatchResponse) error {
 		err := next.add(scope, response)
 		if err == nil && !response.Fragment {
 			*tally = next
 			report()
 		}
 		return err
-	})
+	}, request)
 }
 
 func (t *Tally) add(scope Scope, response *etcdserverpb.WatchResponse) error {
@@ -118,7 +118,7 @@ func (t *Tally) add(scope Scope, response *etcdserverpb.WatchResponse) error {
 		if event.PrevKv != nil {
 			t.Bytes -= scope.sizeOf(event.PrevKv)
 		} else if !put || event.Kv.CreateRevision != event.Kv.ModRevision {
-			return errHistory
+			return keyrange.ErrHistory
 		}
 		if put {
 			t.Bytes += scope.sizeOf(event.Kv)

@@ -124,3 +124,10 @@ func (c *connection) addRole(ctx context.Context, name, prefix string) error {
 	_, err := c.client.RoleGrantPermission(ctx, name, prefix, clientv3.GetPrefixRangeEnd(prefix), clientv3.PermissionType(clientv3.PermReadWrite))
 	return err
 }
+
+// IDOf undoes [NumberedUser].
+func IDOf(user string) (id string, ok bool) {
+	rest, ok := strings.CutPrefix(user, User(""))
+	id, _, _ = strings.Cut(rest, "-")
+	return id, ok
+}
