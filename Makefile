@@ -21,7 +21,7 @@ CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestResto
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-core test-long test-faults conformance suites bench bench-parts lint generate unit race fuzz test-api e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long test-faults conformance suites bench bench-parts lint generate unit race fuzz test-api test-proxy e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -44,7 +44,7 @@ test: can-sandbox unit
 	@$(SANDBOX) prepare & $(MAKE) --no-print-directory test-api; status=$$?; wait $$! && exit $$status
 	@$(MAKE) --no-print-directory suites SUITES=tutorial
 
-test-core: can-sandbox
+test-core: can-sandbox test-proxy
 	@$(MAKE) --no-print-directory suites SUITES='$(filter-out tutorial,$(SUITES))' RUN='$(CORE)'
 
 test-long: can-sandbox
@@ -87,6 +87,9 @@ test-api:
 	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -vet=off -tags apiserver -count=1 -timeout 15m -p 2 -parallel 4 -run '^TestAPI' ./service/ ./service/internal/tenantapi/ ./service/internal/backupstore/bucket/ \
 		./service/internal/controller/tenant/validation/
 
+test-proxy:
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -vet=off -tags apiserver -count=1 -timeout 15m -run '^TestAPI' ./service/storeproxy/
+
 # Each parser in turn. An input that fails is saved under its package's testdata, and from then on is a unit test.
 FUZZTIME ?= 10m
 fuzz:
@@ -105,6 +108,7 @@ bench: can-sandbox
 # The benchmarks that have no target.
 bench-parts: can-sandbox
 	go test -run '^$$' -bench . ./internal/rolloutplan/ ./internal/yamllimit/ ./service/internal/telemetry/...
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -timeout 30m -run '^$$' -bench . -benchtime 3x ./service/storeproxy/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench LargeInput -benchtime 1x ./integration/bench/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench StoreMemory -benchtime 1x ./integration/recovery/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench BackupAndRestore -benchtime 2x ./integration/recovery/

@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/pkg/cli"
 	"berth.dev/berth/service"
 	"berth.dev/berth/service/agent"
+	"berth.dev/berth/service/storeproxy"
 )
 
 func main() {
@@ -29,6 +30,6 @@ func run() error {
 	context.AfterFunc(ctx, stop)
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), agent.NewCommand())
+	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), agent.NewCommand())
 	return root.ExecuteContext(ctx)
 }

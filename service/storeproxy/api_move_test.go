@@ -1,0 +1,205 @@
+//go:build apiserver
+
+package storeproxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.etcd.io/etcd/client/v3/kubernetes"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+
+	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/move"
+	"berth.dev/berth/service/internal/store/proxyrecord"
+)
+
+func moveTenant(t testing.TB, id string, from, to *testStore) {
+	t.Helper()
+	must(t, errorOf(move.Move{ID: id, From: from.side(), To: to.side()}.Run(t.Context())))
+}
+
+func TestAPIMoveThereAndBackUnderWrites(t *testing.T) {
+	older, newer := startStore(t), startStore(t)
+	// Their writes move both stores' revisions on, also after the tenant has left.
+	neighbours := []*traffic{startTraffic(t, older.add(t, "red", ampleQuota)), startTraffic(t, newer.add(t, "green", ampleQuota))}
+	blue := older.add(t, "blue", ampleQuota)
+	untouched := blue.mustPut(t, "untouched", []byte("first"), 0)
+	tr := startTraffic(t, blue)
+	for _, way := range [][2]*testStore{{older, newer}, {newer, older}, {older, newer}} {
+		moveTenant(t, "blue", way[0], way[1])
+		must(t, errorOf(way[0].admin.Delete(t.Context(), etcd.Root("blue"), clientv3.WithPrefix())))
+		tr.await(t)
+	}
+	for _, tr := range append(neighbours, tr) {
+		tr.check(t)
+	}
+
+	// A client still holds the revision that the first store gave.
+	conflict, err := blue.OptimisticPut(t.Context(), blue.prefix+"untouched", nil, untouched+1, kubernetes.PutOptions{GetOnFailure: true})
+	must(t, err)
+	expect(t, fmt.Sprint(false, untouched, "first"), fmt.Sprint(conflict.Succeeded, conflict.KV.ModRevision, string(conflict.KV.Value)))
+	blue.mustPut(t, "untouched", []byte("second"), untouched)
+	expect(t, blue.contents(t), connect(t, blue.user, newer.replicas...).contents(t))
+}
+
+func TestAPIMoveKeepsExpiryQuotaAndKeptGenerations(t *testing.T) {
+	from, to, ctx := startStore(t), startStore(t), t.Context()
+	blue := from.add(t, "blue", 1<<20)
+	blue.putWithTTL(t, "events/a", 3600)
+	must(t, errorOf(from.admin.Put(ctx, "/blue/0/kept", "earlier")))
+	fill(t, blue, 100_000)
+	before := blue.contents(t)
+	moveTenant(t, "blue", from, to)
+
+	expect(t, before, blue.contents(t))
+	expectRefusal(t, errorOf(blue.put(ctx, "more", make([]byte, 100_000), 0)), codes.ResourceExhausted)
+	event, err := to.admin.Get(ctx, blue.prefix+"events/a")
+	must(t, err)
+	left, err := to.admin.TimeToLive(ctx, clientv3.LeaseID(event.Kvs[0].Lease))
+	must(t, err)
+	if left.TTL < 3400 || left.TTL > 3800 {
+		t.Errorf("the event has %d s left", left.TTL)
+	}
+	kept, err := to.admin.Get(ctx, "/blue/0/kept")
+	must(t, err)
+	value, _, _ := proxyrecord.Original(kept.Kvs[0].Value)
+	expect(t, "earlier", string(value))
+}
+
+func TestAPIHistoryStaysInTheOldStore(t *testing.T) {
+	from, to, ctx := startStore(t), startStore(t), t.Context()
+	blue := from.add(t, "blue", ampleQuota)
+	first := blue.mustPut(t, "a", nil, 0)
+	blue.mustDelete(t, "a", first)
+	moveTenant(t, "blue", from, to)
+
+	expect(t, true, errors.Is(errorOf(blue.KV.Get(ctx, blue.prefix, clientv3.WithPrefix(), clientv3.WithRev(first))), rpctypes.ErrCompacted))
+	response := <-blue.Watch(ctx, blue.prefix, clientv3.WithPrefix(), clientv3.WithRev(first+1))
+	expect(t, true, errors.Is(response.Err(), rpctypes.ErrCompacted))
+}
+
+// TestAPIReplicaThatMissesTheMove has a replica that hears of no record by its watch.
+func TestAPIReplicaThatMissesTheMove(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	blue := from.add(t, "blue", ampleQuota)
+	deaf := startReplica(t, from.dial(t, grpc.WithChainStreamInterceptor(dropRecordWatches)), "127.0.0.1:0")
+	behind := connect(t, blue.user, deaf)
+	first := behind.mustPut(t, "a", []byte("first"), 0)
+	events := behind.Watch(t.Context(), blue.prefix, clientv3.WithPrefix(), clientv3.WithRev(first))
+	expect(t, first, (<-events).Events[0].Kv.ModRevision)
+
+	moveTenant(t, "blue", from, to)
+	second := blue.mustPut(t, "a", []byte("second"), first)
+	must(t, errorOf(from.admin.Delete(t.Context(), etcd.Root("blue"), clientv3.WithPrefix())))
+	for response := range events {
+		if must(t, response.Err()); len(response.Events) > 0 {
+			expect(t, second, response.Events[0].Kv.ModRevision)
+			break
+		}
+	}
+
+	// Now the second store has such a replica, and a read is the first thing that it is asked.
+	behind = connect(t, blue.user, startReplica(t, to.dial(t, grpc.WithChainStreamInterceptor(dropRecordWatches)), "127.0.0.1:0"))
+	moveTenant(t, "blue", to, from)
+	third := blue.mustPut(t, "a", []byte("third"), second)
+	expect(t, map[string]string{"a": fmt.Sprint(third, " third")}, behind.contents(t))
+}
+
+type withoutRecords struct{ grpc.ClientStream }
+
+func (s withoutRecords) SendMsg(message any) error {
+	if request, ok := message.(*pb.WatchRequest); ok && string(request.GetCreateRequest().GetKey()) == proxyrecord.KeyPrefix {
+		return nil
+	}
+	return s.ClientStream.SendMsg(message)
+}
+
+func dropRecordWatches(
+	ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
+	stream, err := open(ctx, desc, conn, method, options...)
+	return withoutRecords{stream}, err
+}
+
+// TestAPIMoveCutOffAtEachWrite lets the mover die just after each of its writes in turn, without learning whether that took effect.
+func TestAPIMoveCutOffAtEachWrite(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	var left atomic.Int64
+	dies := grpc.WithChainUnaryInterceptor(func(
+		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		if left.Load() > 0 {
+			if err := call(ctx, method, request, reply, conn, options...); !strings.HasSuffix(method, "/Txn") || left.Add(-1) > 0 {
+				return err
+			}
+		}
+		return errors.New("the mover has died")
+	})
+	source, target := move.Store{Client: from.dial(t, dies), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, dies), Proxy: to.side().Proxy}
+	outcomes := map[string]bool{}
+	for writes, finished := int64(1), false; !finished; writes++ {
+		id := fmt.Sprint("tenant", writes)
+		tr := startTraffic(t, from.add(t, id, ampleQuota))
+		left.Store(writes)
+		_, err := move.Move{ID: id, From: source, To: target}.Run(t.Context())
+		finished = err == nil
+		record := from.record(t, id)
+		outcomes[fmt.Sprint("held: ", record.Held, ", handed over: ", record.Away != nil)] = true
+		// The tenant goes on with nobody's help, and the move can be made again.
+		tr.await(t)
+		moveTenant(t, id, from, to)
+		tr.check(t)
+		expect(t, true, to.record(t, id).Away == nil && from.record(t, id).Away != nil)
+	}
+	expect(t, map[string]bool{"held: false, handed over: false": true, "held: true, handed over: false": true, "held: false, handed over: true": true}, outcomes)
+}
+
+func TestAPIMoveNeverOverwritesAServedTenant(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	from.add(t, "blue", ampleQuota)
+	namesake := to.add(t, "blue", ampleQuota)
+	namesake.mustPut(t, "a", nil, 0)
+	before := namesake.contents(t)
+	expectRefusal(t, errorOf(move.Move{ID: "blue", From: from.side(), To: to.side()}.Run(t.Context())), codes.Unknown, "serves the ID blue already")
+	expectRefusal(t, errorOf(move.Move{ID: "blue", From: to.side(), To: to.side()}.Run(t.Context())), codes.Unknown, "serves the ID blue already")
+	expect(t, before, namesake.contents(t))
+}
+
+// TestAPIMoverThatWasFrozen has one mover stand still before each of its writes in turn, while another makes the move.
+func TestAPIMoverThatWasFrozen(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	var left atomic.Int64
+	var meanwhile func()
+	freezes := grpc.WithChainUnaryInterceptor(func(
+		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		if strings.HasSuffix(method, "/Txn") && left.Add(-1) == 0 {
+			meanwhile()
+		}
+		return call(ctx, method, request, reply, conn, options...)
+	})
+	source, target := move.Store{Client: from.dial(t, freezes), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, freezes), Proxy: to.side().Proxy}
+	for writes := int64(1); left.Load() <= 0; writes++ {
+		id := fmt.Sprint("tenant", writes)
+		tr := startTraffic(t, from.add(t, id, ampleQuota))
+		left.Store(writes)
+		meanwhile = func() {
+			moveTenant(t, id, from, to)
+			tr.await(t)
+		}
+		if _, err := (move.Move{ID: id, From: source, To: target}).Run(t.Context()); err != nil && left.Load() > 0 {
+			t.Error("a move that nothing disturbed failed:", err)
+		}
+		tr.check(t)
+		expect(t, true, to.record(t, id).Away == nil && from.record(t, id).Away != nil)
+	}
+}
