@@ -22,6 +22,9 @@ func TestWakeThatOvertakesTheStop(t *testing.T) {
 
 	tenant.Berth(t, "hibernate", "--wait=false")
 	tenant.AwaitCondition(t, "Ready=False/Hibernating")
+	e2e.Eventually(t, "the stop to begin", func() error {
+		return e2e.Same("0", e2e.Kubectl(t, "get", "deployment", "-n", tenant.Namespace, tenant.Name+"-"+tenant.Status.ID, "-o", "jsonpath={.spec.replicas}"))
+	})
 	tenant.Berth(t, "wake", "--wait=false")
 	tenant.AwaitCondition(t, "ControlPlaneAvailable=False/Provisioning", "the old pods to stop")
 

@@ -69,6 +69,24 @@ func TestWakeThatOvertakesTheStop(t *testing.T) {
 	testenv.Equal(t, "pods started", 2, len(s.pods))
 }
 
+func TestWakeThatMakesTheStopsLastStatusConflict(t *testing.T) {
+	s := newSimulation(t)
+	s.converge()
+	s.Tenant.Spec.Hibernated, s.lagging = true, true
+	s.Put(s.Tenant)
+	_, err := s.pass()
+	s.Must(err)
+	accepted := s.Tenant.Status.DeepCopy()
+	s.converge()
+
+	s.Tenant.Spec.Hibernated, s.Tenant.Status = false, *accepted
+	s.converge()
+	testenv.Equal(t, "while the old pod lingers", "Hibernated Waking NotStalled", s.standing())
+	s.lagging = false
+	s.converge()
+	testenv.Equal(t, "awake", []any{"Ready Provisioned NotStalled", 2}, []any{s.standing(), len(s.pods)})
+}
+
 func TestWakingThatHangsIsDegraded(t *testing.T) {
 	s := newSimulation(t)
 	s.converge()

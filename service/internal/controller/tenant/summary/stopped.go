@@ -39,6 +39,14 @@ func stopped(cc *controllercontext.Context) verdict {
 	return v
 }
 
+// withdrawAvailable ends the claim on the pods in the very write that accepts their stop. A later write may
+// lose to a wake, which would then take pods that are about to be deleted for evidence that the tenant is Ready.
+func withdrawAvailable(cc *controllercontext.Context, stop verdict) {
+	if cc.Holds(v1alpha1.ConditionControlPlaneAvailable) {
+		cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, stop.reason, "The control plane is about to stop.")
+	}
+}
+
 // waking keeps the phase of a tenant that starts again after a stop, until it serves or something is wrong.
 func waking(cc *controllercontext.Context, stall controlloop.Cause) (verdict, bool) {
 	status, open := &cc.Object.Status, unmet(cc, steps...)

@@ -71,6 +71,7 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 	case cc.Stopped():
 		status.FailingSince = nil
 		v = stopped(cc)
+		withdrawAvailable(cc, v)
 	case history.Started():
 		status.FailingSince = nil
 		v = running(cc, stall)
