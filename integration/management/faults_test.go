@@ -55,6 +55,8 @@ type faultRun struct {
 	store     *v1alpha1.DataStore
 	witnesses []*e2e.Witness
 	struck    uint64
+	// These are by the tenant's name.
+	longestOutage, longestStale map[string]time.Duration
 }
 
 func setting(t *testing.T, name, standard string) uint64 {
@@ -77,22 +79,32 @@ func TestFaults(t *testing.T) {
 	for random := rand.New(rand.NewPCG(seed, seed)); run.struck < least; {
 		for _, round := range planFaults(random) {
 			run.strike(t, round)
+			run.judgeOutages(t)
 		}
 	}
 	for i, witness := range run.witnesses {
 		witness.Stop()
 		witness.ExpectWrites(t)
 		name, history := witness.Tenant.Name, histories[i]()
-		outage, stale := witness.Outages(t)
+		outage, stale := run.longestOutage[name], run.longestStale[name]
 		t.Logf("%s: %d operations on one object; longest outage %.1f s, longest stale Ready %.1f s", name, len(history), outage.Seconds(), stale.Seconds())
 		if verdict := linearizable(history); verdict != porcupine.Ok {
 			t.Errorf("the history of %s is %s", name, verdict)
 		}
-		if stale > staleReadyLimit {
-			t.Errorf("%s showed Ready for %s while its API was down", name, stale)
-		}
 		if outage <= staleReadyLimit {
 			t.Errorf("no outage of %s was long enough to test the limit", name)
+		}
+	}
+}
+
+// judgeOutages is called after each round, so that a failure stands beside the faults that led to it.
+func (r *faultRun) judgeOutages(t *testing.T) {
+	for _, witness := range r.witnesses {
+		name := witness.Tenant.Name
+		outage, stale := witness.Outages(t)
+		r.longestOutage[name], r.longestStale[name] = max(r.longestOutage[name], outage), max(r.longestStale[name], stale)
+		if stale > staleReadyLimit {
+			t.Errorf("%s showed Ready for %s while its API was down", name, stale)
 		}
 	}
 }
@@ -127,7 +139,8 @@ func startFaultRun(t *testing.T) *faultRun {
 		shell(t, name, `mkdir -p -m 777 "$1/volume"`, diskPath)
 		e2e.Apply(t, disk, name, diskPath)
 	}
-	run := &faultRun{store: &v1alpha1.DataStore{ObjectMeta: e2e.Named("", "faults")}}
+	run := &faultRun{longestOutage: map[string]time.Duration{}, longestStale: map[string]time.Duration{}}
+	run.store = &v1alpha1.DataStore{ObjectMeta: e2e.Named("", "faults")}
 	run.store.Spec.Etcd.Managed = &v1alpha1.ManagedEtcd{Replicas: 3}
 	run.store.Spec.Etcd.Managed.StorageClassName = "faults"
 	e2e.Must(t, e2e.Management.Create(t.Context(), run.store))

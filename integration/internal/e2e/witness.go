@@ -39,6 +39,8 @@ type Witness struct {
 	acknowledged map[string]string
 	writes       []witnessedWrite
 	statuses     []witnessedStatus
+	// judged is the write that ended the last outage that Outages has looked at.
+	judged int
 }
 
 type witnessedWrite struct {
@@ -136,10 +138,13 @@ func (w *Witness) ExpectWrites(t *testing.T) {
 	t.Logf("%s: %d of %d writes so far were acknowledged, and all are kept", w.Tenant.Name, acknowledged, tried)
 }
 
-// Outages logs the long ones, and returns the longest, and the most stale time of any. Call Stop first.
+// Outages looks at those that have ended since the last call. It logs the long ones, and returns the longest, and the most stale time of any.
 func (w *Witness) Outages(t *testing.T) (longestOutage, longestStale time.Duration) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	var first *witnessedWrite
-	for i, write := range w.writes {
+	for i := w.judged; i < len(w.writes); i++ {
+		write := w.writes[i]
 		if write.err != nil && first == nil {
 			first = &w.writes[i]
 		} else if write.err == nil && first != nil {
@@ -149,7 +154,7 @@ func (w *Witness) Outages(t *testing.T) (longestOutage, longestStale time.Durati
 				t.Logf("%s %s was down for %.1f s: Ready for %.1f s, and the management API down for %.1f s (%v)",
 					first.start.Format(time.TimeOnly), w.Tenant.Name, outage.Seconds(), stale.Seconds(), unseen.Seconds(), first.err)
 			}
-			first = nil
+			first, w.judged = nil, i
 		}
 	}
 	return longestOutage, longestStale
