@@ -154,3 +154,6 @@ const smallestSizedQuota = 512 << 20
 func SizedQuota(store v1alpha1.DataStoreChoice) int64 {
 	return 1 << bits.Len64(uint64(max(store.QuotaBytes(), smallestSizedQuota)-1))
 }
+
+// FailedCreate is the reason of the condition ReplicaFailure when a pod cannot be made. The same condition also reports one that cannot be deleted.
+const FailedCreate = "FailedCreate"

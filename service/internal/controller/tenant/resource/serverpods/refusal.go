@@ -92,7 +92,7 @@ func (r *Resource) refreshRefusal(ctx context.Context, cc *controllercontext.Con
 func refused(sets []appsv1.ReplicaSet, template string) (found *appsv1.ReplicaSet, index int) {
 	for i := range sets {
 		at := slices.IndexFunc(sets[i].Status.Conditions, func(c appsv1.ReplicaSetCondition) bool {
-			return c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue
+			return c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason == key.FailedCreate
 		})
 		if at >= 0 && (found == nil || sets[i].Spec.Template.Annotations[key.TemplateAnnotation] == template) {
 			found, index = &sets[i], at

@@ -20,7 +20,7 @@ func TestRefusalIsAskedForAgain(t *testing.T) {
 	set := &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: w.Tenant.Namespace, Name: "set", Labels: key.Selector(w.Tenant)}}
 	refuse := func(message string) {
 		set.Status.Conditions = []appsv1.ReplicaSetCondition{{
-			Type: appsv1.ReplicaSetReplicaFailure, Status: "True", Message: message, LastTransitionTime: metav1.NewTime(w.Now),
+			Type: appsv1.ReplicaSetReplicaFailure, Status: "True", Reason: "FailedCreate", Message: message, LastTransitionTime: metav1.NewTime(w.Now),
 		}}
 		w.Put(set)
 	}

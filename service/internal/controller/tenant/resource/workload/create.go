@@ -42,7 +42,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	cc.Workload.Exists = found && key.Owner(tenant).Owns(deployment)
 	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue && condition.Reason == key.FailedCreate {
 			cc.Workload.Refusal = condition.Message
 		}
 	}

@@ -104,15 +104,24 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 		},
 		"quota": {
 			Reason: "Only the Deployment knows why there is no pod.",
-			Given: func(w *tt.World) {
-				w.Addressed()
-				refused := w.Deployment()
-				refused.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: "True", Message: "exceeded quota"}}
-				w.Put(refused)
-			},
-			State: state{Workload: controllercontext.Workload{Exists: true, Refusal: "exceeded quota"}},
+			Given:  replicaFailure("FailedCreate", "exceeded quota"),
+			State:  state{Workload: controllercontext.Workload{Exists: true, Refusal: "exceeded quota"}},
+		},
+		"a deletion was refused": {
+			Reason: "That keeps no pod from starting, and the condition outlasts it.",
+			Given:  replicaFailure("FailedDelete", "unable to delete pods"),
+			State:  state{Workload: controllercontext.Workload{Exists: true}},
 		},
 	})
+}
+
+func replicaFailure(reason, message string) func(*tt.World) {
+	return func(w *tt.World) {
+		w.Addressed()
+		refused := w.Deployment()
+		refused.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: "True", Reason: reason, Message: message}}
+		w.Put(refused)
+	}
 }
 
 func TestEnsureDeleted(t *testing.T) {
