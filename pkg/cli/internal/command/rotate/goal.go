@@ -68,6 +68,9 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 			g.name, g.cluster.BerthOn(t, "wake"))
 	case !tenant.Current(t):
 		return change.Step{Unseen: true}, nil
+	case len(open) > 1 && (stall == v1alpha1.ReasonInvalidCA || stall == v1alpha1.ReasonInvalidKey):
+		return change.Step{}, fmt.Errorf("tenant %q cannot rotate all of these keys: %s\nThe others go on, and that one follows once it is fixed. See more with: %s",
+			g.name, tenant.Why(t, v1alpha1.ConditionStalled), g.cluster.BerthOn(t, "describe"))
 	case stall == v1alpha1.ReasonInvalidCA, stall == v1alpha1.ReasonInvalidKey, stall == v1alpha1.ReasonKeysMissing,
 		stall == v1alpha1.ReasonValidationFailed && unstarted:
 		return change.Step{}, fmt.Errorf("tenant %q cannot rotate its keys: %s\nThe change stands, and goes on once that is fixed. See more with: %s",

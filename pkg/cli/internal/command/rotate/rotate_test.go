@@ -124,6 +124,10 @@ func TestWait(t *testing.T) {
 			Progress: startCA + startTokens + startSecret + "  WaitingForNodes.\n" + caLeft + tokensLeft + "The encryption key is rotated.\n" + finishes,
 		}},
 		{"a broken CA", "", script{stalled("InvalidCA")}, refused("InvalidCA")},
+		{"one key of several is the user's own", "--ca --service-account", script{stalled("InvalidKey")}, kubetest.Result{
+			Progress: startCA + startTokens, Err: `tenant "demo" cannot rotate all of these keys: InvalidKey.` +
+				"\nThe others go on, and that one follows once it is fixed. See more with: berth describe demo -n team",
+		}},
 		{"a spec that is refused", "", script{stalled("ValidationFailed")}, refused("ValidationFailed")},
 		{"a bad manifest is no obstacle", "", script{stalled("ManifestFailed"), finish}, kubetest.Result{Progress: startCA + caDone}},
 		{"paused", "", script{kubetest.Edit(kubetest.Annotation(v1alpha1.PausedAnnotation, "true")), finish}, kubetest.Result{

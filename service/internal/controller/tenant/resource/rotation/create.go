@@ -28,6 +28,8 @@ type rotated struct {
 	behind func(*controllercontext.Context) controlloop.Cause
 	// pending says what, beside the control plane, has yet to run with the present stage.
 	pending string
+	// refusal says why no new rotation can begin.
+	refusal error
 }
 
 // EnsureCreated moves each rotation on by at most one stage, and sets Rotating.
@@ -74,8 +76,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 func (r *Resource) keys(ctx context.Context, cc *controllercontext.Context, record *tenantrecord.Record) []rotated {
 	asked, state := cc.Spec.Certificates.Rotation, &record.Rotation
 	return []rotated{
-		{name: "CA", asked: asked.CA, state: &state.CA, stages: caStages, enter: enterCA, behind: nodesBehind, pending: caPending(cc)},
-		{name: "Service account key", asked: asked.ServiceAccount, state: &state.ServiceAccount, stages: keyStages, enter: enterServiceAccount, behind: tokensBehind},
+		{name: "CA", asked: asked.CA, state: &state.CA, stages: caStages, enter: enterCA, behind: nodesBehind, pending: caPending(cc),
+			refusal: lacksNextCA(cc, record)},
+		{name: "Service account key", asked: asked.ServiceAccount, state: &state.ServiceAccount, stages: keyStages, enter: enterServiceAccount, behind: tokensBehind,
+			refusal: lacksNextSigningKey(cc, record)},
 		{name: "Encryption key", asked: asked.Encryption, state: &state.Encryption, stages: keyStages, enter: enterEncryption, behind: r.secretsBehind},
 		{
 			name: "Front-proxy CA", asked: asked.FrontProxy, state: &state.FrontProxy, stages: innerStages, enter: enterInnerCA(key.FrontProxyCA, key.OtherFrontProxyCA),
@@ -93,6 +97,11 @@ func (k rotated) advance(cc *controllercontext.Context, record *tenantrecord.Rec
 			return controlloop.Cause{}
 		}
 		return controlloop.Cause{Reason: v1alpha1.ReasonRotating, Message: doing[k.state.Stage]}
+	}
+	// This is also reported while the pods are replaced for other keys.
+	if !progress().None() && k.state.Stage == "" && k.refusal != nil {
+		cc.Report(k.refusal)
+		return progress()
 	}
 	if progress().None() || !settled {
 		return progress()

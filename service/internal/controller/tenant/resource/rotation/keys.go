@@ -98,33 +98,40 @@ func enterStoreUser(ctx context.Context) func(*controllercontext.Context, *tenan
 	}
 }
 
-func addCA(cc *controllercontext.Context, record *tenantrecord.Record, number int32) error {
-	secret := cc.Spec.Certificates.CASecretName
-	switch {
-	case secret == "":
-		return record.Keys.AddCA(key.OtherCA, fmt.Sprintf("berth-%s-%d", record.ID, number), cc.Now)
-	case cc.NewCA == nil:
+// lacksNextCA returns an error while a rotation cannot begin, because the user's Secret holds no new CA.
+func lacksNextCA(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	if secret := cc.Spec.Certificates.CASecretName; secret != "" && cc.NewCA == nil {
 		return chain.Invalid(v1alpha1.ReasonInvalidCA,
 			"Berth never replaces a CA of your own; put the next one in Secret %s, or set spec.certificates.rotation.ca back to %d", secret,
 			record.Rotation.CA.Completed)
-	default:
-		record.Keys.Put(key.OtherCA, *cc.NewCA)
-		return nil
 	}
+	return nil
 }
 
-func addSigningKey(cc *controllercontext.Context, record *tenantrecord.Record) error {
-	switch secret := cc.Spec.Certificates.ServiceAccountKeySecretName; {
-	case secret == "":
-		return record.Keys.AddSigningKey(key.OtherServiceAccount)
-	case cc.NewSigningKey == nil:
+// lacksNextSigningKey is lacksNextCA for the service account key.
+func lacksNextSigningKey(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	if secret := cc.Spec.Certificates.ServiceAccountKeySecretName; secret != "" && cc.NewSigningKey == nil {
 		return chain.Invalid(v1alpha1.ReasonInvalidKey,
 			"Berth never replaces a signing key of your own; put the next one in Secret %s, or set spec.certificates.rotation.serviceAccount back to %d",
 			secret, record.Rotation.ServiceAccount.Completed)
-	default:
-		record.Keys.PutSigningKey(key.OtherServiceAccount, *cc.NewSigningKey)
-		return nil
 	}
+	return nil
+}
+
+func addCA(cc *controllercontext.Context, record *tenantrecord.Record, number int32) error {
+	if cc.Spec.Certificates.CASecretName == "" {
+		return record.Keys.AddCA(key.OtherCA, fmt.Sprintf("berth-%s-%d", record.ID, number), cc.Now)
+	}
+	record.Keys.Put(key.OtherCA, *cc.NewCA)
+	return nil
+}
+
+func addSigningKey(cc *controllercontext.Context, record *tenantrecord.Record) error {
+	if cc.Spec.Certificates.ServiceAccountKeySecretName == "" {
+		return record.Keys.AddSigningKey(key.OtherServiceAccount)
+	}
+	record.Keys.PutSigningKey(key.OtherServiceAccount, *cc.NewSigningKey)
+	return nil
 }
 
 func enterServiceAccount(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {

@@ -180,6 +180,15 @@ func TestEnsureCreated(t *testing.T) {
 			State:  state{Stages: "//"},
 			Says:   []string{"Secret mine", "back to 0"},
 		},
+		"the user's own signing key, while another key rotates": {
+			Reason: "The cause stays in the status while the pods are replaced.",
+			Given: after(v1alpha1.Rotation{ServiceAccount: 1}, 0, also(func(cc *controllercontext.Context) {
+				cc.Spec.Certificates.ServiceAccountKeySecretName, cc.RolledOut = "mine", false
+			})),
+			Want:  tt.Result{Conditions: rotating("Rotating"), Errors: []string{"invalid InvalidKey"}},
+			State: state{Stages: "//"},
+			Says:  []string{"Secret mine", "back to 0"},
+		},
 		"tokens within the overlap": {
 			Reason: "Pods hold tokens of the old key until their kubelet replaces them.",
 			Given:  after(account, 3, func(w *tt.World) { w.Now = w.Now.Add(24 * time.Hour) }),
