@@ -76,6 +76,10 @@ func (s Set) Spec(spec *v1alpha1.TenantClusterSpec, store string) []Violation {
 		found = append(found,
 			s.host("allowedOIDCHosts", "the OIDC issuer", provider.IssuerURL, func(p *v1alpha1.TenantPolicySpec) []string { return p.AllowedOIDCHosts })...)
 	}
+	if webhook := spec.Authorization.Webhook; webhook != nil {
+		found = append(found,
+			s.host("allowedWebhookHosts", "the authorization webhook", webhook.URL, func(p *v1alpha1.TenantPolicySpec) []string { return p.AllowedWebhookHosts })...)
+	}
 	return found
 }
 

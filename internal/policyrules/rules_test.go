@@ -57,7 +57,12 @@ func TestSpec(t *testing.T) {
 		"not one that only ends so": {
 			"allowedBackupHosts: ['*.example.com']", s3("endpoint: myexample.com"), "backups at myexample.com (allowedBackupHosts: *.example.com)",
 		},
-		"an IPv6 address": {"allowedBackupHosts: ['fd00::1']", s3("endpoint: 'https://[fd00::1]:9000'"), ""},
+		"an IPv6 address":  {"allowedBackupHosts: ['fd00::1']", s3("endpoint: 'https://[fd00::1]:9000'"), ""},
+		"a webhook's host": {"allowedWebhookHosts: ['*.example.com']", "authorization: {webhook: {url: 'https://authz.example.com/review'}}", ""},
+		"another webhook's": {
+			"allowedWebhookHosts: [authz.example.com]", "authorization: {webhook: {url: 'https://other.example/review'}}",
+			"the authorization webhook other.example (allowedWebhookHosts: authz.example.com)",
+		},
 		"a host as a user's name": {
 			"allowedOIDCHosts: ['https://id.example.com/']", "authentication: {oidc: [{issuerURL: 'https://id.example.com@other.example'}]}",
 			"the OIDC issuer other.example (allowedOIDCHosts: https://id.example.com/)",

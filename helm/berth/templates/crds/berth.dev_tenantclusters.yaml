@@ -1875,8 +1875,8 @@ spec:
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
-                    - message: must be at most 2m, in minutes and seconds, such as
-                        45s
+                    - message: must be whole minutes and seconds with their units,
+                        such as 45s or 1m30s, and at most 2m
                       rule: self.matches('^([0-9]+[ms])+$') && duration(self) <= duration('2m')
                   sidecars:
                     description: Sidecars run beside each API server. A TenantPolicy

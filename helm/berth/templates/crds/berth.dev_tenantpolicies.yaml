@@ -158,6 +158,16 @@ spec:
                   as ">=1.33", ">=1.33.4, <1.35" or "1.33.x || 1.34.3".
                 maxLength: 256
                 type: string
+              allowedWebhookHosts:
+                description: AllowedWebhookHosts are the hosts that an authorization
+                  webhook may have, written as for allowedBackupHosts.
+                items:
+                  maxLength: 255
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               defaults:
                 description: |-
                   Defaults fill in what a tenant's spec.controlPlane leaves out. A running tenant takes up a change of

@@ -96,6 +96,14 @@ type TenantPolicySpec struct {
 	// +kubebuilder:validation:items:MaxLength=255
 	AllowedOIDCHosts []string `json:"allowedOIDCHosts,omitempty"`
 
+	// AllowedWebhookHosts are the hosts that an authorization webhook may have, written as for allowedBackupHosts.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=255
+	AllowedWebhookHosts []string `json:"allowedWebhookHosts,omitempty"`
+
 	// AllowedSidecarImages are the images that sidecars may run. A final * matches any ending, as in registry.example.com/kms:*.
 	// Unless some policy of the namespace has this list, no sidecar is allowed.
 	// +optional

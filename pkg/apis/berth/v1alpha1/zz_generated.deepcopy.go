@@ -2238,6 +2238,11 @@ func (in *TenantPolicySpec) DeepCopyInto(out *TenantPolicySpec) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.AllowedWebhookHosts != nil {
+		in, out := &in.AllowedWebhookHosts, &out.AllowedWebhookHosts
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.AllowedSidecarImages != nil {
 		in, out := &in.AllowedSidecarImages, &out.AllowedSidecarImages
 		*out = make([]string, len(*in))

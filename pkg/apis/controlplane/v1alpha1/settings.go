@@ -52,7 +52,7 @@ type Settings struct {
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+[ms])+$') && duration(self) <= duration('2m')",message="must be at most 2m, in minutes and seconds, such as 45s"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]+[ms])+$') && duration(self) <= duration('2m')",message="must be whole minutes and seconds with their units, such as 45s or 1m30s, and at most 2m"
 	ShutdownDelay *metav1.Duration `json:"shutdownDelay,omitempty"`
 
 	// NodeSelector limits the pods to management nodes with these labels.

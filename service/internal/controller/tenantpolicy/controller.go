@@ -64,7 +64,7 @@ func summarize(cc *controllercontext.Context) {
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, "The policy is valid, and selects no namespace.")
 	} else if cause.None() {
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable,
-			"The policy is in force. Each tenant's WithinPolicy says whether it keeps it.")
+			"The policy is in force. Each tenant's condition WithinPolicy says whether that tenant complies.")
 	} else {
 		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, cause.Reason, cause.Message)
 	}

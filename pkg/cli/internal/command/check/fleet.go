@@ -90,7 +90,7 @@ var concerns = []struct {
 	{"Backups", "the backup that was last due is not complete", func(t *v1alpha1.TenantCluster) bool {
 		return meta.IsStatusConditionFalse(t.Status.Conditions, v1alpha1.ConditionBackupCurrent)
 	}},
-	{"Policy", "they break a TenantPolicy", func(t *v1alpha1.TenantCluster) bool {
+	{"Policy", "in breach of a TenantPolicy", func(t *v1alpha1.TenantCluster) bool {
 		return meta.IsStatusConditionFalse(t.Status.Conditions, v1alpha1.ConditionWithinPolicy)
 	}},
 	{"Paused", "Berth neither repairs them nor renews their certificates", tenantstate.Paused},

@@ -60,7 +60,7 @@ func acceptAccess(spec *v1alpha1.TenantClusterSpec, found *problems) {
 
 func acceptURL(at *field.Path, text string, seen sets.Set[string], found *problems) {
 	if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(text, "?#") {
-		found.add(at, "must be an https URL with no user, query or fragment, such as https://id.example.com")
+		found.add(at, "must be an https URL with no user, query or fragment, such as https://example.com/path")
 	} else if seen.Has(text) {
 		found.add(at, "%s is named twice; give each issuer once", text)
 	}

@@ -42,7 +42,7 @@ func acceptPodAnnotations(annotations map[string]string, found *problems) {
 	acceptAnnotations(at, annotations, found)
 	for _, name := range slices.Sorted(maps.Keys(annotations)) {
 		if inDomain(name, "config.berth.dev", "security.alpha.kubernetes.io", "security.beta.kubernetes.io", "kubectl.kubernetes.io") {
-			found.add(at, "%s belongs to Berth or to the pod's security; remove it", name)
+			found.add(at, "%s belongs to Berth or kubectl, or concerns the pod's security; remove it", name)
 		}
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"strings"
 	"unicode"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -48,16 +50,19 @@ func acceptSidecars(plane *v1alpha1.ControlPlane, found *problems) {
 	for i := range plane.Sidecars {
 		sidecar, at := &plane.Sidecars[i], planePath.Child("sidecars").Index(i)
 		sidecar.Name, sidecar.Image = lower(sidecar.Name), strings.TrimSpace(sidecar.Image)
-		if len(validation.IsDNS1123Label(sidecar.Name)) > 0 || strings.HasPrefix(sidecar.Name, "kube-") || names.Has(sidecar.Name) {
-			found.add(at.Child("name"), "%q cannot be used; give each sidecar its own name of letters, digits and '-', which does not begin with kube-", sidecar.Name)
+		switch name := at.Child("name"); {
+		case len(validation.IsDNS1123Label(sidecar.Name)) > 0:
+			found.add(name, "%q is not a container's name; use letters, digits and '-'", sidecar.Name)
+		case strings.HasPrefix(sidecar.Name, "kube-"):
+			found.add(name, "%s begins like the control plane's own containers; choose a name that does not begin with kube-", sidecar.Name)
+		case names.Has(sidecar.Name):
+			found.add(name, "%s is used twice; give each sidecar its own name", sidecar.Name)
 		}
 		if names.Insert(sidecar.Name); sidecar.Image == "" || strings.ContainsFunc(sidecar.Image, unicode.IsSpace) {
 			found.add(at.Child("image"), "must be an image, such as registry.example.com/shipper:1.0")
 		}
 		for j, variable := range sidecar.Env {
-			if variable.ValueFrom != nil && variable.ValueFrom.FileKeyRef != nil {
-				found.add(at.Child("env").Index(j), "fileKeyRef cannot be used; read the file from the sidecar itself")
-			}
+			acceptValueFrom(at.Child("env").Index(j), variable.ValueFrom, found)
 		}
 		acceptVolumes(at, sidecar.ExtraVolumes, []string{v1alpha1.SharedDir, "/dev", "/proc", "/sys"}, found)
 	}
@@ -65,6 +70,25 @@ func acceptSidecars(plane *v1alpha1.ControlPlane, found *problems) {
 		if len(plane.Sidecars) > 0 && within(volume.MountPath, v1alpha1.SharedDir) {
 			found.add(planePath.Child("apiServer", "extraVolumes").Index(i), "mountPath %s is in the folder of the sidecars; choose another", volume.MountPath)
 		}
+	}
+}
+
+// acceptValueFrom allows no optional source: a Secret that does not exist yet could turn out to be one of Berth's.
+func acceptValueFrom(at *field.Path, from *corev1.EnvVarSource, found *problems) {
+	var optional *bool
+	switch {
+	case from == nil:
+	case from.FileKeyRef != nil:
+		found.add(at, "fileKeyRef cannot be used; read the file from the sidecar itself")
+	case from.SecretKeyRef != nil:
+		acceptSource(at, &from.SecretKeyRef.Name, new(string), found)
+		optional = from.SecretKeyRef.Optional
+	case from.ConfigMapKeyRef != nil:
+		acceptSource(at, new(string), &from.ConfigMapKeyRef.Name, found)
+		optional = from.ConfigMapKeyRef.Optional
+	}
+	if ptr.Deref(optional, false) {
+		found.add(at, "optional cannot be used, since Berth checks each source before a pod reads it; remove it")
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 )
@@ -34,12 +36,20 @@ func TestAcceptRefusesExtensions(t *testing.T) {
 	annotated := func(name string) edit {
 		return func(s *spec) { s.ControlPlane.PodAnnotations = map[string]string{name: "x"} }
 	}
+	fromSecret := func(name string, optional bool) edit {
+		from := &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Key: "token", Optional: &optional}
+		return sidecar(func(s *v1alpha1.Sidecar) {
+			s.Env = []corev1.EnvVar{{Name: "A", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: from}}}
+		})
+	}
 	alone := extended(func(s *spec) { s.ControlPlane.Sidecars = nil })
 	refusals{
 		"a program's name": {sidecar(func(s *v1alpha1.Sidecar) { s.Name = "kube-apiserver" }), first + ".name", "does not begin with kube-"},
 		"a name twice": {
 			extended(func(s *spec) { s.ControlPlane.Sidecars = slices.Repeat(s.ControlPlane.Sidecars, 2) }), "spec.controlPlane.sidecars[1].name", "its own name",
 		},
+		"a Secret without a name":        {fromSecret("", false), first + ".env[0]", "name a Secret"},
+		"an optional Secret":             {fromSecret("vault", true), first + ".env[0]", "optional cannot be used"},
 		"no image":                       {sidecar(func(s *v1alpha1.Sidecar) { s.Image = " " }), first + ".image", "such as"},
 		"a mount over the shared folder": {sidecar(func(s *v1alpha1.Sidecar) { s.ExtraVolumes[0].MountPath = "/shared/x" }), first + ".extraVolumes[0]", "overlaps"},
 		"the same in the API server":     {extended(mounts("a", "/shared")), "spec.controlPlane.apiServer.extraVolumes[0]", "choose another"},

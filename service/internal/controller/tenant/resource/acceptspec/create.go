@@ -54,6 +54,9 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 			"create the tenant in another, from a backup if it has data", cc.Object.Namespace)
 	}
 	if err == nil && changed {
+		err = validation.Resources(spec)
+	}
+	if err == nil {
 		err = r.checkVolumes(ctx, cc, spec)
 	}
 	switch {

@@ -43,7 +43,7 @@ func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Co
 	return spec, nil
 }
 
-// checkVolumes refuses a source that is missing, for which a pod would wait with no word in its status, and keeps Berth's Secrets from sidecars.
+// checkVolumes refuses a source that is missing, for which the next pod would wait with no word in its status, and keeps Berth's Secrets from sidecars.
 func (r *Resource) checkVolumes(ctx context.Context, cc *controllercontext.Context, spec *v1alpha1.TenantClusterSpec) error {
 	for _, source := range validation.Sources(&spec.ControlPlane) {
 		_, err := cc.ReadSource(ctx, r.config.Objects.Live, source.SecretName, source.ConfigMapName)

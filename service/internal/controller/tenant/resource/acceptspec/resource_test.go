@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -108,7 +109,7 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			State: unchanged,
 		},
 		"missing volume": {
-			Reason: "It is named, and looked for again since no watch will tell.",
+			Reason: "It is named.",
 			Given:  pinned(mountAudit),
 			Want:   tt.Result{Errors: invalid},
 			State:  unchanged,
@@ -122,6 +123,28 @@ func TestEnsureCreatedAcceptsTheSpec(t *testing.T) {
 			},
 			Want:  tt.Result{Writes: tt.Stored.Writes, Stopped: true},
 			State: unchanged,
+		},
+		"volume deleted": {
+			Reason: "No pod could start again, so it is named before one has to.",
+			Given: func(w *tt.World) {
+				pinned(mountAudit)(w)
+				w.Put(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
+			},
+			Then: func(w *tt.World) {
+				w.Remove(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "audit"}})
+			},
+			Want:  tt.Result{Errors: invalid},
+			State: unchanged,
+			Says:  []string{"ConfigMap team/audit does not exist"},
+		},
+		"memory without its unit": {
+			Reason: "The edit is refused, and the tenant runs on.",
+			Given: pinned(func(t *v1alpha1.TenantCluster) {
+				t.Spec.Addons.CoreDNS.Resources = &corev1.ResourceRequirements{Limits: corev1.ResourceList{"memory": resource.MustParse("170m")}}
+			}),
+			Want:  tt.Result{Errors: invalid},
+			State: unchanged,
+			Says:  []string{"spec.addons.coreDNS.resources: memory is 170m"},
 		},
 		"Berth upgraded": {
 			Reason: "The tenant keeps its components.",

@@ -101,7 +101,7 @@ func reportReady(cc *controllercontext.Context, seen observed) {
 
 // applied names what was not pruned, so that nothing stays behind in silence.
 func applied(seen observed) string {
-	message := fmt.Sprintf("The addons are applied, and %d objects from manifests.", len(seen.users.set.Objects))
+	message := fmt.Sprintf("The addons and manifests are applied (objects from manifests: %d).", len(seen.users.set.Objects))
 	if names := seen.manifests.HoldData; names != "" {
 		message += " Kept, since data may go with them: " + names + ". To prune one, add it to spec.addons.allowPrune."
 	}

@@ -40,7 +40,7 @@ func TestWhatIsKeptIsNamed(t *testing.T) {
 	w.Tenant.Spec.Addons.AllowPrune = []string{"Namespace/old"}
 	w.Tenants.Outcomes["addons"] = tenantapi.Outcome{MakerUnknown: "Deployment/kube-system/coredns"}
 	w.Tenants.Outcomes["manifests"] = tenantapi.Outcome{HoldData: "Namespace/shop", MakerUnknown: "ClusterRole/reader"}
-	testenv.Equal(t, "message", []string{"The addons are applied, and 0 objects from manifests. " +
+	testenv.Equal(t, "message", []string{"The addons and manifests are applied (objects from manifests: 0). " +
 		"Kept, since data may go with them: Namespace/shop. To prune one, add it to spec.addons.allowPrune. " +
 		"Kept, since Berth cannot tell whether it made them: Deployment/kube-system/coredns, ClusterRole/reader. " +
 		"Delete each in the tenant, or remove its label berth.dev/set."}, w.Call(afterBootstrap(w)).Messages)

@@ -63,11 +63,19 @@ func check(spec v1alpha1.TenantPolicySpec) error {
 		return chain.Invalid(v1alpha1.ReasonValidationFailed,
 			`spec.allowedVersions: %q is not a range, and so allows no version; write one such as ">=1.33, <1.35"`, spec.AllowedVersions)
 	}
-	for i, hosts := range [][]string{spec.AllowedBackupHosts, spec.AllowedOIDCHosts} {
+	for i, hosts := range [][]string{spec.AllowedBackupHosts, spec.AllowedOIDCHosts, spec.AllowedWebhookHosts} {
 		for _, entry := range hosts {
 			if host, _ := policyrules.HostOf(entry); host == "" || strings.ContainsAny(strings.TrimPrefix(host, "*."), "*,") {
 				return chain.Invalid(v1alpha1.ReasonValidationFailed, `spec.%s: %q is not a host, and so matches none; write one such as s3.example.com or "*.example.com"`,
-					[]string{"allowedBackupHosts", "allowedOIDCHosts"}[i], entry)
+					[]string{"allowedBackupHosts", "allowedOIDCHosts", "allowedWebhookHosts"}[i], entry)
+			}
+		}
+	}
+	for i, patterns := range [][]string{spec.AllowedSidecarImages, spec.AllowedPodAnnotations, spec.AllowedLabels} {
+		for _, entry := range patterns {
+			if strings.Contains(strings.TrimSuffix(strings.TrimSpace(entry), "*"), "*") {
+				return chain.Invalid(v1alpha1.ReasonValidationFailed, "spec.%s: %q matches nothing, since only a final * is a wildcard; spell out the start",
+					[]string{"allowedSidecarImages", "allowedPodAnnotations", "allowedLabels"}[i], entry)
 			}
 		}
 	}

@@ -2,8 +2,6 @@ package scope
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,19 +14,14 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenantpolicy/controllercontext"
+	"berth.dev/berth/service/internal/kube/podspec"
 )
 
 // checkResources finds defaults with which no pod can be made.
 func checkResources(defaults v1alpha1.ComponentResources) error {
 	for i, given := range []*corev1.ResourceRequirements{defaults.APIServer, defaults.ControllerManager, defaults.Scheduler} {
-		if given == nil {
-			continue
-		}
-		for _, name := range slices.Sorted(maps.Keys(given.Limits)) {
-			if request, limit := given.Requests[name], given.Limits[name]; request.Cmp(limit) > 0 {
-				return chain.Invalid(v1alpha1.ReasonValidationFailed, "spec.defaults.resources.%s: the request for %s is above its limit; lower it",
-					[]string{"apiServer", "controllerManager", "scheduler"}[i], name)
-			}
+		if err := podspec.CheckResources(given); err != nil {
+			return chain.Invalid(v1alpha1.ReasonValidationFailed, "spec.defaults.resources.%s: %w", []string{"apiServer", "controllerManager", "scheduler"}[i], err)
 		}
 	}
 	return nil

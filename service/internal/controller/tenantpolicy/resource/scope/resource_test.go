@@ -73,6 +73,10 @@ func TestEnsureCreated(t *testing.T) {
 		"so is a faulty host": {
 			Given: given(v1alpha1.TenantPolicySpec{AllowedOIDCHosts: []string{"id.*"}}), State: all, Want: invalid, Says: []string{"spec.allowedOIDCHosts"},
 		},
+		"and a wildcard that is not final": {
+			Given: given(v1alpha1.TenantPolicySpec{AllowedSidecarImages: []string{"*"}, AllowedLabels: []string{"*.example.com/*"}}),
+			State: all, Want: invalid, Says: []string{"spec.allowedLabels", "only a final *"},
+		},
 	})
 }
 
