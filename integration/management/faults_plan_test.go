@@ -19,7 +19,7 @@ type plannedFault struct {
 	strike       func(*testing.T, *faultRun) (heal func())
 }
 
-// planFaults deals 34 faults, with a fixed number of each kind, into rounds. The faults of a round overlap.
+// planFaults deals 38 faults, with a fixed number of each kind, into rounds. The faults of a round overlap.
 func planFaults(random *rand.Rand) [][]plannedFault {
 	rounds := make([][]plannedFault, 6)
 	deal := func(count int, f func() plannedFault) {
@@ -32,12 +32,12 @@ func planFaults(random *rand.Rand) [][]plannedFault {
 	deal(4, killLeaderFault)
 	deal(6, func() plannedFault { return killMemberFault(random.IntN(3)) })
 	for tenant := range faultTenants {
-		deal(3, func() plannedFault { return killControlPlaneFault(tenant) })
+		deal(4, func() plannedFault { return killControlPlaneFault(tenant) })
 	}
 	for _, round := range rounds {
 		random.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 	}
-	deal(1, func() plannedFault { return cutMemberFault(random.IntN(3), 15*time.Second) })
+	deal(2, func() plannedFault { return cutMemberFault(random.IntN(3), 15*time.Second) })
 	deal(2, func() plannedFault { return cutStoreFault(time.Duration(5+random.IntN(6)) * time.Second) })
 	deal(1, func() plannedFault { return cutNodeFault(further[random.IntN(2)], 15*time.Second) })
 	deal(2, func() plannedFault { return fillDisksFault(smallDisks()[:1+random.IntN(2)], 10*time.Second) })
