@@ -17,7 +17,9 @@ import (
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -30,6 +32,7 @@ func TestStoreStatus(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
+		{"nodes that only seem lost restart no member", s.doubtNodes},
 		{"new tuning restarts the followers, and fails no write", s.retune},
 		{"two members stop", s.loseQuorum},
 		{"a neighbour fills the store", s.fill},
@@ -38,6 +41,26 @@ func TestStoreStatus(t *testing.T) {
 			return
 		}
 	}
+}
+
+// doubtNodes simulates Kubernetes' node controller, which marks a silent node's pods as unready. The kubelet takes that back.
+func (s *caredStore) doubtNodes(t *testing.T) {
+	uids := func() (found []types.UID) {
+		for _, pod := range s.readyPods(t) {
+			found = append(found, pod.UID)
+		}
+		return found
+	}
+	pods, before := s.readyPods(t), uids()
+	unready := client.RawPatch(types.StrategicMergePatchType, []byte(`{"status": {"conditions": [{"type": "Ready", "status": "False"}]}}`))
+	s.await(t, "the pods to count as unready", func(status v1alpha1.DataStoreStatus) error {
+		for i := range pods {
+			e2e.Must(t, e2e.Management.Status().Patch(t.Context(), &pods[i], unready))
+		}
+		return e2e.Same(true, slices.ContainsFunc(status.Members, func(m v1alpha1.StoreMember) bool { return !m.Ready }))
+	})
+	s.awaitWhole(t, 3)
+	e2e.Must(t, e2e.Same(before, uids()))
 }
 
 // retune simulates an upgrade of Berth, by taking from the pods the stamp that those of 0.2.0 lack.

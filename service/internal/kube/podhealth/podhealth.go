@@ -31,13 +31,19 @@ func Of(pod *corev1.Pod) Health {
 		return Health{Faulty: true, Problem: problem}
 	}
 	statuses := pod.Status.ContainerStatuses
-	if len(statuses) > 0 && !slices.ContainsFunc(statuses, func(c corev1.ContainerStatus) bool { return !c.Ready }) {
+	if ContainersReady(pod) {
 		return fault("pod %s is not ready, although its containers were; check node %s", pod.Name, pod.Spec.NodeName)
 	}
 	if i := slices.IndexFunc(statuses, failsProbe); i >= 0 {
 		return Health{Problem: fmt.Sprintf("container %s does not pass its readiness check (pod %s)", statuses[i].Name, pod.Name)}
 	}
 	return Health{Problem: fmt.Sprintf("pod %s is starting", pod.Name)}
+}
+
+// ContainersReady gives the kubelet's last word. It stays true when Kubernetes takes a pod for unready because its node is silent.
+func ContainersReady(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(c corev1.ContainerStatus) bool { return !c.Ready })
 }
 
 // Finished reports whether a pod has ended for good, as an evicted one has.

@@ -70,6 +70,7 @@ func podNamed(pods []corev1.Pod, name string) pod {
 	return pod{
 		UID: found.UID, Stamp: storekey.StampOf(found.Annotations), Terminating: found.DeletionTimestamp != nil, Scheduled: found.Spec.NodeName != "",
 		Ready: health.Ready, Faulty: health.Faulty, Pulling: memberpod.Pulling(found), Since: memberpod.Since(found),
+		ContainersReady: podhealth.ContainersReady(found),
 	}
 }
 

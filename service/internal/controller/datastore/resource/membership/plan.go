@@ -120,6 +120,8 @@ func stuckPods(v view) (ordinals []int) {
 		case m.Pod.UID == "" || m.Pod.Terminating:
 		case stamp.Keys != "" && stamp.Keys != v.Template.Keys:
 			stuck = true
+		case m.Pod.ContainersReady:
+			// It may well serve: after an outage of the management API, every node can seem silent at once.
 		case !stamp.RunsLike(v.Template):
 			stuck = !m.Pod.Ready && !suspect
 		default:

@@ -39,6 +39,7 @@ var traits = map[string]func(*member){
 	"crashing":      func(m *member) { m.Answers, m.Pod.Ready, m.Pod.Faulty = false, false, true },
 	"pulling":       func(m *member) { m.Answers, m.Pod.Ready, m.Pod.Faulty, m.Pod.Pulling = false, false, true, true },
 	"unschedulable": func(m *member) { m.Answers, m.Pod.Ready, m.Pod.Faulty, m.Pod.Scheduled = false, false, true, false },
+	"nodeSilent":    func(m *member) { m.Pod.Ready, m.Pod.Faulty, m.Pod.ContainersReady = false, true, true },
 	"recently":      func(m *member) { m.Pod.Since = dt.Now.Add(time.Second - maxDowntime) },
 	"terminating":   func(m *member) { m.Pod.Terminating = true },
 	"podless":       func(m *member) { m.Answers, m.Pod = false, pod{} },
@@ -148,6 +149,8 @@ func TestPlan(t *testing.T) {
 		"a new image restarts the leader too": {"healthy, healthy, outdated leader", nil, "restart [2]"},
 		"tuning that fails costs no volume":   {"untuned leader, untuned, crashing", nil, "wait"},
 		"a new Berth restarts nothing":        {"oldStart, oldStart, oldStart down recently", nil, "wait"},
+		"not even when all nodes seem lost":   {"oldStart nodeSilent recently, oldStart nodeSilent recently, oldStart nodeSilent recently", nil, "wait"},
+		"nor does a rollout go on then":       {"outdated nodeSilent recently, outdated nodeSilent recently, outdated nodeSilent recently", nil, "wait"},
 		"but for a pod that fails without it": {"oldStart, oldStart, oldStart pulling", nil, "restart [2]"},
 		"new keys restart all at once":        {"oldKeys, oldKeys, oldKeys", func(v *view) { v.Listed = false }, "restart [0 1 2]"},
 	} {

@@ -52,6 +52,8 @@ type pod struct {
 	Ready, Terminating, Scheduled bool
 	// Faulty is true when it is not merely starting, and Pulling when it lacks an image.
 	Faulty, Pulling bool
+	// ContainersReady is also true for a pod that is unready only because its node is silent.
+	ContainersReady bool
 	// Since is when Ready last changed.
 	Since time.Time
 }
