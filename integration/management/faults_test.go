@@ -26,6 +26,9 @@ import (
 // staleReadyLimit is how long a tenant may show Ready while its API is down.
 const staleReadyLimit = 30 * time.Second
 
+// recoveryTimeout outlasts Kubernetes' own backoffs: five minutes for a container, and a minute for each watch that an outage has ended.
+const recoveryTimeout = 8 * time.Minute
+
 // diskPath is where each node has the disk of the store under test.
 const diskPath = "/var/lib/faults"
 
@@ -173,7 +176,7 @@ func (r *faultRun) members() client.MatchingLabels {
 func (r *faultRun) awaitRecovery(t *testing.T) {
 	t.Helper()
 	since := time.Now()
-	e2e.Eventually(t, "recovery", func() error {
+	e2e.EventuallyWithin(t, recoveryTimeout, "recovery", func() error {
 		time.Sleep(400 * time.Millisecond)
 		for _, witness := range r.witnesses {
 			if err := witness.WellSince(since); err != nil {

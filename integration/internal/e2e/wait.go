@@ -25,7 +25,13 @@ func Must(t testing.TB, err error) {
 // Eventually waits until check returns nil.
 func Eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(waitTimeout)
+	EventuallyWithin(t, waitTimeout, what, check)
+}
+
+// EventuallyWithin is Eventually for what may take longer than is usual.
+func EventuallyWithin(t testing.TB, timeout time.Duration, what string, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(timeout)
 	for err := check(); err != nil; err = check() {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s: %v", what, err)
