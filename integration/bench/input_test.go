@@ -78,7 +78,7 @@ func BenchmarkLargeInput(b *testing.B) {
 		{"Ten such manifests", manifests(10, wide), refused, "more than 8 MiB"},
 		{"Eight manifests of the densest YAML", manifests(8, dense), refused, "more than 5000 keys"},
 		{"Eight manifests at the limits, applied", manifests(8, func(i int) string { return configMapOf(fmt.Sprint("full-", i), 5000, 190) }),
-			"AddonsReady=True/Available", "8 objects"},
+			"AddonsReady=True/Available", "manifests: 8"},
 	} {
 		_, before := usage(b, operator)
 		var aside float64

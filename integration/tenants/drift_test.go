@@ -35,7 +35,8 @@ func drift(t *testing.T, tenant *e2e.Tenant) {
 		{files, ""},
 		{deployment, `{"spec": {"paused": true, "minReadySeconds": 99}}`},
 		{service, `{"spec": {"selector": {"no": "pod"}}}`},
-		{service, `{"spec": {"ports": [{"name": "https", "port": 6443, "nodePort": 30001}]}}`},
+		// Without a version, the API server may try the patch on a cached Service first, and then find the port taken by that try.
+		{service, `{"metadata": {"resourceVersion": "LIVE"}, "spec": {"ports": [{"name": "https", "port": 6443, "nodePort": 30001}]}}`},
 		{service, `{"spec": {"type": "ClusterIP"}}`},
 		{service, ""},
 	} {
@@ -43,7 +44,8 @@ func drift(t *testing.T, tenant *e2e.Tenant) {
 		if c.patch == "" {
 			e2e.Must(t, e2e.Management.Delete(t.Context(), c.object))
 		} else {
-			e2e.Patch(t, c.object.DeepCopyObject().(client.Object), "%s", c.patch)
+			live := e2e.Get(t, c.object.DeepCopyObject().(client.Object))
+			e2e.Patch(t, live, "%s", strings.ReplaceAll(c.patch, "LIVE", live.GetResourceVersion()))
 		}
 		e2e.Eventually(t, fmt.Sprintf("%T to be put back after %q", c.object, c.patch), func() error {
 			live := reflect.New(reflect.TypeOf(c.object).Elem()).Interface().(client.Object)

@@ -109,7 +109,7 @@ func manifests(t *testing.T, c *e2e.Cluster) {
 		// Sources are read on a timer, and a change of annotation brings that forward.
 		e2e.Patch(t, c.DeepCopy(), `{"metadata": {"annotations": {"example.com/poke": %q}}}`, rand.String(8))
 	}
-	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "6 objects")
+	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "manifests: 6")
 	e2e.Must(t, e2e.Same("$5 {{ as typed }}", c.Kubectl(t, "get", "-n", "extras", "configmap", "listed", "-o", "jsonpath={.data.cost}")))
 	c.Kubectl(t, "get", "configmap", "from-secret")
 
@@ -125,7 +125,7 @@ func manifests(t *testing.T, c *e2e.Cluster) {
 		c.Kubectl(t, "get", "-n", "extras", "widget", "first")
 	}
 	write(extras)
-	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "5 objects")
+	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "manifests: 5")
 	e2e.Must(t, e2e.Same("", c.Kubectl(t, "get", "-n", "extras", "widgets", "-o", "name")))
 }
 

@@ -142,7 +142,7 @@ func TestManifestsAsPublished(t *testing.T) {
 	list, err := json.Marshal(sources)
 	e2e.Must(t, err)
 	c.Edit(t, `{"addons": {"manifests": %s}}`, list)
-	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "98 objects")
+	c.AwaitPhase(t, v1alpha1.TenantReady, "AddonsReady=True/Available", "manifests: 98")
 	c.Kubectl(t, "get", "plain3s,packed3s")
 
 	t.Log("left alone, they cost no request")

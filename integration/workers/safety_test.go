@@ -77,7 +77,7 @@ func TestAddonsAndManifests(t *testing.T) {
 	t.Run("definitions and their objects stay", func(t *testing.T) {
 		c.Apply(t, "---\n%s", definition("Found"))
 		write(t, definition("Found"), definition("Made"))
-		c.AwaitCondition(t, "AddonsReady=True/Available", "2 objects")
+		c.AwaitCondition(t, "AddonsReady=True/Available", "manifests: 2")
 		c.Kubectl(t, "wait", "--for=condition=Established", "crd", "--all")
 		c.Apply(t, "---\n{apiVersion: example.com/v1, kind: Found, metadata: {name: a}}\n---\n{apiVersion: example.com/v1, kind: Made, metadata: {name: a}}")
 
