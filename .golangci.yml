@@ -86,11 +86,6 @@ linters:
           list-mode: lax
           allow: [berth.dev/berth/service/internal/controller/deletedtenant$, berth.dev/berth/service/internal/controller/deletedtenant/]
           deny: *controllers
-        pausedquota:
-          files: ["**/controller/pausedquota/**"]
-          list-mode: lax
-          allow: [berth.dev/berth/service/internal/controller/pausedquota$, berth.dev/berth/service/internal/controller/pausedquota/]
-          deny: *controllers
         resources:
           files: ["**/controller/*/*/**", "!**/chain.go"]
           deny:

@@ -18,6 +18,7 @@ import (
 
 	"berth.dev/berth/internal/agentprotocol"
 	"berth.dev/berth/internal/kubeversion"
+	"berth.dev/berth/pkg/project"
 )
 
 // Operator holds the settings of "berth operator". Each is explained by its flag's help.
@@ -32,6 +33,7 @@ type Operator struct {
 	ImageRegistry string
 	EndpointHost  string
 	HostMirror    string
+	ClusterDomain string
 	BlockedRanges []netip.Prefix
 	DefaultStore  DefaultStore
 	Versions      []string
@@ -71,7 +73,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Debug, "debug", false, "also log why each step waits")
 	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
 	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
-	flags.StringVar(&o.Image.Reference, "image", "", "Berth's own image, which sets a new store's first revision; without it, stores start at revision 1")
+	flags.StringVar(&o.Image.Reference, "image", "", "Berth's own image, for the pods of stores and their proxies; by default berth:VERSION")
 	flags.StringVar(&o.Image.PullPolicy, "image-pull-policy", "IfNotPresent", "pull policy of --image")
 	flags.StringSliceVar(&o.Image.PullSecrets, "image-pull-secrets", nil, "Secrets of Berth's namespace with which the pods of stores pull images")
 	flags.StringVar(&o.ImageRegistry, "image-registry", "registry.k8s.io", "registry of the Kubernetes images")
@@ -81,6 +83,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3", "v1.35.4", "v1.36.3", "v1.37.2"},
 		"releases through which an upgrade of several minors passes")
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
+	flags.StringVar(&o.ClusterDomain, "cluster-domain", "", "DNS domain of the management cluster's Services; by default, what its DNS says")
 
 	flags.StringVar(&o.HostMirror, "host-mirror", agentprotocol.DefaultMirror, "server from which hosts fetch kubeadm and the kubelet, unless they name another")
 	flags.BoolVar(&o.AssignedUserIDs, "assigned-user-ids", false, "name no user in pods, since the cluster assigns one, as OpenShift does")
@@ -119,7 +122,8 @@ var wholeRelease = regexp.MustCompile(`^v1\.\d+\.\d+$`)
 // Complete fills in the settings that follow from others, and returns an error that names each faulty flag.
 func (o *Operator) Complete() error {
 	o.ImageRegistry = strings.TrimRight(strings.TrimSpace(o.ImageRegistry), "/")
-	o.Image.Reference = strings.TrimSpace(o.Image.Reference)
+	o.Image.Reference = cmp.Or(strings.TrimSpace(o.Image.Reference), "berth:"+project.Build().Version)
+	o.ClusterDomain = strings.ToLower(strings.Trim(strings.TrimSpace(o.ClusterDomain), "."))
 	var errs []error
 	for _, image := range o.images() {
 		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
@@ -143,11 +147,12 @@ func (o *Operator) Complete() error {
 		flag, advice string
 	}{
 		{len(validation.IsDNS1123Label(o.Namespace)) == 0, "namespace", "the name of a namespace"},
+		{o.ClusterDomain == "" || len(validation.IsDNS1123Subdomain(o.ClusterDomain)) == 0, "cluster-domain", "a domain, such as cluster.local"},
 		{o.Workers > 0, "workers", "at least 1"},
 		{o.FailedAfter > 0, "failed-after", "a positive duration, such as 2m"},
 		{o.TenantMetricsInterval == 0 || o.TenantMetricsInterval >= 5*time.Second, "tenant-metrics-interval", "0, or at least 5s"},
 		{isReference(o.ImageRegistry), "image-registry", "a registry without a scheme, such as registry.k8s.io"},
-		{o.Image.Reference == "" || isReference(o.Image.Reference), "image", "an image, such as example.com/berth:1.0.0"},
+		{isReference(o.Image.Reference), "image", "an image, such as example.com/berth:1.0.0"},
 		{slices.Contains([]string{"Always", "IfNotPresent", "Never"}, o.Image.PullPolicy), "image-pull-policy", "Always, IfNotPresent or Never"},
 		{o.DefaultStore.Replicas == 1 || o.DefaultStore.Replicas == 3, "default-store-replicas", "1 or 3"},
 		{o.DefaultStore.Size.Value() >= 256<<20, "default-store-size", "at least 256Mi"},

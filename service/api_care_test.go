@@ -124,7 +124,7 @@ func TestAPICompactionSparesARunningSnapshot(t *testing.T) {
 	ctx := t.Context()
 	m, store := startStore(t)
 	m.put(t, "/tenant/key")
-	mark, err := store.Mark(ctx)
+	mark, err := store.Mark(ctx, "tenant")
 	must(t, err)
 	m.put(t, "/tenant/key")
 	m.put(t, "/tenant/key")

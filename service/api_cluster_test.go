@@ -26,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -74,8 +75,22 @@ func withCluster(tests func()) (err error) {
 	if err := install(context.Background()); err != nil {
 		return err
 	}
+	if err := simulateProxy(context.Background()); err != nil {
+		return err
+	}
 	tests()
 	return nil
+}
+
+// simulateProxy makes a ready pod for the proxy of the store "main". Nothing runs in it.
+func simulateProxy(ctx context.Context) error {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "proxy", Labels: storekey.Owner("main").Labels(storekey.ProxySelector("main"))}}
+	pod.Spec.Containers = []corev1.Container{{Name: "proxy", Image: "simulated"}}
+	if err := admin.Create(ctx, pod); err != nil {
+		return err
+	}
+	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+	return admin.Status().Update(ctx, pod)
 }
 
 // newNamespace also has every tenant, store and key removed when the test ends, since an operator sees them all.

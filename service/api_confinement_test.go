@@ -3,21 +3,14 @@
 package service
 
 import (
-	"context"
 	"crypto/ecdsa"
 	"crypto/rsa"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
-	"io"
 	"net/netip"
 	"slices"
 	"strings"
 	"testing"
 
-	"go.etcd.io/etcd/api/v3/etcdserverpb"
-	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.uber.org/zap"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -28,7 +21,8 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 // TestAPITenantIsConfined starts from what the holder of a tenant's namespace can read there.
@@ -42,7 +36,10 @@ func TestAPITenantIsConfined(t *testing.T) {
 	must(t, reload(t, files))
 	must(t, reload(t, deployment))
 
-	t.Run("its store certificate cannot run the store", func(t *testing.T) { tryToRunTheStore(t, p, files.Data, tenant, neighbour) })
+	t.Run("its store certificate is nothing to etcd", func(t *testing.T) {
+		err := p.check(t, pki.Bundle{"tls.crt": files.Data[key.StoreClient+".crt"], "tls.key": files.Data[key.StoreClient+".key"]})
+		expectFault(t, err, v1alpha1.ReasonDataStoreUnavailable, "refuses Berth's certificate")
+	})
 	t.Run("its pods are restricted and have no token", func(t *testing.T) { tryPrivilegedPods(t, p.namespace, deployment.Spec.Template.Spec) })
 	t.Run("its NetworkPolicy, in a simulation, keeps it from the cluster", func(t *testing.T) { tryTheNetworkPolicy(t, tenant, neighbour) })
 
@@ -67,53 +64,6 @@ func TestAPITenantIsConfined(t *testing.T) {
 			expect(t, name+" "+want, name+" "+got)
 		}
 	})
-}
-
-func tryToRunTheStore(t *testing.T, p platform, files map[string][]byte, tenant, neighbour *v1alpha1.TenantCluster) {
-	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
-	defer cancel()
-	certificate, err := tls.X509KeyPair(files[key.EtcdClient+".crt"], files[key.EtcdClient+".key"])
-	must(t, err)
-	config := &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{certificate}}
-	config.RootCAs.AppendCertsFromPEM(files[key.EtcdCAFile])
-	c, err := clientv3.New(clientv3.Config{Endpoints: []string{p.url}, TLS: config, Logger: zap.NewNop()})
-	must(t, err)
-	defer func() { _ = c.Close() }()
-
-	own, theirs, user := tenant.Status.DataStore.Prefix+"/key", neighbour.Status.DataStore.Prefix+"/leased", etcd.User(tenant.Status.ID)
-	must(t, errorOf(c.Put(ctx, own, "data")))
-	lease, err := p.root.Grant(ctx, 600)
-	must(t, err)
-	must(t, errorOf(p.root.Put(ctx, theirs, "data", clientv3.WithLease(lease.ID))))
-	before, self := p.contents(t), lease.MemberId
-	snapshot, snapshotErr := c.Snapshot(ctx)
-	if snapshotErr == nil {
-		_, snapshotErr = io.Copy(io.Discard, snapshot)
-	}
-	alarm := &etcdserverpb.AlarmRequest{Action: etcdserverpb.AlarmRequest_ACTIVATE, Alarm: etcdserverpb.AlarmType_NOSPACE, MemberID: self}
-
-	for name, err := range map[string]error{
-		"read the store's origin":     errorOf(c.Get(ctx, "berth/v1/origin")),
-		"read who owns its ID":        errorOf(c.Get(ctx, "berth/v1/ids/"+tenant.Status.ID)),
-		"compare a neighbour's value": errorOf(c.Txn(ctx).If(clientv3.Compare(clientv3.Value(theirs), "=", "data")).Commit()),
-		"read in a nested Txn":        errorOf(c.Txn(ctx).Then(clientv3.OpTxn(nil, []clientv3.Op{clientv3.OpGet(theirs)}, nil)).Commit()),
-		"revoke a neighbour's lease":  errorOf(c.Revoke(ctx, lease.ID)),
-		"list the keys of that lease": errorOf(c.TimeToLive(ctx, lease.ID, clientv3.WithAttachedKeys())),
-		"take a snapshot":             snapshotErr,
-		"compact":                     errorOf(c.Compact(ctx, lease.Revision)),
-		"defragment":                  errorOf(c.Defragment(ctx, p.url)),
-		"raise an alarm":              errorOf(etcdserverpb.NewMaintenanceClient(c.ActiveConnection()).Alarm(ctx, alarm)),
-		"add a member":                errorOf(c.MemberAddAsLearner(ctx, []string{"http://" + freeAddress(t)})),
-		"remove a member":             errorOf(c.MemberRemove(ctx, self)),
-		"widen its role":              errorOf(c.RoleGrantPermission(ctx, user, "/", "0", clientv3.PermissionType(clientv3.PermReadWrite))),
-		"become root":                 errorOf(c.UserGrantRole(ctx, user, "root")),
-		"turn auth off":               errorOf(c.AuthDisable(ctx)),
-	} {
-		if err := refusal(err, "permission denied"); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-	expect(t, before, p.contents(t))
 }
 
 func tryPrivilegedPods(t *testing.T, namespace string, spec corev1.PodSpec) {
@@ -161,6 +111,8 @@ func tryTheNetworkPolicy(t *testing.T, tenant, neighbour *v1alpha1.TenantCluster
 	tunnel := fmt.Sprint("10.244.0.5:", key.EgressPort)
 	for name, c := range map[string]struct{ want, got bool }{
 		"DNS":                  {true, reaches("10.96.0.10:53", nil)},
+		"a store's proxy":      {true, reaches("10.244.0.7:2379", storekey.ProxySelector("main"))},
+		"a store's member":     {false, reaches("10.244.0.8:2379", storekey.Selector("main"))},
 		"its tunnel":           {true, reaches(tunnel, key.TunnelSelector(tenant))},
 		"the internet":         {true, reaches("192.0.2.1:443", nil)},
 		"a neighbour's tunnel": {false, reaches(tunnel, key.TunnelSelector(neighbour))},

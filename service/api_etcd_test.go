@@ -26,6 +26,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/proxyrecord"
 )
 
 // member is a real etcd on loopback, with mutual TLS.
@@ -156,28 +157,21 @@ func (m *member) put(t *testing.T, key string) {
 	must(t, err)
 }
 
-// contents lists every key but the store's first, and each tenant's user and role, in order.
-func (m *member) contents(t *testing.T) []string {
+// contents lists every key but the store's first, in order. The record by which proxies let a tenant in shows as "user ID".
+func (m *member) contents(t *testing.T) (all []string) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 	keys, err := m.root.Get(ctx, "", clientv3.WithPrefix())
 	must(t, err)
-	users, err := m.root.UserList(ctx)
-	must(t, err)
-	roles, err := m.root.RoleList(ctx)
-	must(t, err)
-	var all []string
 	for _, pair := range keys.Kvs {
-		if string(pair.Key) != "berth/v1/origin" {
-			all = append(all, string(pair.Key)+"="+string(pair.Value))
-		}
-	}
-	for kind, names := range map[string][]string{"user ": users.Users, "role ": roles.Roles} {
-		for _, name := range names {
-			if id, ok := strings.CutPrefix(name, etcd.User("")); ok {
-				all = append(all, kind+id)
+		if name := string(pair.Key); strings.HasPrefix(name, proxyrecord.KeyPrefix) {
+			record, err := proxyrecord.Parse(pair)
+			if must(t, err); len(record.Users) > 0 && record.Away == nil {
+				all = append(all, "user "+record.ID)
 			}
+		} else if name != "berth/v1/origin" {
+			all = append(all, name+"="+string(pair.Value))
 		}
 	}
 	slices.Sort(all)
@@ -186,7 +180,7 @@ func (m *member) contents(t *testing.T) []string {
 
 // granted is what contents shows of a tenant that has no data.
 func granted(tenant, id string) []string {
-	return []string{"berth/v1/ids/" + id + "=" + tenant, "berth/v1/tenants/" + tenant + "=" + id, "role " + id, "user " + id}
+	return []string{"berth/v1/ids/" + id + "=" + tenant, "berth/v1/tenants/" + tenant + "=" + id, "user " + id}
 }
 
 func (m *member) revisions(t *testing.T) [2]int64 {

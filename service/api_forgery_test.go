@@ -158,7 +158,7 @@ func TestAPIAnotherNamespaceReachesNothingOfATenant(t *testing.T) {
 
 	files := &corev1.Secret{ObjectMeta: key.PodSecret(clone)}
 	must(t, reload(t, files))
-	certificate, err := tls.X509KeyPair(files.Data[key.EtcdClient+".crt"], files.Data[key.EtcdClient+".key"])
+	certificate, err := tls.X509KeyPair(files.Data[key.StoreClient+".crt"], files.Data[key.StoreClient+".key"])
 	must(t, err)
 	expect(t, etcd.User(clone.Status.ID), certificate.Leaf.Subject.CommonName)
 	expect(t, contents, slices.DeleteFunc(p.contents(t), func(entry string) bool { return strings.Contains(entry, clone.Status.ID) }))

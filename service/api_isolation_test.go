@@ -3,7 +3,7 @@
 package service
 
 import (
-	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"testing"
@@ -22,23 +22,27 @@ func startTwoTenants(t *testing.T) (*member, etcd.Store) {
 	t.Helper()
 	m, store := startStore(t)
 	for id, tenant := range map[string]types.NamespacedName{"a": blue, "ab": green} {
-		must(t, store.Grant(t.Context(), tenant, id))
-		_, err := m.as(t, etcd.User(id)).Put(t.Context(), etcd.Root(id)+"1/key", "data")
-		must(t, err)
+		admit(t, store, tenant, id)
+		m.put(t, etcd.Root(id)+"1/key")
 	}
 	return m, store
 }
 
+func admit(t *testing.T, store etcd.Store, tenant types.NamespacedName, id string) {
+	t.Helper()
+	must(t, errors.Join(store.Claim(t.Context(), tenant, id), store.Admit(t.Context(), id, etcd.Terms{Users: []int32{0}, Prefix: etcd.Root(id) + "1", Quota: 1})))
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
-func TestAPIGrantWritesOnceAndRefusesAnothersID(t *testing.T) {
+func TestAPIClaimWritesOnceAndRefusesAnothersID(t *testing.T) {
 	m, store := startTwoTenants(t)
 	before := m.revisions(t)
-	must(t, store.Grant(t.Context(), blue, "a"))
+	admit(t, store, blue, "a")
 	newcomer := types.NamespacedName{Namespace: "a", Name: "new"}
-	expectFault(t, store.Grant(t.Context(), newcomer, "a"), v1alpha1.ReasonKeysMissing)
-	expectFault(t, store.Grant(t.Context(), green, "a"), v1alpha1.ReasonKeysMissing)
-	expectFault(t, store.Grant(t.Context(), green, "unused"), v1alpha1.ReasonKeysMissing)
+	expectFault(t, store.Claim(t.Context(), newcomer, "a"), v1alpha1.ReasonKeysMissing)
+	expectFault(t, store.Claim(t.Context(), green, "a"), v1alpha1.ReasonKeysMissing)
+	expectFault(t, store.Claim(t.Context(), green, "unused"), v1alpha1.ReasonKeysMissing)
 	must(t, store.Erase(t.Context(), newcomer))
 	expect(t, before, m.revisions(t))
 
@@ -51,105 +55,67 @@ func TestAPIGrantWritesOnceAndRefusesAnothersID(t *testing.T) {
 	}
 }
 
-func TestAPITenantReachesOnlyItsPrefix(t *testing.T) {
-	m, _ := startTwoTenants(t)
-	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
-	defer cancel()
-	tenant, before := m.as(t, etcd.User("a")), m.contents(t)
-	watch := func(key string) error {
-		first := <-tenant.Watch(ctx, key, clientv3.WithPrefix(), clientv3.WithRev(1))
-		return first.Err()
-	}
-	must(t, errorOf(tenant.Get(ctx, "/a/", clientv3.WithPrefix())))
-	must(t, watch("/a/"))
-
-	for name, err := range map[string]error{
-		"read":               errorOf(tenant.Get(ctx, "/ab/1/key")),
-		"read a wider range": errorOf(tenant.Get(ctx, "/a", clientv3.WithPrefix())),
-		"write":              errorOf(tenant.Put(ctx, "/ab/1/key", "changed")),
-		"delete":             errorOf(tenant.Delete(ctx, "/ab/", clientv3.WithPrefix())),
-		"write in a Txn":     errorOf(tenant.Txn(ctx).Then(clientv3.OpPut("/ab/1/key", "changed")).Commit()),
-		"watch":              watch("/ab/"),
-		"read the records":   errorOf(tenant.Get(ctx, "berth/", clientv3.WithPrefix())),
-		"write a record":     errorOf(tenant.Put(ctx, "berth/v1/tenants/a-b/c", "ab")),
-		"compact":            errorOf(tenant.Compact(ctx, 2)),
-		"announce one":       errorOf(tenant.Put(ctx, "compact_rev_key", "2")),
-		"list users":         errorOf(tenant.UserList(ctx)),
-	} {
-		if err := refusal(err, "permission denied"); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-	expect(t, before, m.contents(t))
-}
-
-func TestAPITenantReadsWhichHistoryIsOld(t *testing.T) {
-	m, store := startTwoTenants(t)
-	ctx, tenant := t.Context(), m.as(t, etcd.User("a"))
-	// The right to read that key must not pass for the one that a quota leaves.
-	must(t, store.SetWritable(ctx, "a", false))
-	must(t, refusal(errorOf(tenant.Put(ctx, "/a/1/key", "changed")), "permission denied"))
+func TestAPIStoreAnnouncesWhichHistoryIsOld(t *testing.T) {
+	m, store := startStore(t)
 	var last int64
 	for range 3 {
-		must(t, store.AnnounceCompaction(ctx))
-		answer, err := tenant.Get(ctx, "compact_rev_key")
+		must(t, store.AnnounceCompaction(t.Context()))
+		answer, err := m.root.Get(t.Context(), "compact_rev_key")
 		must(t, err)
 		expect(t, strconv.FormatInt(last, 10), string(answer.Kvs[0].Value))
 		last = answer.Header.Revision
 	}
 }
 
-func TestAPIRevokeKeepsDataForALaterGrant(t *testing.T) {
+func TestAPIRevokeKeepsDataAndRevisions(t *testing.T) {
 	m, store := startTwoTenants(t)
-	tenant, before := m.as(t, etcd.User("a")), m.contents(t)
+	must(t, store.Raise(t.Context(), "a", "/a/1", 1<<50))
+	before := m.contents(t)
 	for range 2 {
 		must(t, store.Revoke(t.Context(), blue))
 	}
-	must(t, refusal(errorOf(tenant.Get(t.Context(), "/a/1/key")), "permission denied"))
-	expect(t, slices.DeleteFunc(slices.Clone(before), func(s string) bool { return s == "user a" || s == "role a" }), m.contents(t))
-
-	must(t, store.Grant(t.Context(), blue, "a"))
-	must(t, errorOf(tenant.Get(t.Context(), "/a/1/key")))
-	expect(t, before, m.contents(t))
+	expect(t, slices.DeleteFunc(slices.Clone(before), func(s string) bool { return s == "user a" }), m.contents(t))
+	admit(t, store, blue, "a")
+	mark, err := store.Mark(t.Context(), "a")
+	must(t, err)
+	expect(t, []any{before, true}, []any{m.contents(t), mark.Seen > 1<<50})
 }
 
-func TestAPIHalfDoneWorkInAStoreIsFinished(t *testing.T) {
-	m, store := startStore(t)
-	must(t, store.Grant(t.Context(), green, "ab"))
-	m.put(t, "/ab/1/key")
-	onlyGreen := m.contents(t)
+func TestAPIUsersOf020AreRemoved(t *testing.T) {
+	m, store := startTwoTenants(t)
+	ctx := t.Context()
+	for _, name := range []string{etcd.User("a"), etcd.User("ab"), etcd.User("c"), "berth-probe", "someone"} {
+		must(t, errors.Join(errorOf(m.root.RoleAdd(ctx, name)), errorOf(m.root.UserAddWithOptions(ctx, name, "", &clientv3.UserAddOptions{NoPassword: true}))))
+	}
+	users := func() []string {
+		list, err := m.root.UserList(ctx)
+		must(t, err)
+		return list.Users
+	}
+	must(t, errors.Join(store.Revoke(ctx, blue), store.Admit(ctx, "ab", etcd.Terms{Users: []int32{1}, Prefix: "/ab/1"})))
+	expect(t, []string{"berth-probe", etcd.User("c"), "root", "someone"}, users())
+	must(t, store.RemoveDirectUsers(ctx))
+	expect(t, []string{"root", "someone"}, users())
+}
 
-	ctx, user := t.Context(), etcd.User("a")
-	grant := []func() error{
-		func() error {
-			return errorOf(m.root.Txn(ctx).Then(clientv3.OpPut("berth/v1/ids/a", "a-b/c"), clientv3.OpPut("berth/v1/tenants/a-b/c", "a")).Commit())
-		},
-		func() error { return errorOf(m.root.RoleAdd(ctx, user)) },
-		func() error {
-			return errorOf(m.root.RoleGrantPermission(ctx, user, "/a/", "/a0", clientv3.PermissionType(clientv3.PermReadWrite)))
-		},
-		func() error {
-			return errorOf(m.root.UserAddWithOptions(ctx, user, "", &clientv3.UserAddOptions{NoPassword: true}))
-		},
+func TestAPICopyThatAMoveLeavesIsNeitherUsedNorKept(t *testing.T) {
+	old, from := startTwoTenants(t)
+	_, to := startStore(t)
+	ctx := t.Context()
+	must(t, errorOf(from.Move(ctx, "a", to)))
+	for _, err := range []error{
+		errorOf(from.Mark(ctx, "a")), from.Admit(ctx, "a", etcd.Terms{Prefix: "/a/1"}), from.Rewrite(ctx, "/a/1/", func(v []byte) []byte { return v }),
+	} {
+		expectFault(t, err, v1alpha1.ReasonMoving)
 	}
-	erase := []func() error{
-		func() error { return errorOf(m.root.UserDelete(ctx, user)) },
-		func() error { return errorOf(m.root.RoleDelete(ctx, user)) },
-		func() error { return errorOf(m.root.Delete(ctx, "/a/", clientv3.WithPrefix())) },
-	}
-	tenant := m.as(t, user)
-	for done := range len(grant) + 1 {
-		for _, write := range grant[:done] {
-			must(t, write())
-		}
-		must(t, store.Grant(ctx, blue, "a"))
-		expect(t, slices.Sorted(slices.Values(slices.Concat(onlyGreen, granted("a-b/c", "a")))), m.contents(t))
-		must(t, errorOf(tenant.Put(ctx, "/a/1/key", "data")))
+	var values []string
+	must(t, to.Rewrite(ctx, "/a/1/", func(value []byte) []byte { values = append(values, string(value)); return nil }))
+	must(t, to.Snapshot(ctx, "/a/1", 0, func(_, value []byte, _ int64) error { values = append(values, string(value)); return nil }))
+	expect(t, []string{"data", "data"}, values)
 
-		for _, write := range erase[:min(done, len(erase))] {
-			must(t, write())
-		}
-		must(t, store.Erase(ctx, blue))
-		expect(t, onlyGreen, m.contents(t))
+	asked := 0
+	for range 2 {
+		must(t, from.EraseCopies(ctx, func(string, bool) (bool, error) { asked++; return true, nil }))
 	}
+	expect(t, []any{1, append([]string{"/ab/1/key=data"}, granted("a/b-c", "ab")...)}, []any{asked, old.contents(t)})
 }

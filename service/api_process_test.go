@@ -47,7 +47,8 @@ type process struct {
 func startOperator(t *testing.T, crashes bool, args ...string) *process {
 	t.Helper()
 	settings := parseSettings(t,
-		append([]string{"--leader-elect=false", "--default-store=false", "--listen=127.0.0.1:0", "--endpoint-host=127.0.0.1"}, args...)...)
+		append([]string{"--leader-elect=false", "--default-store=false", "--listen=127.0.0.1:0", "--endpoint-host=127.0.0.1", "--cluster-domain=cluster.local"},
+			args...)...)
 	output, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	must(t, err)
 	logger, err := logging.New(output, false)

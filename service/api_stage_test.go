@@ -19,15 +19,15 @@ var stagedTenant = types.NamespacedName{Namespace: "team", Name: "blue"}
 
 func TestAPIStageTakesManyAndLargeKeys(t *testing.T) {
 	m, store := startStore(t)
-	must(t, store.Grant(t.Context(), stagedTenant, "id"))
+	must(t, store.Claim(t.Context(), stagedTenant, "id"))
 	m.put(t, "/id/2/left-by-an-earlier-try")
 	must(t, store.Stage(t.Context(), "id", "/id/2", func(put etcd.Put) (err error) {
 		for n := range 1000 {
 			err = errors.Join(err, put(fmt.Appendf(nil, "/events/%03d", n), nil, int64(1+n*7)))
 			if n%250 == 0 {
 				err = errors.Join(err, put(fmt.Appendf(nil, "/large/%d", n), make([]byte, 1400<<10), 0))
-				// Another tenant comes, which changes the store's auth revision.
-				err = errors.Join(err, store.Grant(t.Context(), types.NamespacedName{Name: fmt.Sprint(n)}, fmt.Sprint("other", n)))
+				// This changes the store's auth revision.
+				err = errors.Join(err, errorOf(m.root.RoleAdd(t.Context(), fmt.Sprint("other", n))))
 			}
 		}
 		return err
@@ -53,7 +53,7 @@ func TestAPIStageTakesManyAndLargeKeys(t *testing.T) {
 
 func TestAPIStageOutlivesItsLeases(t *testing.T) {
 	m, store := startStore(t)
-	must(t, store.Grant(t.Context(), stagedTenant, "id"))
+	must(t, store.Claim(t.Context(), stagedTenant, "id"))
 	must(t, store.Stage(t.Context(), "id", "/id/2", func(put etcd.Put) error {
 		// Each value fills a request, so the second one sends the first.
 		must(t, errors.Join(put([]byte("/a"), make([]byte, 1<<20), 1), put([]byte("/b"), make([]byte, 1<<20), 1)))
@@ -69,7 +69,7 @@ func TestAPIStageOutlivesItsLeases(t *testing.T) {
 
 func TestAPIStageLeavesNothingBehindAnErasedTenant(t *testing.T) {
 	m, store := startStore(t)
-	must(t, store.Grant(t.Context(), stagedTenant, "id"))
+	must(t, store.Claim(t.Context(), stagedTenant, "id"))
 	err := store.Stage(t.Context(), "id", "/id/2", func(put etcd.Put) error {
 		return errors.Join(put([]byte("/a"), make([]byte, 1<<20), 0), put([]byte("/b"), nil, 0), store.Erase(t.Context(), stagedTenant))
 	})

@@ -50,13 +50,6 @@ func TestAPIStoreNeedsAuth(t *testing.T) {
 	expect(t, revisions[0], revisions[1])
 }
 
-func TestAPIStoreMustKeepTenantsApart(t *testing.T) {
-	m, store := startStore(t)
-	must(t, errorOf(store.Check(t.Context())))
-	must(t, errorOf(m.root.UserGrantRole(t.Context(), "berth-probe", "root")))
-	expectFault(t, errorOf(store.Check(t.Context())), v1alpha1.ReasonUnsuitableStore, "can read other keys")
-}
-
 func TestAPIStoreCredentials(t *testing.T) {
 	m, _ := startStore(t)
 	crlf := func(text []byte) []byte { return append(bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")), '\n') }
@@ -65,6 +58,8 @@ func TestAPIStoreCredentials(t *testing.T) {
 		"ca.crt": crlf(m.keys["ca.crt"]), "ca.key": crlf(m.keys["ca.key"]), "server-ca.crt": crlf(m.keys["ca.crt"]), "tls.crt": crlf(root.Cert),
 		"tls.key": crlf(root.Key),
 	}))
+
+	must(t, m.check(t, pki.Bundle{"ca.key": nil, "tls.crt": root.Cert, "tls.key": root.Key}))
 
 	for want, changes := range map[string]pki.Bundle{
 		"ca.crt and ca.key":            {"ca.key": nil},

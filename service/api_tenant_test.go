@@ -53,7 +53,7 @@ func (p platform) made(t *testing.T) (names []string) {
 		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": kind[0], "kind": kind[1] + "List"}}
 		must(t, admin.List(t.Context(), list, client.MatchingLabels{owned.ManagedByLabel: owned.Manager}))
 		for _, item := range list.Items {
-			if item.GetNamespace() == p.namespace || item.GetNamespace() == home {
+			if item.GetNamespace() == p.namespace || item.GetNamespace() == home && item.GetLabels()[v1alpha1.TenantIDLabel] != "" {
 				names = append(names, kind[1]+" "+item.GetName())
 			}
 		}

@@ -1,12 +1,18 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/giantswarm/microerror"
+	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"berth.dev/berth/flag"
@@ -21,7 +27,6 @@ import (
 	"berth.dev/berth/service/internal/controller/deletedtenant"
 	"berth.dev/berth/service/internal/controller/host"
 	"berth.dev/berth/service/internal/controller/nodepool"
-	"berth.dev/berth/service/internal/controller/pausedquota"
 	"berth.dev/berth/service/internal/controller/restore"
 	"berth.dev/berth/service/internal/controller/rollout"
 	"berth.dev/berth/service/internal/controller/tenant"
@@ -29,15 +34,16 @@ import (
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/kube/policies"
 	"berth.dev/berth/service/internal/store/etcd"
-	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/claims"
 )
 
 // addControllers builds what the controllers share, and adds each to the manager.
-func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Operator, sessions *tenantapi.Sessions) error {
+func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Operator, sessions *tenantapi.Sessions, metrics prometheus.Registerer) error {
 	capi := clusterapi.Kinds()
 	objects := capi.Route(owned.Objects{Client: mgr.GetClient(), Live: mgr.GetAPIReader()})
 	stores := etcd.NewPool(objects, settings.Namespace)
@@ -53,9 +59,11 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 	if err != nil {
 		return err
 	}
-	hosts := claims.New(objects)
+	hosts, reports := claims.New(objects), proxyreport.NewPoller(objects, settings.Namespace)
 	buckets := policies.Buckets{Buckets: bucket.New(objects.Live), Objects: objects}
 	return errors.Join(
+		mgr.Add(reports),
+		metrics.Register(reports),
 		rollout.Setup(mgr, objects),
 		tenantpolicy.Setup(mgr, objects),
 		clusterprofile.Setup(mgr, objects, settings.Namespace),
@@ -66,21 +74,22 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		host.Setup(mgr, host.Config{Objects: objects, Mirror: settings.HostMirror}),
 		nodepool.Setup(ctx, mgr, nodepool.Config{Objects: objects, Claims: hosts, Workers: sessions, Namespace: settings.Namespace}),
 		datastore.Setup(ctx, mgr, datastore.Config{
-			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Seeder: datastore.Seeder(settings.Image),
+			Objects: objects, Stores: stores, Reports: reports, Namespace: settings.Namespace, Image: settings.EtcdImage, Berth: podspec.Image(settings.Image),
 			AssignedUserIDs: settings.AssignedUserIDs,
 		}),
 		restore.Setup(ctx, mgr, names, restore.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),
 		deletedtenant.Setup(mgr, deletedtenant.Config{Objects: objects, Stores: stores, Namespace: settings.Namespace, GracePeriod: settings.DeletionGracePeriod}),
-		pausedquota.Setup(ctx, mgr, tenantrecord.Records{Objects: objects, Namespace: settings.Namespace}, stores),
 		backup.Setup(ctx, mgr, backup.Config{Objects: objects, Stores: stores, Buckets: buckets, Secrets: sessions, Namespace: settings.Namespace}),
 		tenant.Setup(ctx, mgr, tenant.Config{
-			Objects:    objects,
-			Foreign:    names,
-			Stores:     stores,
-			Sessions:   sessions,
-			ClusterAPI: capi,
-			Namespace:  settings.Namespace,
-			Releases:   settings.Versions,
+			Objects:       objects,
+			Foreign:       names,
+			Stores:        stores,
+			Sessions:      sessions,
+			Reports:       reports,
+			ClusterDomain: clusterDomain(settings.ClusterDomain),
+			ClusterAPI:    capi,
+			Namespace:     settings.Namespace,
+			Releases:      settings.Versions,
 			Components: v1alpha1.Components{
 				ImageRegistry:      settings.ImageRegistry,
 				CoreDNS:            settings.CoreDNSImage,
@@ -106,4 +115,26 @@ func hasIPv6() bool {
 		network, ok := address.(*net.IPNet)
 		return ok && network.IP.To4() == nil && network.IP.IsGlobalUnicast()
 	})
+}
+
+// clusterDomain returns the given domain, or else asks DNS until that has answered once.
+func clusterDomain(given string) func(context.Context) (string, error) {
+	var known atomic.Pointer[string]
+	known.Store(&given)
+	return func(ctx context.Context) (string, error) {
+		if domain := *known.Load(); domain != "" {
+			return domain, nil
+		}
+		const service = "kubernetes.default.svc"
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		name, err := net.DefaultResolver.LookupCNAME(ctx, service)
+		domain, found := strings.CutPrefix(strings.TrimSuffix(name, "."), service+".")
+		if !found {
+			return "", fmt.Errorf("DNS does not tell the management cluster's domain (%w); set BERTH_CLUSTER_DOMAIN in the chart's operator.env",
+				cmp.Or(err, errors.New("it answers "+name)))
+		}
+		known.Store(&domain)
+		return domain, nil
+	}
 }

@@ -32,7 +32,7 @@ func stockPod(b *testing.B, seed *e2e.Tenant, name string) *corev1.Pod {
 		}
 		c.Env = slices.DeleteFunc(c.Env, func(v corev1.EnvVar) bool { return strings.HasPrefix(v.Name, "GO") })
 	}
-	pod.Spec.Containers[0].Command = append(pod.Spec.Containers[0].Command, "--etcd-prefix=/"+seed.Status.ID+"/"+name)
+	pod.Spec.Containers[0].Command = append(pod.Spec.Containers[0].Command, "--etcd-prefix="+seed.Status.DataStore.Prefix+"/"+name)
 	return pod
 }
 

@@ -76,7 +76,7 @@ var alertCases = map[string]alertCase{
 		berth_tenant_store_used_bytes{RED} 101
 		berth_tenant_store_quota_bytes{RED} 100`, ofBlue, "Tenant team/blue uses 80% of its quota."},
 	"BerthTenantQuotaExceeded": {5, `
-		berth_tenant_condition{BLUE,condition="WithinQuota",status="False",reason="StoreReadOnly"} 1
+		berth_tenant_condition{BLUE,condition="WithinQuota",status="False",reason="QuotaExceeded"} 1
 		berth_tenant_condition{GREEN,condition="WithinQuota",status="True",reason="QuotaNearlyUsed"} 1`, ofBlue,
 		"Tenant team/blue is over its quota, and refuses writes."},
 	"BerthTenantBackupBehind": {30, `

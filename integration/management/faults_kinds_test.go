@@ -24,6 +24,31 @@ func killMemberFault(member int) plannedFault {
 	return killFault("a store member", func(t *testing.T, r *faultRun) *corev1.Pod { return r.member(t, member) })
 }
 
+func killProxyFault(replica int) plannedFault {
+	return killFault("a proxy", func(t *testing.T, r *faultRun) *corev1.Pod {
+		return &e2e.Pods(t, e2e.System, e2e.Proxies(r.store))[replica]
+	})
+}
+
+// moveFault has a tenant leave the store, and strikes as soon as the move has begun. The tenant is called back at the end of the round.
+func moveFault(tenant int, interruption plannedFault) plannedFault {
+	name := fmt.Sprintf("move %s, and %s", faultTenants[tenant], interruption.name)
+	return plannedFault{name: name, lasts: max(interruption.lasts, 20*time.Second), strike: func(t *testing.T, r *faultRun) func() {
+		moved := r.witnesses[tenant].Tenant
+		moved.Edit(t, `{"dataStore": {"name": "default"}}`)
+		moved.AwaitCondition(t, "Moving=True/Moving")
+		heal := interruption.strike(t, r)
+		return func() {
+			if heal != nil {
+				heal()
+			}
+			moved.Edit(t, `{"dataStore": {"name": %q}}`, r.store.Name)
+			r.awaitRecovery(t)
+			moved.AwaitCondition(t, "Moving=False/Moved", "DataStore "+r.store.Name)
+		}
+	}}
+}
+
 func killControlPlaneFault(tenant int) plannedFault {
 	return killFault("the control plane of "+faultTenants[tenant], func(t *testing.T, r *faultRun) *corev1.Pod { return r.controlPlane(t, tenant) })
 }

@@ -19,7 +19,7 @@ type plannedFault struct {
 	strike       func(*testing.T, *faultRun) (heal func())
 }
 
-// planFaults deals 38 faults, with a fixed number of each kind, into rounds. The faults of a round overlap.
+// planFaults deals 44 faults, with a fixed number of each kind, into rounds. The faults of a round overlap.
 func planFaults(random *rand.Rand) [][]plannedFault {
 	rounds := make([][]plannedFault, 6)
 	deal := func(count int, f func() plannedFault) {
@@ -31,6 +31,7 @@ func planFaults(random *rand.Rand) [][]plannedFault {
 	}
 	deal(4, killLeaderFault)
 	deal(6, func() plannedFault { return killMemberFault(random.IntN(3)) })
+	deal(3, func() plannedFault { return killProxyFault(random.IntN(2)) })
 	for tenant := range faultTenants {
 		deal(4, func() plannedFault { return killControlPlaneFault(tenant) })
 	}
@@ -55,6 +56,9 @@ func planFaults(random *rand.Rand) [][]plannedFault {
 			clockJumpFault("a store member", func(t *testing.T, r *faultRun) *corev1.Pod { return r.member(t, member) }),
 			clockJumpFault("a control plane", func(t *testing.T, r *faultRun) *corev1.Pod { return r.controlPlane(t, tenant) }),
 		},
+		[]plannedFault{moveFault(random.IntN(len(faultTenants)), killLeaderFault())},
+		[]plannedFault{moveFault(random.IntN(len(faultTenants)), killProxyFault(random.IntN(2)))},
+		[]plannedFault{moveFault(random.IntN(len(faultTenants)), cutStoreFault(5*time.Second))},
 		[]plannedFault{loseNodeFault()})
 	random.Shuffle(len(rounds), func(i, j int) { rounds[i], rounds[j] = rounds[j], rounds[i] })
 	return rounds

@@ -168,7 +168,7 @@ func startFaultRun(t *testing.T) *faultRun {
 }
 
 func (r *faultRun) members() client.MatchingLabels {
-	return client.MatchingLabels{v1alpha1.DataStoreIDLabel: r.store.Status.ID}
+	return e2e.Members(r.store)
 }
 
 // awaitRecovery returns when every tenant takes writes and is Ready, and the store and operator are whole.
@@ -191,6 +191,7 @@ func (r *faultRun) awaitRecovery(t *testing.T) {
 		}
 		return errors.Join(
 			podsAnswer(t, r.members(), 3, "2381"),
+			podsAnswer(t, e2e.Proxies(r.store), 2, "8080"),
 			podsAnswer(t, client.MatchingLabels{"app.kubernetes.io/component": "operator"}, 2, "8080"))
 	})
 }

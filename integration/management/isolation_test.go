@@ -64,7 +64,10 @@ func TestNetworkPolicies(t *testing.T) {
 	var store []string
 	nodes := map[string]bool{}
 	for _, member := range members(t) {
-		store, private, nodes[member.Spec.NodeName] = append(store, at(t, member, "2379")...), append(private, at(t, member, "2380", "2381")...), true
+		private, nodes[member.Spec.NodeName] = append(private, at(t, member, "2379", "2380", "2381")...), true
+	}
+	for _, proxy := range e2e.Pods(t, e2e.System, e2e.Proxies(e2e.AwaitStore(t, "default", "Ready=True/Available"))) {
+		store, private = append(store, at(t, proxy, "2379")...), append(private, at(t, proxy, "8080")...)
 	}
 	first := e2e.Sandbox.Management()
 	management := append(at(t, e2e.OperatorPods(t)[0], "8080"), first.IP+" 6443", first.IP6()+" 6443", first.IP+" 10250", "10.96.0.1 443")

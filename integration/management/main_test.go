@@ -11,7 +11,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/integration/internal/sandbox"
@@ -68,7 +67,7 @@ func throughFirstNode(s *v1alpha1.TenantClusterSpec) { s.Endpoint.Host = e2e.San
 
 func members(t *testing.T) []corev1.Pod {
 	store := e2e.AwaitStore(t, "default", "Ready=True/Available")
-	return e2e.Pods(t, e2e.System, client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID})
+	return e2e.Pods(t, e2e.System, e2e.Members(store))
 }
 
 func allNodes() []string { return append([]string{e2e.Sandbox.Management().Name}, further...) }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,7 +48,8 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	kubelet := func() string { return y.Shell(t, "a1", "systemctl show --property=MainPID,InvocationID kubelet") }
 	pods, process, address, operator := podsOf(t, blue), kubelet(), blue.Status.Endpoint, e2e.OperatorPods(t)[0].Spec.Containers[0].Image
 
-	t.Log("the upgrade fails no write, and replaces no pod")
+	t.Log("the upgrade fails no write, and replaces only the control plane, which then uses the proxy")
+	root := e2e.DialStore(t, "default")
 	blue.SkipPast()
 	seen, writes := len(blue.States()), startWrites(t, config)
 	e2e.Must(t, e2e.Sandbox.InstallBerth(t.Context(), "--set", "dataStore.replicas=1"))
@@ -58,6 +60,15 @@ func TestUpgradeFromTheLastRelease(t *testing.T) {
 	blue.Berth(t, "backup", "--name", "new")
 	blue.Reconcile(t, 3)
 	e2e.AwaitStore(t, "default", "Ready=True/Available")
+	e2e.Eventually(t, "the tenants to lose their users in etcd", func() error {
+		users, err := root.UserList(t.Context())
+		if err != nil {
+			return err
+		}
+		return e2e.Same([]string{"root"}, users.Users)
+	})
+	e2e.Must(t, e2e.Same(1, len(blue.Pods(t))))
+	e2e.Must(t, e2e.Mentions(strings.Join(blue.Pods(t)[0].Spec.Containers[0].Command, " "), "--etcd-servers=https://store-"+blue.Status.ID))
 	awaitPool(t, pool)
 	blue.AwaitOutput(t, "said-by-survivor", "logs", "survivor")
 	// Whatever the first passes have set off needs time to show.
@@ -128,12 +139,14 @@ func runPod(t *testing.T, c *e2e.Cluster, name string) {
 	c.AwaitOutput(t, "said-by-"+name, "logs", name, "--request-timeout=5s")
 }
 
-// podsOf maps the tenant's pods, in the management cluster and inside it, to their restarts.
+// podsOf maps the tenant's tunnel servers, and the pods inside it, to their restarts.
 func podsOf(t *testing.T, c *e2e.Cluster) map[string]int32 {
 	inside, err := c.API.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{})
 	e2e.Must(t, err)
 	restarts := map[string]int32{}
-	for _, pod := range append(inside.Items, e2e.Pods(t, c.Namespace, c.Labels())...) {
+	tunnel := c.Labels()
+	tunnel["app.kubernetes.io/component"] = "tunnel"
+	for _, pod := range append(inside.Items, e2e.Pods(t, c.Namespace, tunnel)...) {
 		restarts[fmt.Sprint(pod.Name, " ", pod.UID, " ", pod.DeletionTimestamp)] = e2e.Restarts([]corev1.Pod{pod})
 	}
 	return restarts

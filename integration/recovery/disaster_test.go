@@ -49,7 +49,7 @@ func TestDisaster(t *testing.T) {
 	e2e.Must(t, e2e.Holds(t, config, "later", "lost"))
 	e2e.Must(t, e2e.Mentions(book.run(t, "Make a clone"), "kept"))
 
-	book.run(t, "Move to another store")
+	book.run(t, "Restore into another store")
 	e2e.Must(t, errors.Join(e2e.Same("second", e2e.Get(t, blue.DeepCopy()).Spec.DataStore.Name), e2e.Holds(t, config, "kept", "whole")))
 	e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true}, e2e.DialStore(t, "default").Traces(t, blue.Status.ID)))
 	runsNewPod(t, blue, "moved")
@@ -64,8 +64,6 @@ func TestDisaster(t *testing.T) {
 	locations := s3.Locations(t)
 	e2e.Must(t, e2e.Same(1, len(locations)))
 	book.env = append(book.env, "LOCATION="+locations[0])
-	// Its name comes first, so a restore that names no store has to pass it over.
-	fresh := freshExternalStore(t, "anew")
 	book.run(t, "Rebuild from the bucket")
 	e2e.Must(t, e2e.Same([]string(nil), slices.Collect(maps.Keys(book.blocks))))
 
@@ -78,12 +76,14 @@ func TestDisaster(t *testing.T) {
 	e2e.Must(t, errors.Join(e2e.Same(corev1.PodRunning, survivor.Status.Phase), e2e.Same(int32(0), e2e.Restarts([]corev1.Pod{*survivor}))))
 	e2e.Must(t, e2e.Same("default", e2e.Get(t, &v1alpha1.TenantCluster{ObjectMeta: e2e.Named(namespace, "blue")}).Status.DataStore.Name))
 
-	t.Log("a fresh external etcd is refused")
+	t.Log("they also go on in a fresh external etcd, whose own revision is far lower")
+	fresh := freshExternalStore(t, "anew")
 	_, err = e2e.Run(t, "berth", "restore", "blue", "-n", namespace, "--yes", "--data-store", fresh, "--location", locations[0],
 		"--endpoint", s3.Endpoint, "--bucket", e2e.S3Bucket, "--credentials-secret", "s3", "--encryption-secret", "backup-key")
-	t.Log(err)
-	e2e.Must(t, e2e.Refused(err, v1alpha1.ReasonRevisionTooLow, "new managed DataStore", "--bump-revision"))
-	e2e.Must(t, e2e.Holds(t, config, "new", "whole"))
+	e2e.Must(t, errors.Join(err, e2e.Write(t, config, "fresh", "whole")))
+	secrets(t, "fresh", "kept")
+	runsNewPod(t, blue, "outside")
+	blue.Berth(t, "delete", "--purge", "--yes")
 }
 
 // runbook holds the shell blocks of docs/tasks/recovery.md that have yet to be run, by heading.
@@ -132,7 +132,9 @@ func freshExternalStore(t *testing.T, name string) string {
 	store.Spec.Etcd.External = &v1alpha1.ExternalEtcd{Endpoints: []string{endpoint}, CredentialsSecretName: secret.Name}
 	for _, object := range []client.Object{secret, store} {
 		e2e.Must(t, e2e.Management.Create(t.Context(), object))
-		t.Cleanup(func() { e2e.Must(t, e2e.Management.Delete(context.Background(), object)) })
+		t.Cleanup(func() {
+			e2e.Eventually(t, "the store to be free", func() error { return e2e.Management.Delete(context.Background(), object) })
+		})
 	}
 	return e2e.AwaitStore(t, name, "Ready=True/Available").Name
 }

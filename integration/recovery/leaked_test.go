@@ -103,7 +103,7 @@ func TestNoEarlierKeyWorksAfterRotatingAll(t *testing.T) {
 				c.Wrap(func(next http.RoundTripper) http.RoundTripper { return asUser{next} })
 			})
 		}
-		_, err := e2e.DialStore(t, "default", pair("apiserver-etcd-client")).Get(t.Context(), tenant.Status.DataStore.Prefix+"/none")
+		_, err := e2e.DialProxy(t, "default", pair("store-client")).Get(t.Context(), tenant.Status.DataStore.Prefix+"/none")
 		found["store user"] = err == nil
 		trusted, err := host.Run(t.Context(), "cat", "/etc/kubernetes/pki/ca.crt")
 		e2e.Must(t, err)

@@ -39,11 +39,6 @@ func TestQuota(t *testing.T) {
 		_, err := configMaps.Update(t.Context(), sized("small", i, kibibytes), metav1.UpdateOptions{})
 		return err
 	}
-	tryNew := func() error {
-		_, err := configMaps.Create(t.Context(), sized("new", 0, 0), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-		return err
-	}
-
 	t.Log("the warning")
 	create("small", 10, 0)
 	create("large", 9, 940)
@@ -52,9 +47,8 @@ func TestQuota(t *testing.T) {
 	e2e.Eventually(t, "the event", func() error { return e2e.Same(true, slices.Contains(filler.Events(t), "Warning QuotaNearlyUsed")) })
 
 	t.Log("past the quota")
-	e2e.Must(t, errors.Join(grow(0, 1000), grow(1, 900)))
+	e2e.Must(t, e2e.Refused(errors.Join(grow(0, 1000), grow(1, 900)), "storage quota of 10Mi"))
 	filler.AwaitPhase(t, v1alpha1.TenantDegraded, "WithinQuota=False/QuotaExceeded")
-	e2e.Eventually(t, "the refusal", func() error { return e2e.Refused(tryNew(), "storage quota of 10Mi") })
 	leases := cluster.API.CoordinationV1().Leases(corev1.NamespaceNodeLease)
 	lease, err := leases.Create(t.Context(), &coordinationv1.Lease{ObjectMeta: e2e.Named("", "node")}, metav1.CreateOptions{})
 	e2e.Must(t, err)
@@ -66,22 +60,12 @@ func TestQuota(t *testing.T) {
 	t.Log("a deletion cures it")
 	e2e.Must(t, configMaps.Delete(t.Context(), "large0", metav1.DeleteOptions{}))
 	filler.AwaitPhase(t, v1alpha1.TenantReady, "WithinQuota=True/QuotaNearlyUsed")
-	e2e.Eventually(t, "a new object", tryNew)
-
-	t.Log("the admin gets round admission by growing what exists")
-	for i := 2; i < 9 && err == nil; i++ {
-		err = grow(i, 1000)
-	}
-	filler.AwaitPhase(t, v1alpha1.TenantDegraded, "WithinQuota=False/StoreReadOnly")
-	e2e.Must(t, e2e.Refused(grow(9, 1), "permission denied"))
-	_, err = configMaps.Get(t.Context(), "large1", metav1.GetOptions{})
-	e2e.Must(t, err)
-	neighbourWrites()
+	e2e.Must(t, grow(1, 900))
 
 	t.Log("the quota is raised")
 	filler.Edit(t, `{"dataStore": {"quota": "64Mi"}}`)
 	filler.AwaitPhase(t, v1alpha1.TenantReady, "WithinQuota=True/Available")
-	e2e.Eventually(t, "writes", func() error { return errors.Join(grow(9, 1), tryNew()) })
+	create("more", 3, 940)
 	e2e.Must(t, e2e.Same([]v1alpha1.TenantPhase{v1alpha1.TenantProvisioning, v1alpha1.TenantReady}, neighbour.Phases()))
 
 	t.Run("hibernation", func(t *testing.T) {

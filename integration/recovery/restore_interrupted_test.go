@@ -43,7 +43,7 @@ func TestInterruptedRestore(t *testing.T) {
 	slow := startHalfway(t, s3.Endpoint)
 	source := &v1alpha1.BackupSource{Destination: s3.Destination(t, namespace), Location: backupLocation(t, namespace, "good")}
 	source.Destination.S3.Endpoint = slow.URL
-	staged := e2e.Traces{Data: true, Record: true, User: true, Role: true}
+	staged := e2e.Traces{Data: true, Record: true}
 	away := e2e.DialStore(t, other.Name)
 	stuck := func(name string) *v1alpha1.TenantRestore {
 		// The first reading verifies, and the second copies.
@@ -76,9 +76,9 @@ func TestInterruptedRestore(t *testing.T) {
 	e2e.Must(t, errors.Join(e2e.Same(other.Name, moved.Spec.DataStore.Name), e2e.Same(killed.Status.DataStore, moved.Status.DataStore)))
 	e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true}, home.Traces(t, id)))
 
-	t.Log("it cannot go back to the older store")
+	t.Log("it can go back to the older store")
 	back := startRestore(t, tenant, "back", v1alpha1.TenantRestoreSpec{BackupName: "good", DataStoreName: "default"})
-	awaitRestore(t, back, v1alpha1.TaskFailed, "Ready=False/RevisionTooLow", "new managed DataStore")
+	awaitRestore(t, back, v1alpha1.TaskComplete, "Ready=True/Complete", "DataStore default")
 }
 
 // halfway stands before an S3 server. The download that brings countdown to zero hangs in its middle.

@@ -75,7 +75,7 @@ func (s *caredStore) awaitWhole(t testing.TB, count int) {
 }
 
 func (s *caredStore) labels() client.MatchingLabels {
-	return client.MatchingLabels{v1alpha1.DataStoreIDLabel: s.Status.ID}
+	return e2e.Members(s.DataStore)
 }
 
 func (s *caredStore) readyPods(t testing.TB) []corev1.Pod {

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	"berth.dev/berth/integration/internal/e2e"
@@ -21,32 +20,26 @@ import (
 )
 
 func TestSmallStore(t *testing.T) {
-	const limit, rewrites = 128 << 20, 3000
+	const limit = 128 << 20
 	s := startCaredStore(t, "256Mi")
 	e2e.Must(t, e2e.Same(limit, s.Status.Limit.Value()))
 	root, filler := s.dialMember(t, &s.readyPods(t)[0]), strings.Repeat("x", 100<<10)
 
-	t.Run("one ConfigMap is rewritten past twice the limit", func(t *testing.T) {
-		configMaps := e2e.Client(t, s.tenant.Config(t)).CoreV1().ConfigMaps("default")
-		busy := &corev1.ConfigMap{ObjectMeta: e2e.Named("default", "busy")}
-		_, err := configMaps.Create(t.Context(), busy, metav1.CreateOptions{})
+	t.Run("a tenant that rewrites without pause is delayed, and no write of its neighbour fails", func(t *testing.T) {
+		neighbour := e2e.Create(t, s.tenant.Namespace, "quiet", onStore(s.Name)).AwaitReady(t)
+		quiet, busy := e2e.StartWriter(t, neighbour.Config(t), 0, 20*time.Millisecond), e2e.StartWriter(t, s.tenant.Config(t), len(filler), 0)
+		s.tenant.AwaitCondition(t, "WithinShare=False/Throttled", "share of the store's room")
+		time.Sleep(time.Minute)
+		quiet.Finish(t)
+		busy.Finish(t)
+		status, err := etcdserverpb.NewMaintenanceClient(root.ActiveConnection()).Status(t.Context(), &etcdserverpb.StatusRequest{})
 		e2e.Must(t, err)
-		var largest int64
-		for i := range rewrites {
-			busy.Data = map[string]string{"count": fmt.Sprint(i), "filler": filler}
-			_, err := configMaps.Update(t.Context(), busy, metav1.UpdateOptions{})
-			e2e.Must(t, err)
-			status, err := etcdserverpb.NewMaintenanceClient(root.ActiveConnection()).Status(t.Context(), &etcdserverpb.StatusRequest{})
-			e2e.Must(t, err)
-			e2e.Must(t, e2e.Same(0, len(status.Errors)))
-			largest = max(largest, status.DbSize)
-		}
-		t.Logf("the file was at most %d MiB of %d", largest>>20, limit>>20)
-		e2e.Must(t, e2e.Same(true, largest < limit))
-		events := s.events(t)
-		if !slices.Contains(events, "Warning SpaceLow") || slices.Contains(events, "Warning StoreFull") {
-			t.Errorf("want a warning and no alarm, got the events %q", events)
-		}
+		t.Logf("the file is %d MiB of %d", status.DbSize>>20, limit>>20)
+		e2e.Must(t, errors.Join(e2e.Same(0, len(status.Errors)), e2e.Same(false, slices.Contains(s.events(t), "Warning StoreFull"))))
+		delay := fmt.Sprintf(`berth_tenant_store_delay_seconds_total{namespace=%q,tenant="blue"} `, s.tenant.Namespace)
+		page := e2e.OperatorPage(t, "/metrics")
+		e2e.Must(t, errors.Join(e2e.Mentions(page, delay), e2e.Same(false, strings.Contains(page, delay+"0\n"))))
+		neighbour.Delete(t)
 	})
 
 	t.Run("live data fills the store, and it recovers once that is deleted", func(t *testing.T) {

@@ -127,7 +127,7 @@ func (s *caredStore) rollImage(t *testing.T) {
 func awaitEveryStoreOn(t *testing.T, image string) {
 	e2e.Eventually(t, "every store to run "+image, func() error {
 		var pods corev1.PodList
-		err := e2e.Management.List(context.Background(), &pods, client.InNamespace(e2e.System), client.HasLabels{v1alpha1.DataStoreIDLabel})
+		err := e2e.Management.List(context.Background(), &pods, client.InNamespace(e2e.System), client.MatchingLabels{"app.kubernetes.io/component": "etcd"})
 		for _, pod := range pods.Items {
 			ready := slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Ready })
 			err = errors.Join(err, e2e.Same(image, pod.Spec.Containers[0].Image), e2e.Same(true, ready))

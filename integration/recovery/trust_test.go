@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/tools/clientcmd"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -27,7 +26,7 @@ func TestTrust(t *testing.T) {
 
 	t.Run("its store certificate cannot speak as a member", func(t *testing.T) {
 		store := e2e.AwaitStore(t, "default", "Ready=True/Available")
-		member := e2e.Pods(t, e2e.System, client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID})[0]
+		member := e2e.Pods(t, e2e.System, e2e.Members(store))[0]
 		memberFiles := e2e.Get(t, &corev1.Secret{ObjectMeta: e2e.Named(e2e.System, member.OwnerReferences[0].Name+"-tls")}).Data
 		askAsPeer := func(files map[string][]byte, pair string) error {
 			certificate, err := tls.X509KeyPair(files[pair+".crt"], files[pair+".key"])
@@ -49,13 +48,13 @@ func TestTrust(t *testing.T) {
 		}
 		e2e.Must(t, askAsPeer(memberFiles, "peer"))
 		tenantFiles := e2e.Get(t, &corev1.Secret{ObjectMeta: e2e.Named(tenant.Namespace, tenant.Service(t).Name+"-pki")}).Data
-		err := askAsPeer(tenantFiles, "apiserver-etcd-client")
+		err := askAsPeer(tenantFiles, "store-client")
 		if err == nil {
 			t.Error("a member took the tenant for a peer")
 		}
 		// The member's refusal may be overtaken by its closing of the connection.
 		e2e.Eventually(t, "the refusal's cause", func() error {
-			return e2e.Refused(askAsPeer(tenantFiles, "apiserver-etcd-client"), "unknown certificate authority")
+			return e2e.Refused(askAsPeer(tenantFiles, "store-client"), "unknown certificate authority")
 		})
 	})
 

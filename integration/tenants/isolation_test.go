@@ -48,23 +48,24 @@ func TestIsolation(t *testing.T) {
 	})
 
 	t.Run("a store credential reaches only its own prefix", func(t *testing.T) {
-		certificate, err := tls.X509KeyPair(files(one)["apiserver-etcd-client.crt"], files(one)["apiserver-etcd-client.key"])
+		certificate, err := tls.X509KeyPair(files(one)["store-client.crt"], files(one)["store-client.key"])
 		e2e.Must(t, err)
-		etcd, ctx := e2e.DialStore(t, "default", certificate), t.Context()
-		own, err := etcd.Get(ctx, one.Status.DataStore.Prefix, clientv3.WithPrefix(), clientv3.WithCountOnly())
+		etcd, ctx := e2e.DialProxy(t, "default", certificate), t.Context()
+		own, err := etcd.Get(ctx, one.Status.DataStore.Prefix+"/", clientv3.WithPrefix(), clientv3.WithCountOnly())
 		e2e.Must(t, errors.Join(err, e2e.Same(true, own.Count > 0)))
 
 		for _, prefix := range []string{other.Status.DataStore.Prefix, "/", "berth/"} {
 			_, readErr := etcd.Get(ctx, prefix, clientv3.WithPrefix())
-			_, writeErr := etcd.Put(ctx, prefix+"/x", "x")
-			_, deleteErr := etcd.Delete(ctx, prefix, clientv3.WithPrefix())
+			absent := clientv3.Compare(clientv3.ModRevision(prefix+"/x"), "=", 0)
+			_, writeErr := etcd.Txn(ctx).If(absent).Then(clientv3.OpPut(prefix+"/x", "x")).Commit()
+			_, deleteErr := etcd.Txn(ctx).If(absent).Then(clientv3.OpDelete(prefix + "/x")).Commit()
 			watched := <-etcd.Watch(ctx, prefix, clientv3.WithPrefix(), clientv3.WithRev(1))
 			for _, err := range []error{readErr, writeErr, deleteErr, watched.Err()} {
-				e2e.Must(t, e2e.Refused(err, "permission denied"))
+				e2e.Must(t, e2e.Refused(err, "outside this tenant's prefix"))
 			}
 		}
 		_, err = etcd.Compact(ctx, own.Header.Revision)
-		e2e.Must(t, e2e.Refused(err, "permission denied"))
+		e2e.Must(t, e2e.Refused(err, "Unimplemented"))
 	})
 
 	t.Run("a Secret is encrypted at rest", func(t *testing.T) {
@@ -82,7 +83,7 @@ func TestIsolation(t *testing.T) {
 		e2e.AwaitGone(t, namespace)
 		awaitNothingLeft(t, one)
 		e2e.Must(t, e2e.Holds(t, other.Config(t), "same-name", "another value"))
-		e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true, User: true, Role: true}, root.Traces(t, other.Status.ID)))
+		e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true, User: true}, root.Traces(t, other.Status.ID)))
 		e2e.Must(t, e2e.Same([]v1alpha1.TenantPhase{"Provisioning", "Ready"}, other.Phases()))
 	})
 }

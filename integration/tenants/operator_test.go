@@ -132,7 +132,7 @@ func TestStopBetweenAnyTwoWrites(t *testing.T) {
 	e2e.Must(t, e2e.Same([]string{"Created v1.34.3", "Creating v1.34.3"}, tenant.History()))
 	e2e.Must(t, e2e.Same(1, len(strings.Fields(e2e.Kubectl(t, "get", "replicasets", "-n", namespace, "-o", "name")))))
 	users, err := e2e.DialStore(t, "default").UserList(t.Context())
-	e2e.Must(t, errors.Join(err, e2e.Same([]string{"berth-probe", "berth-tenant-" + tenant.Status.ID, "root"}, users.Users)))
+	e2e.Must(t, errors.Join(err, e2e.Same([]string{"root"}, users.Users)))
 
 	tenant.Delete(t)
 	awaitNothingLeft(t, tenant)

@@ -3,20 +3,12 @@
 package tenants_test
 
 import (
-	"crypto"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"syscall"
 	"testing"
 
-	clientv3 "go.etcd.io/etcd/client/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/client-go/util/cert"
-	"k8s.io/client-go/util/keyutil"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -33,7 +25,7 @@ func TestThreeMemberStore(t *testing.T) {
 	e2e.Must(t, e2e.Write(t, config, "data", "whole"))
 
 	store = e2e.AwaitStore(t, store.Name, "Reconciling=False/Reconciled")
-	labels := client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID}
+	labels := e2e.Members(store)
 	members := e2e.Pods(t, e2e.System, labels)
 	e2e.Must(t, e2e.Same(3, len(members)))
 	e2e.Must(t, e2e.Refused(e2e.Management.Delete(t.Context(), store), "in use", "tenants: 2"))
@@ -90,52 +82,22 @@ func usage(store *v1alpha1.DataStore) []int32 {
 
 func TestExternalStore(t *testing.T) {
 	const endpoint = "https://" + e2e.TestAddress + ":23790"
-	credentials := startEtcd(t, endpoint)
+	credentials := e2e.StartEtcd(t, endpoint)
 	secret := &corev1.Secret{ObjectMeta: e2e.Named(e2e.System, "outside"), Data: credentials}
 	store := &v1alpha1.DataStore{ObjectMeta: e2e.Named("", "outside")}
 	store.Spec.Etcd.External = &v1alpha1.ExternalEtcd{Endpoints: []string{endpoint}, CredentialsSecretName: secret.Name}
 	e2e.Must(t, errors.Join(e2e.Management.Create(t.Context(), secret), e2e.Management.Create(t.Context(), store)))
 	e2e.AwaitStore(t, store.Name, "Ready=False/UnsuitableStore", "auth is off")
 
-	root := e2e.Dial(t, endpoint, credentials["server-ca.crt"], e2e.Sign(t, credentials["ca.crt"], credentials["ca.key"], "root"))
-	_, addErr := root.UserAddWithOptions(t.Context(), "root", "", &clientv3.UserAddOptions{NoPassword: true})
-	_, grantErr := root.UserGrantRole(t.Context(), "root", "root")
-	_, enableErr := root.AuthEnable(t.Context())
-	e2e.Must(t, errors.Join(addErr, grantErr, enableErr))
+	root := e2e.EnableAuth(t, endpoint, credentials)
 
 	tenant := e2e.Create(t, e2e.Namespace(t, "external"), "blue", onStore(store.Name), func(s *spec) { s.Endpoint.Type = v1alpha1.EndpointClusterIP })
 	e2e.Must(t, e2e.Write(t, tenant.AwaitReady(t).Config(t), "data", "outside"))
-	e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true, User: true, Role: true}, root.Traces(t, tenant.Status.ID)))
+	e2e.Must(t, e2e.Same(e2e.Traces{Data: true, Record: true, User: true}, root.Traces(t, tenant.Status.ID)))
 	tenant.Delete(t)
 	e2e.Must(t, e2e.Same(e2e.Traces{}, root.Traces(t, tenant.Status.ID)))
 
 	e2e.Eventually(t, "the store to be free", func() error { return e2e.Management.Delete(t.Context(), store) })
 	e2e.AwaitGone(t, store)
 	e2e.Get(t, secret)
-}
-
-// startEtcd runs an etcd with mutual TLS and auth off, and returns the credentials that Berth needs for it.
-func startEtcd(t *testing.T, endpoint string) map[string][]byte {
-	serverCert, serverKey, err := cert.GenerateSelfSignedCertKey(e2e.TestAddress, nil, nil)
-	e2e.Must(t, err)
-	caKey, err := keyutil.MakeEllipticPrivateKeyPEM()
-	e2e.Must(t, err)
-	signer, err := keyutil.ParsePrivateKeyPEM(caKey)
-	e2e.Must(t, err)
-	ca, err := cert.NewSelfSignedCACert(cert.Config{CommonName: "clients"}, signer.(crypto.Signer))
-	e2e.Must(t, err)
-	caCert, err := cert.EncodeCertificates(ca)
-	e2e.Must(t, err)
-
-	dir := t.TempDir()
-	args := []string{"--data-dir", filepath.Join(dir, "data"), "--listen-client-urls", endpoint, "--advertise-client-urls", endpoint,
-		"--client-cert-auth", "--enable-grpc-gateway=false"}
-	for flag, content := range map[string][]byte{"cert-file": serverCert, "key-file": serverKey, "trusted-ca-file": caCert} {
-		e2e.Must(t, os.WriteFile(filepath.Join(dir, flag), content, 0o600))
-		args = append(args, "--"+flag, filepath.Join(dir, flag))
-	}
-	etcd := exec.CommandContext(t.Context(), e2e.Sandbox.Tool("etcd"), args...)
-	e2e.Must(t, etcd.Start())
-	t.Cleanup(func() { _ = etcd.Wait() })
-	return map[string][]byte{"ca.crt": caCert, "ca.key": caKey, "server-ca.crt": serverCert}
 }

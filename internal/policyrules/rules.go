@@ -66,7 +66,7 @@ func normal(text string) string { return strings.ToLower(strings.TrimSpace(text)
 // Spec returns what a spec breaks. store is the DataStore that holds the tenant, if it has been placed.
 func (s Set) Spec(spec *v1alpha1.TenantClusterSpec, store string) []Violation {
 	found := slices.Concat(s.Version(spec.Version), s.endpointType(spec.Endpoint.Type), s.extraArgs(&spec.ControlPlane), s.pods(spec))
-	if store = cmp.Or(store, spec.DataStore.Name); store != "" {
+	if store = cmp.Or(spec.DataStore.Name, store); store != "" {
 		found = append(found, s.Store(store)...)
 	}
 	if destination := spec.Backup.Destination; destination != nil {

@@ -22,6 +22,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/command/host"
 	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
+	"berth.dev/berth/pkg/cli/internal/command/move"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
 	"berth.dev/berth/pkg/cli/internal/command/remove"
 	"berth.dev/berth/pkg/cli/internal/command/restore"
@@ -74,6 +75,8 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		hibernate.NewWake(streams),
 		backup.New(streams),
 		restore.New(streams),
+		move.New(streams),
+		move.NewDrain(streams),
 		rotate.New(streams),
 		rotate.NewRevoke(streams),
 		rotatenode.New(streams),

@@ -16,6 +16,7 @@ import (
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/keyrange"
 	"berth.dev/berth/service/internal/store/proxyrecord"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 func errorOf[T any](_ T, err error) error { return err }
@@ -68,7 +69,7 @@ func TestAPITenantReachesOnlyItsPrefix(t *testing.T) {
 func TestAPIOnlyRecordedUsersAreServed(t *testing.T) {
 	store, ctx := startStore(t), t.Context()
 	first := store.add(t, "blue", ampleQuota)
-	for _, user := range []string{"root", PeerName, etcd.User("green"), etcd.NumberedUser("blue", 1)} {
+	for _, user := range []string{"root", storekey.ProxyUser, etcd.User("green"), etcd.NumberedUser("blue", 1)} {
 		expectRefusal(t, errorOf(connect(t, user, store.replicas...).KV.Get(ctx, first.prefix)), codes.PermissionDenied)
 	}
 	events := first.Watch(ctx, first.prefix, clientv3.WithPrefix(), clientv3.WithCreatedNotify())

@@ -25,10 +25,13 @@ import (
 	"google.golang.org/grpc/status"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"berth.dev/berth/internal/postgrestest"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/move"
+	"berth.dev/berth/service/internal/store/postgres"
 	"berth.dev/berth/service/internal/store/proxyrecord"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -71,7 +74,7 @@ func issue(t testing.TB, name string) (pair pki.Pair, ca []byte) {
 	signer, err := keys.CA("ca", time.Now())
 	must(t, err)
 	leaf := pki.Leaf{CommonName: name, Client: true}
-	if name == PeerName {
+	if name == storekey.ProxyUser {
 		leaf.Hosts = []string{"127.0.0.1"}
 	}
 	pair, err = signer.Issue(leaf, time.Now())
@@ -94,7 +97,7 @@ func tlsAs(t testing.TB, name string) *tls.Config {
 	return &tls.Config{Certificates: []tls.Certificate{certificate}, RootCAs: pool, ClientCAs: pool, ClientAuth: tls.RequireAndVerifyClientCert}
 }
 
-// testStore is a real etcd on loopback, with two replicas of its proxy in this process.
+// testStore is a real etcd or PostgreSQL on loopback, with two replicas of its proxy in this process.
 type testStore struct {
 	url, secureURL string
 	admin          *clientv3.Client
@@ -125,7 +128,7 @@ func startEtcd(t testing.TB, flags ...string) *testStore {
 		server.Configure().Set(name, value)
 	}
 	files := filepath.Join(t.TempDir(), "etcd")
-	writeFiles(t, files, PeerName)
+	writeFiles(t, files, storekey.ProxyUser)
 	s := &testStore{url: "http://" + freeAddress(t), secureURL: "https://" + freeAddress(t)}
 	server.URL, _ = url.Parse(s.url)
 	server.Configure().Set("listen-client-urls", s.url+","+s.secureURL).Set("enable-grpc-gateway", "false").
@@ -144,7 +147,35 @@ func startStore(t testing.TB, flags ...string) *testStore {
 	return s
 }
 
+// startPostgres makes a store in a new database of a server.
+func startPostgres(t testing.TB, server *postgrestest.Server) *testStore {
+	s := &testStore{url: server.Database(t)}
+	s.admin = s.dial(t)
+	for range 2 {
+		s.replicas = append(s.replicas, startReplica(t, s.dial(t), "127.0.0.1:0"))
+	}
+	return s
+}
+
+// onEachBackend runs a test on etcd and on PostgreSQL.
+func onEachBackend(t *testing.T, test func(t *testing.T, start func(testing.TB) *testStore)) {
+	t.Run("etcd", func(t *testing.T) { test(t, func(t testing.TB) *testStore { return startStore(t) }) })
+	t.Run("postgres", func(t *testing.T) {
+		server := postgrestest.Start(t, "127.0.0.1", "fsync=off")
+		test(t, func(t testing.TB) *testStore { return startPostgres(t, server) })
+	})
+}
+
 func (s *testStore) dial(t testing.TB, options ...grpc.DialOption) *clientv3.Client {
+	if strings.HasPrefix(s.url, "postgres:") {
+		config, err := postgres.ParseConfig([]byte(s.url), nil)
+		must(t, err)
+		database, err := postgres.Open(config)
+		must(t, err)
+		database.Maintain()
+		t.Cleanup(func() { _ = database.Close() })
+		return database.Client
+	}
 	client, err := etcd.Dial([]string{s.url}, nil, options...)
 	must(t, err)
 	t.Cleanup(func() { _ = client.Close() })
@@ -154,7 +185,7 @@ func (s *testStore) dial(t testing.TB, options ...grpc.DialOption) *clientv3.Cli
 func startReplica(t testing.TB, store *clientv3.Client, address string) *replica {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 	must(t, err)
-	r := &replica{Proxy: New(Config{Store: store, Serving: tlsAs(t, PeerName), Peer: tlsAs(t, PeerName)}), address: listener.Addr().String()}
+	r := &replica{Proxy: New(Config{Store: store, Serving: tlsAs(t, storekey.ProxyUser), Peer: tlsAs(t, storekey.ProxyUser)}), address: listener.Addr().String()}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
 	done := make(chan error)
 	go func() { done <- r.Serve(ctx, listener) }()

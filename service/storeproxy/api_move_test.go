@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,12 +15,15 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/client/v3/kubernetes"
+	"go.uber.org/zap"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/move"
 	"berth.dev/berth/service/internal/store/proxyrecord"
+	"berth.dev/berth/service/internal/store/proxyreport"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 func moveTenant(t testing.TB, id string, from, to *testStore) {
@@ -27,8 +31,10 @@ func moveTenant(t testing.TB, id string, from, to *testStore) {
 	must(t, errorOf(move.Move{ID: id, From: from.side(), To: to.side()}.Run(t.Context())))
 }
 
-func TestAPIMoveThereAndBackUnderWrites(t *testing.T) {
-	older, newer := startStore(t), startStore(t)
+func TestAPIMoveThereAndBackUnderWrites(t *testing.T) { onEachBackend(t, moveThereAndBackUnderWrites) }
+
+func moveThereAndBackUnderWrites(t *testing.T, start func(testing.TB) *testStore) {
+	older, newer := startStore(t), start(t)
 	// Their writes move both stores' revisions on, also after the tenant has left.
 	neighbours := []*traffic{startTraffic(t, older.add(t, "red", ampleQuota)), startTraffic(t, newer.add(t, "green", ampleQuota))}
 	blue := older.add(t, "blue", ampleQuota)
@@ -52,7 +58,11 @@ func TestAPIMoveThereAndBackUnderWrites(t *testing.T) {
 }
 
 func TestAPIMoveKeepsExpiryQuotaAndKeptGenerations(t *testing.T) {
-	from, to, ctx := startStore(t), startStore(t), t.Context()
+	onEachBackend(t, moveKeepsExpiryQuotaAndKeptGenerations)
+}
+
+func moveKeepsExpiryQuotaAndKeptGenerations(t *testing.T, start func(testing.TB) *testStore) {
+	from, to, ctx := start(t), start(t), t.Context()
 	blue := from.add(t, "blue", 1<<20)
 	blue.putWithTTL(t, "events/a", 3600)
 	must(t, errorOf(from.admin.Put(ctx, "/blue/0/kept", "earlier")))
@@ -202,4 +212,76 @@ func TestAPIMoverThatWasFrozen(t *testing.T) {
 		tr.check(t)
 		expect(t, true, to.record(t, id).Away == nil && from.record(t, id).Away != nil)
 	}
+}
+
+// TestAPISettleEndsATry settles before each of the mover's writes in turn. The tenant must stay where that says.
+func TestAPISettleEndsATry(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	var left atomic.Int64
+	var meanwhile func()
+	freezes := grpc.WithChainUnaryInterceptor(func(
+		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		if strings.HasSuffix(method, "/Txn") && left.Add(-1) == 0 {
+			meanwhile()
+		}
+		return call(ctx, method, request, reply, conn, options...)
+	})
+	source, target := move.Store{Client: from.dial(t, freezes), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, freezes), Proxy: to.side().Proxy}
+	outcomes := map[bool]bool{}
+	for writes := int64(1); left.Load() <= 0; writes++ {
+		id, moved := fmt.Sprint("tenant", writes), true
+		tr := startTraffic(t, from.add(t, id, ampleQuota))
+		left.Store(writes)
+		meanwhile = func() {
+			var err error
+			moved, err = move.Move{ID: id, From: from.side(), To: to.side()}.Settle(t.Context())
+			must(t, err)
+			outcomes[moved] = true
+		}
+		_, _ = move.Move{ID: id, From: source, To: target}.Run(t.Context())
+		tr.check(t)
+		expect(t, moved, from.record(t, id).Away != nil)
+	}
+	expect(t, map[bool]bool{false: true, true: true}, outcomes)
+}
+
+// TestAPIMovedTenantIsSentOn has a name that leads to the new store's proxy from the move on, as a tenant's does.
+func TestAPIMovedTenantIsSentOn(t *testing.T) {
+	from, to := startStore(t), startStore(t)
+	blue := from.add(t, "blue", ampleQuota)
+	var address atomic.Pointer[string]
+	address.Store(&from.replicas[0].address)
+	byName, err := kubernetes.New(clientv3.Config{Endpoints: []string{"https://127.0.0.1:1"}, TLS: tlsAs(t, blue.user), Logger: zap.NewNop(),
+		DialOptions: []grpc.DialOption{grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", *address.Load())
+		})},
+	})
+	must(t, err)
+	t.Cleanup(func() { _ = byName.Close() })
+	must(t, blue.Close())
+	tr := startTraffic(t, &client{byName, blue.user, blue.prefix})
+	moveTenant(t, "blue", from, to)
+	address.Store(&to.replicas[0].address)
+
+	operator := connect(t, storekey.OperatorUser, from.replicas[0]).ActiveConnection()
+	forwarded := func() error {
+		report, err := proxyreport.Ask(t.Context(), operator)
+		if must(t, err); report["blue"].Connections > 0 {
+			return errors.New("the tenant is still connected to its old store")
+		}
+		return nil
+	}
+	eventually(t, func() error {
+		if forwarded() == nil {
+			return errors.New("no connection is reported")
+		}
+		return nil
+	})
+	eventually(t, forwarded)
+	for _, r := range from.replicas {
+		r.stop()
+	}
+	tr.check(t)
+	expectRefusal(t, errorOf(proxyreport.Ask(t.Context(), byName.ActiveConnection())), codes.Unimplemented)
 }

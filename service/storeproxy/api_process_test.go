@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 // process is "berth store-proxy", with mutual TLS on both sides.
@@ -21,7 +23,7 @@ type process struct {
 
 func startProcess(t testing.TB, store *testStore, address string) *process {
 	files, health := t.TempDir(), freeAddress(t)
-	writeFiles(t, filepath.Join(files, "proxy"), PeerName)
+	writeFiles(t, filepath.Join(files, "proxy"), storekey.ProxyUser)
 	writeFiles(t, filepath.Join(files, "store"), "root")
 	command := exec.CommandContext(t.Context(), os.Args[0], "store-proxy",
 		"--files", files, "--endpoints", store.secureURL, "--listen", address, "--health-listen", health)

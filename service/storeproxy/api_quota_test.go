@@ -41,10 +41,12 @@ func fill(t *testing.T, c *client, size int) map[string]int64 {
 	return revisions
 }
 
-func TestAPIQuotaStopsFourWriters(t *testing.T) {
+func TestAPIQuotaStopsFourWriters(t *testing.T) { onEachBackend(t, quotaStopsFourWriters) }
+
+func quotaStopsFourWriters(t *testing.T, start func(testing.TB) *testStore) {
 	const quota = 16 << 20
 	for _, size := range []int{20_000, 900_000} {
-		store := startStore(t)
+		store := start(t)
 		blue := store.add(t, "blue", quota)
 		written := fill(t, blue, size)
 		stored := store.storedBytes(t, "blue")
@@ -59,8 +61,10 @@ func TestAPIQuotaStopsFourWriters(t *testing.T) {
 	}
 }
 
-func TestAPIFullTenantStaysAlive(t *testing.T) {
-	store, ctx := startStore(t), t.Context()
+func TestAPIFullTenantStaysAlive(t *testing.T) { onEachBackend(t, fullTenantStaysAlive) }
+
+func fullTenantStaysAlive(t *testing.T, start func(testing.TB) *testStore) {
+	store, ctx := start(t), t.Context()
 	blue := store.add(t, "blue", 2<<20)
 	const live, marked = `{"metadata": {"finalizers": ["a"]}}`, `{"metadata": {"finalizers": ["a"], "deletionTimestamp": "2026-01-01T00:00:00Z"}}`
 	lease, object := blue.mustPut(t, "leases/kube-node-lease/a", nil, 0), blue.mustPut(t, "widgets/a", []byte(live), 0)

@@ -38,8 +38,10 @@ func configMap(name string, size int) *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{"a": strings.Repeat("x", size)}}
 }
 
-func TestAPIServerAtItsQuota(t *testing.T) {
-	store, ctx := startStore(t), t.Context()
+func TestAPIServerAtItsQuota(t *testing.T) { onEachBackend(t, serverAtItsQuota) }
+
+func serverAtItsQuota(t *testing.T, start func(testing.TB) *testStore) {
+	store, ctx := start(t), t.Context()
 	store.add(t, "blue", 4<<20)
 	api := startAPIServer(t, "blue", "https://"+store.replicas[0].address).CoreV1()
 	maps, guarded := api.ConfigMaps("default"), configMap("guarded", 500_000)

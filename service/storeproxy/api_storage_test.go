@@ -202,14 +202,16 @@ var storageCases = map[string]storageCase{
 }
 
 // TestAPIStorageSuite runs k8s.io/apiserver's tests of a store. A moved tenant still talks to its first store's proxy.
-func TestAPIStorageSuite(t *testing.T) {
+func TestAPIStorageSuite(t *testing.T) { onEachBackend(t, storageSuite) }
+
+func storageSuite(t *testing.T, start func(testing.TB) *testStore) {
 	for _, moved := range []bool{false, true} {
 		for name, run := range storageCases {
 			t.Run(fmt.Sprintf("moved=%v/%s", moved, name), func(t *testing.T) {
-				store := startStore(t)
+				store := start(t)
 				c := store.add(t, "blue", ampleQuota)
 				if first := store; moved {
-					store = startStore(t)
+					store = start(t)
 					moveTenant(t, "blue", first, store)
 					// Two cases watch from revision 1, as only a new store allows. This tenant has left no history behind.
 					store.edit(t, "blue", func(r *proxyrecord.Record) { r.Revisions.Oldest = 0 })

@@ -133,7 +133,11 @@ func (tr *traffic) check(t *testing.T) {
 }
 
 func TestAPIReplacingReplicasFailsNoRequest(t *testing.T) {
-	store := startStore(t)
+	onEachBackend(t, replacingReplicasFailsNoRequest)
+}
+
+func replacingReplicasFailsNoRequest(t *testing.T, start func(testing.TB) *testStore) {
+	store := start(t)
 	tr := startTraffic(t, store.add(t, "blue", ampleQuota))
 	for turn := range 6 {
 		old := store.replicas[turn%2]

@@ -11,10 +11,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/storekey"
 )
-
-// PeerName is the common name of the certificate with which one proxy calls another.
-const PeerName = "berth-store-proxy"
 
 // callerHeader has a caller as JSON. It counts only in a call from another proxy.
 const callerHeader = "berth-caller-bin"
@@ -36,7 +34,7 @@ func identify(ctx context.Context) (c caller, err error) {
 			c.User = info.State.VerifiedChains[0][0].Subject.CommonName
 		}
 	}
-	if c.User == PeerName {
+	if c.User == storekey.ProxyUser {
 		if given := metadata.ValueFromIncomingContext(ctx, callerHeader); len(given) != 1 || json.Unmarshal([]byte(given[0]), &c) != nil {
 			return c, errDenied
 		}

@@ -1,14 +1,18 @@
 package storeproxy
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"go.etcd.io/etcd/client/pkg/v3/transport"
+	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -16,13 +20,14 @@ import (
 
 	"berth.dev/berth/server"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/postgres"
 	"berth.dev/berth/service/internal/telemetry/logging"
 )
 
 type settings struct {
 	listen, healthListen, files string
 	endpoints                   []string
-	debug                       bool
+	postgres, debug             bool
 }
 
 // NewCommand returns "berth store-proxy".
@@ -34,8 +39,8 @@ func NewCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if s.files == "" || len(s.endpoints) == 0 {
-				return errors.New("--files must name the folder with the certificates, and --endpoints the store's members")
+			if s.files == "" || s.postgres == (len(s.endpoints) > 0) {
+				return errors.New("--files must name the folder with the certificates, and either --endpoints or --postgres the store")
 			}
 			logger, err := logging.Install(command.OutOrStdout(), s.debug)
 			if err != nil {
@@ -47,8 +52,9 @@ func NewCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&s.listen, "listen", ":2379", "the address for API servers and other proxies")
 	flags.StringVar(&s.healthListen, "health-listen", ":8080", "the address of /healthz and /readyz")
-	flags.StringVar(&s.files, "files", "", "the folder with proxy.crt, proxy.key and proxy-ca.crt for clients and other proxies, and the same three for the store")
+	flags.StringVar(&s.files, "files", "", "the folder with proxy.crt, proxy.key and proxy-ca.crt for clients and other proxies, and the same three for etcd")
 	flags.StringSliceVar(&s.endpoints, "endpoints", nil, "the store's members, as https://host:port")
+	flags.BoolVar(&s.postgres, "postgres", false, "use the database in the file url of that folder, verified by store-ca.crt unless that is empty")
 	flags.BoolVar(&s.debug, "debug", false, "log more")
 	return command
 }
@@ -59,19 +65,41 @@ func (s settings) tls(name string) transport.TLSInfo {
 	return transport.TLSInfo{CertFile: path + ".crt", KeyFile: path + ".key", TrustedCAFile: path + "-ca.crt", MinVersion: tls.VersionTLS12, Logger: zap.NewNop()}
 }
 
-func (s settings) run(ctx context.Context) error {
-	serving, servingErr := s.tls("proxy").ServerConfig()
-	peer, peerErr := s.tls("proxy").ClientConfig()
-	asAdmin, adminErr := s.tls("store").ClientConfig()
-	if err := errors.Join(servingErr, peerErr, adminErr); err != nil {
-		return err
+func (s settings) open() (*clientv3.Client, io.Closer, error) {
+	if s.postgres {
+		url, urlErr := os.ReadFile(filepath.Join(s.files, "url"))
+		ca, caErr := os.ReadFile(s.tls("store").TrustedCAFile)
+		config, err := postgres.ParseConfig(url, ca)
+		if err := cmp.Or(urlErr, caErr, err); err != nil {
+			return nil, nil, err
+		}
+		database, err := postgres.Open(config)
+		if err != nil {
+			return nil, nil, err
+		}
+		database.Maintain()
+		return database.Client, database, nil
+	}
+	asAdmin, err := s.tls("store").ClientConfig()
+	if err != nil {
+		return nil, nil, err
 	}
 	// Without fixed windows, gRPC would take in up to 16 MiB for each watch whose client is slow.
 	store, err := etcd.Dial(s.endpoints, asAdmin, grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(16*windowBytes))
+	return store, store, err
+}
+
+func (s settings) run(ctx context.Context) error {
+	serving, servingErr := s.tls("proxy").ServerConfig()
+	peer, peerErr := s.tls("proxy").ClientConfig()
+	if err := errors.Join(servingErr, peerErr); err != nil {
+		return err
+	}
+	store, closer, err := s.open()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = store.Close() }()
+	defer func() { _ = closer.Close() }()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
 	if err != nil {
 		return err

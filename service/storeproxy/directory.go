@@ -2,9 +2,12 @@ package storeproxy
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
@@ -31,7 +34,7 @@ type directory struct {
 
 	mutex   sync.RWMutex
 	tenants map[string]*tenant
-	loaded  bool
+	loaded  atomic.Bool
 }
 
 func newDirectory(store store, space *space) *directory {
@@ -96,7 +99,7 @@ func (d *directory) put(kv *mvccpb.KeyValue) {
 		next.lists = last.lists
 	}
 	switch {
-	case damage != nil || record.Away != nil:
+	case damage != nil || record.Away != nil || len(record.Users) == 0:
 	case last != nil && last.session != nil && sameSession(last.Record, record):
 		next.session = last.session
 	default:
@@ -132,18 +135,19 @@ func (d *directory) startSession(record proxyrecord.Record) *session {
 	return s
 }
 
-// complete reports whether every record has been read, and every tenant's data counted.
-func (d *directory) complete() bool {
+// served returns the tenants that have a session.
+func (d *directory) served() []*tenant {
 	d.mutex.RLock()
 	defer d.mutex.RUnlock()
-	for _, t := range d.tenants {
-		if t.session != nil {
-			if _, counted := t.meter.used(); !counted {
-				return false
-			}
-		}
-	}
-	return d.loaded
+	return slices.DeleteFunc(slices.Collect(maps.Values(d.tenants)), func(t *tenant) bool { return t.session == nil })
+}
+
+// complete reports whether every record has been read, and every tenant's data counted.
+func (d *directory) complete() bool {
+	return d.loaded.Load() && !slices.ContainsFunc(d.served(), func(t *tenant) bool {
+		_, counted := t.meter.used()
+		return !counted
+	})
 }
 
 func (d *directory) follow() {
@@ -177,7 +181,7 @@ func (d *directory) load(ctx context.Context) (int64, error) {
 	for id := range gone {
 		d.remove(id, revision)
 	}
-	d.loaded = true
+	d.loaded.Store(true)
 	return revision, nil
 }
 

@@ -10,13 +10,18 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/proxyreport"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -24,6 +29,8 @@ const (
 	stopTimeout = time.Minute
 	// retryInterval lies between two tries of what the proxy does in the background.
 	retryInterval = 200 * time.Millisecond
+	// shedInterval is how often the connections of tenants that have moved away are ended.
+	shedInterval = 10 * time.Second
 	// maxRequestBytes is etcd's own limit, with its default settings.
 	maxRequestBytes = 2 << 20
 )
@@ -45,9 +52,10 @@ type Proxy struct {
 	peers     peers
 	intake    intake
 	// pages has a slot for each page of a list that may be read at once.
-	pages slots
-	// stopping ends when the proxy begins to stop.
-	stopping context.Context
+	pages   slots
+	servers servers
+	// warm is true once every tenant and its usage has been known.
+	warm atomic.Bool
 }
 
 // New returns a proxy that has yet to serve.
@@ -55,21 +63,25 @@ func New(config Config) *Proxy {
 	p := &Proxy{config: config, store: store{config.Store}, space: &space{}, pages: make(slots, maxPages)}
 	p.peers = peers{tls: config.Peer, clients: map[string]*clientv3.Client{}}
 	p.intake = intake{senders: map[sender]*senderSlots{}}
+	p.servers = servers{byUser: map[string]*userServer{}, build: p.server}
 	p.directory = newDirectory(p.store, p.space)
 	return p
 }
 
-// Ready returns nil once the proxy knows every tenant and its usage. It serves before that too, but some writes wait.
+// Ready returns nil once the proxy knows every tenant and its usage, for as long as it reaches the store. It serves at other times too, but writes wait.
 func (p *Proxy) Ready() error {
-	if !p.directory.complete() {
+	if !p.warm.Load() && !p.directory.complete() {
 		return errors.New("the proxy is still reading the store")
+	}
+	p.warm.Store(true)
+	if !p.space.answered(time.Now()) {
+		return errors.New("the store does not answer")
 	}
 	return nil
 }
 
 // Serve answers until ctx ends. It then tells its clients to connect elsewhere, and finishes their requests.
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
-	p.stopping = ctx
 	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
 	var background sync.WaitGroup
 	defer background.Wait()
@@ -78,26 +90,24 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 	p.directory.lifetime = lifetime
 	background.Go(p.directory.follow)
 	background.Go(func() { p.space.follow(lifetime, p.store) })
-
-	server := p.server()
-	defer server.Stop()
-	defer context.AfterFunc(ctx, func() {
-		defer time.AfterFunc(stopTimeout, server.Stop).Stop()
-		server.GracefulStop()
-	})()
-	if err := server.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) {
-		return err
-	}
-	return nil
+	background.Go(func() { wait.Until(func() { p.servers.stopEach(p.elsewhere) }, shedInterval, lifetime.Done()) })
+	return p.servers.serve(ctx, listener, p.config.Serving)
 }
 
-// server answers Unimplemented to each method that is not listed here.
-func (p *Proxy) server() *grpc.Server {
+// elsewhere reports whether a user is a tenant that this store does not serve. When it connects again, DNS leads it to its own store.
+func (p *Proxy) elsewhere(user string) bool {
+	id, ofTenant := etcd.IDOf(user)
+	t := p.directory.cached(id)
+	return ofTenant && (t == nil || t.Away != nil)
+}
+
+// server answers Unimplemented to each method that is not listed here. Its watches end with stopping.
+func (p *Proxy) server(stopping context.Context, user string) *grpc.Server {
 	server := grpc.NewServer(
-		grpc.Creds(credentials.NewTLS(p.config.Serving)),
+		grpc.Creds(established{}),
 		grpc.ForceServerCodecV2(newCodec()),
 		grpc.MaxRecvMsgSize(maxRequestBytes),
-		grpc.ConnectionTimeout(20*time.Second),
+		grpc.ConnectionTimeout(handshakeTimeout),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 2 * time.Minute}),
 		// An API server has a connection for each resource, and most are idle. TLS has a read buffer of its own.
@@ -106,6 +116,10 @@ func (p *Proxy) server() *grpc.Server {
 		grpc.StaticStreamWindowSize(largeBytes),
 		grpc.StaticConnWindowSize(maxRequestBytes),
 	)
+	if user == storekey.OperatorUser {
+		server.RegisterService(&grpc.ServiceDesc{ServiceName: proxyreport.Service, Methods: []grpc.MethodDesc{method(proxyreport.Method, p.serveReport)}}, nil)
+	}
+	serveWatch := func(_ any, client grpc.ServerStream) error { return p.serveWatch(stopping, client) }
 	for _, service := range []*grpc.ServiceDesc{
 		{ServiceName: pb.KV_ServiceDesc.ServiceName, Methods: []grpc.MethodDesc{method("Range", p.serveRange)}, Streams: []grpc.StreamDesc{
 			{StreamName: "Txn", Handler: p.serveTxn},
@@ -113,7 +127,7 @@ func (p *Proxy) server() *grpc.Server {
 		{ServiceName: pb.Lease_ServiceDesc.ServiceName, Methods: []grpc.MethodDesc{method("LeaseGrant", p.serveGrant)}},
 		{ServiceName: pb.Maintenance_ServiceDesc.ServiceName, Methods: []grpc.MethodDesc{method("Status", p.serveStatus)}},
 		{ServiceName: pb.Watch_ServiceDesc.ServiceName, Streams: []grpc.StreamDesc{
-			{StreamName: "Watch", Handler: p.serveWatch, ServerStreams: true, ClientStreams: true},
+			{StreamName: "Watch", Handler: serveWatch, ServerStreams: true, ClientStreams: true},
 		}},
 	} {
 		server.RegisterService(service, nil)

@@ -70,6 +70,7 @@ func (q *quota) takeExactly(ctx context.Context, t *tenant, w write, old *mvccpb
 	case q.overdraft.admit(used, t.Quota, growth, kind):
 		return release, nil
 	default:
+		t.share.incidents.refuse(growth)
 		err = status.Errorf(codes.ResourceExhausted,
 			"this cluster's storage quota of %s is used up: it stores %s, and this write needs %s more; delete objects, or have spec.dataStore.quota raised",
 			resource.NewQuantity(t.Quota, resource.BinarySI), readable(used), readable(growth))

@@ -57,6 +57,9 @@ func classify(prefix string, w write, old []byte) (int64, growthKind) {
 	switch {
 	case growth <= 0, small && growth <= deletionBytes && beingDeleted(w.value) && !beingDeleted(old):
 		return growth, exempt
+	// A kubelet that cannot renew its certificate is locked out for good.
+	case growth <= reserveStep && bytes.HasPrefix(w.key, []byte(prefix+"/certificatesigningrequests/")):
+		return growth, needed
 	// An encrypted value does not show whether it is being deleted.
 	case isSmallLease(prefix, w.key, w.value), small && (beingDeleted(w.value) || bytes.HasPrefix(w.value, []byte("k8s:enc:"))):
 		return growth, needed

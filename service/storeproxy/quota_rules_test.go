@@ -38,6 +38,7 @@ func TestClassify(t *testing.T) {
 		"mark outside the metadata":     {"example.com/widgets/a", "{}", `{"spec": ` + marked + `}`, ordinary},
 		"encrypted":                     {"secrets/a", "k8s:enc:a", "k8s:enc:ab", needed},
 		"new encrypted":                 {"secrets/a", "", "k8s:enc:a", ordinary},
+		"kubelet's request":             {"certificatesigningrequests/a", "", "x", needed},
 		"new lease":                     {"leases/a", "", "x", needed},
 		"renewed lease":                 {"leases/a", "x", strings.Repeat("x", 1500), exempt},
 		"lease as a place for data":     {"leases/a", "x", strings.Repeat("x", 3000), ordinary},

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"berth.dev/berth/service/internal/store/proxyreport"
 )
 
 const (
@@ -31,6 +33,7 @@ type share struct {
 	id              string
 	space           *space
 	objects, leases *queue
+	incidents       incidents
 }
 
 type queue struct {
@@ -88,10 +91,10 @@ func (s *share) take(ctx, session context.Context, leases bool, size int) (relea
 	}
 	defer q.turn.free()
 	if now := time.Now(); s.space.contended(s.id, now) {
-		err = pause(ctx, session, q.rate.ReserveN(now, size+writeCost).DelayFrom(now))
+		err = s.pause(ctx, session, proxyreport.Rate, q.rate.ReserveN(now, size+writeCost).DelayFrom(now))
 	}
 	for err == nil && !s.hasRoom(leases) {
-		err = pause(ctx, session, roomInterval)
+		err = s.pause(ctx, session, proxyreport.History, roomInterval)
 	}
 	if err != nil {
 		return nil, err
@@ -100,10 +103,11 @@ func (s *share) take(ctx, session context.Context, leases bool, size int) (relea
 	return func() { q.add(time.Now(), 0, -bytes) }, nil
 }
 
-func pause(ctx, session context.Context, duration time.Duration) error {
+func (s *share) pause(ctx, session context.Context, cause string, duration time.Duration) error {
 	if duration == 0 {
 		return nil
 	}
+	s.incidents.delayBy(cause, duration)
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

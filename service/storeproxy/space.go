@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// defaultLimit is etcd's own. It holds for a store that reports none, as before version 3.6.
-	defaultLimit = 2 << 30
+	// assumedRoom counts as free in a store that reports no limit: PostgreSQL, and etcd before version 3.6.
+	assumedRoom = 512 << 20
+	// silentFor is how long the store may fail to answer before a replica is not ready.
+	silentFor = 10 * time.Second
 	// activeFor is how long a tenant counts as a busy one's neighbour after it has written.
 	activeFor = time.Second
 )
@@ -20,6 +22,7 @@ type space struct {
 	mutex sync.Mutex
 	// limit is 0 until the store has answered. inUse is its last answer, plus what was written since.
 	limit, inUse int64
+	answeredAt   time.Time
 	// last and other are the two tenants that wrote last, leases apart.
 	last, other activity
 }
@@ -67,6 +70,12 @@ func (s *space) contended(id string, now time.Time) bool {
 	return now.Sub(neighbour.at) < activeFor
 }
 
+func (s *space) answered(now time.Time) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return now.Sub(s.answeredAt) < silentFor
+}
+
 func (s *space) follow(ctx context.Context, store store) {
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -77,8 +86,8 @@ func (s *space) follow(ctx context.Context, store store) {
 		}
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		if s.limit, s.inUse = status.DbSizeQuota, status.DbSizeInUse; s.limit <= 0 {
-			s.limit = defaultLimit
+		if s.limit, s.inUse, s.answeredAt = status.DbSizeQuota, status.DbSizeInUse, time.Now(); s.limit <= 0 {
+			s.limit, s.inUse = assumedRoom, 0
 		}
 	}, time.Second)
 }

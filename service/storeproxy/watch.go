@@ -28,11 +28,11 @@ type stream struct {
 	source  pb.Watch_WatchClient
 }
 
-func (p *Proxy) serveWatch(_ any, client grpc.ServerStream) error {
+func (p *Proxy) serveWatch(stopping context.Context, client grpc.ServerStream) error {
 	s := &stream{client: client}
 	s.ctx, s.end = context.WithCancelCause(client.Context())
 	defer s.end(nil)
-	defer context.AfterFunc(p.stopping, func() { s.end(errResume) })()
+	defer context.AfterFunc(stopping, func() { s.end(errResume) })()
 
 	_, err := route(s.ctx, p,
 		func(t *tenant) (struct{}, error) { return struct{}{}, p.watchHere(s, t) },

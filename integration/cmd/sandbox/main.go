@@ -22,6 +22,7 @@ const usage = `Usage: sandbox COMMAND
   install NAME [HELM ARGS]   build Berth and install its chart
   prepare                    fetch and build what "up" needs, without starting anything
   tools                      print a folder with etcd, kube-apiserver, kubectl and helm
+  postgres                   install PostgreSQL, unless it is there
   demo                       start a sandbox with Berth, a tenant, a worker and a pod
   demo-down                  remove the demo
 `
@@ -63,6 +64,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return sandbox.Prepare(ctx, project.DefaultKubernetesVersion)
 	case command == "tools" && len(args) == 0:
 		return tools(ctx)
+	case command == "postgres" && len(args) == 0:
+		return sandbox.PreparePostgres(ctx)
 	case command == "demo" && len(args) == 0:
 		return demo(ctx)
 	case command == "demo-down" && len(args) == 0:

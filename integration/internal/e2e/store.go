@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
@@ -49,8 +50,8 @@ func Dial(t testing.TB, endpoint string, serverCA []byte, certificate tls.Certif
 	return Etcd{etcd}
 }
 
-// DialStore connects to a managed store, with a certificate or else as root.
-func DialStore(t testing.TB, name string, certificate ...tls.Certificate) Etcd {
+// DialStore connects to a managed store as root.
+func DialStore(t testing.TB, name string) Etcd {
 	t.Helper()
 	store := AwaitStore(t, name, "Ready=True/Available")
 	endpoint, err := url.Parse(store.Status.Endpoints[0])
@@ -60,8 +61,29 @@ func DialStore(t testing.TB, name string, certificate ...tls.Certificate) Etcd {
 	AwaitName(t, endpoint.Hostname())
 
 	ca := Get(t, &corev1.Secret{ObjectMeta: Named(System, object+"-ca")}).Data
-	certificate = append(certificate, Sign(t, ca["ca.crt"], ca["ca.key"], "root"))
-	return Dial(t, endpoint.String(), ca["ca.crt"], certificate[0])
+	return Dial(t, endpoint.String(), ca["ca.crt"], Sign(t, ca["ca.crt"], ca["ca.key"], "root"))
+}
+
+// DialProxy connects to the proxy of a store with a tenant's certificate.
+func DialProxy(t testing.TB, name string, certificate tls.Certificate) Etcd {
+	t.Helper()
+	var services corev1.ServiceList
+	Must(t, Management.List(t.Context(), &services, client.MatchingLabels{v1alpha1.DataStoreIDLabel: AwaitStore(t, name, "Ready=True/Available").Status.ID}))
+	proxy := services.Items[slices.IndexFunc(services.Items, func(s corev1.Service) bool { return strings.HasPrefix(s.Name, "proxy-") })]
+	host := proxy.Name + "." + System + ".svc"
+	Must(t, Sandbox.SetName(host, proxy.Spec.ClusterIP))
+	AwaitName(t, host)
+	return Dial(t, "https://"+host+":2379", Get(t, &corev1.Secret{ObjectMeta: Named(System, "store-proxy-ca")}).Data["ca.crt"], certificate)
+}
+
+// Members selects the pods and claims of a managed store.
+func Members(store *v1alpha1.DataStore) client.MatchingLabels {
+	return client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID, "app.kubernetes.io/component": "etcd"}
+}
+
+// Proxies selects the pods of a store's proxy.
+func Proxies(store *v1alpha1.DataStore) client.MatchingLabels {
+	return client.MatchingLabels{v1alpha1.DataStoreIDLabel: store.Status.ID, "app.kubernetes.io/component": "store-proxy"}
 }
 
 // AwaitName waits until the sandbox's DNS knows a name.
@@ -90,7 +112,8 @@ func Sign(t testing.TB, caCert, caKey []byte, user string) tls.Certificate {
 
 // Traces is what a store holds of one tenant.
 type Traces struct {
-	Data, Record, User, Role bool
+	// User is true if the proxy lets the tenant in.
+	Data, Record, User bool
 }
 
 // Traces looks for a tenant, as root.
@@ -100,10 +123,8 @@ func (e Etcd) Traces(t testing.TB, id string) Traces {
 	Must(t, err)
 	record, err := e.Get(t.Context(), "berth/v1/ids/"+id)
 	Must(t, err)
-	users, err := e.UserList(t.Context())
+	served, err := e.Get(t.Context(), "berth/v1/proxy/"+id)
 	Must(t, err)
-	roles, err := e.RoleList(t.Context())
-	Must(t, err)
-	user := "berth-tenant-" + id
-	return Traces{Data: data.Count > 0, Record: record.Count > 0, User: slices.Contains(users.Users, user), Role: slices.Contains(roles.Roles, user)}
+	admitted := served.Count > 0 && bytes.Contains(served.Kvs[0].Value, []byte("berth-tenant-")) && !bytes.Contains(served.Kvs[0].Value, []byte(`"away"`))
+	return Traces{Data: data.Count > 0, Record: record.Count > 0, User: admitted}
 }

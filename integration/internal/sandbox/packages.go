@@ -11,6 +11,7 @@ import (
 
 	"berth.dev/berth/integration/internal/cache"
 	"berth.dev/berth/integration/internal/progress"
+	"berth.dev/berth/internal/postgrestest"
 )
 
 // systemPath is where the sandbox looks for the machine's programs. The caller's
@@ -123,4 +124,9 @@ func Packaged(ctx context.Context, program, debian string) (string, error) {
 	}
 	err := installPackages(ctx, map[string]func() string{debian: finder(program)})
 	return systemProgram(program), err
+}
+
+// PreparePostgres installs the system's PostgreSQL if it is missing.
+func PreparePostgres(ctx context.Context) error {
+	return installPackages(ctx, map[string]func() string{"postgresql": postgrestest.Dir})
 }

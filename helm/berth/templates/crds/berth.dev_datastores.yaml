@@ -43,8 +43,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: DataStore is an etcd that tenants share, each with a user and
-          key prefix of its own.
+        description: DataStore is an etcd or a PostgreSQL database that tenants share,
+          each under a key prefix of its own and through the store's proxy.
         properties:
           apiVersion:
             description: |-
@@ -66,18 +66,22 @@ spec:
           spec:
             description: Spec is the store that is asked for.
             properties:
+              drain:
+                description: Drain makes the store take no new tenants, and moves
+                  each of its tenants that does not name it in spec.dataStore.name
+                  to another store.
+                type: boolean
               etcd:
-                description: Etcd says who runs the etcd.
+                description: Etcd keeps the data in etcd, and says who runs that.
                 properties:
                   external:
                     description: External is an etcd that someone else runs.
                     properties:
                       credentialsSecretName:
                         description: |-
-                          CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt and ca.key are a CA that
-                          etcd trusts for clients; Berth signs each tenant's certificate with it. Optional keys:
-                          server-ca.crt, if another CA signed etcd's own certificate, and tls.crt with tls.key, to
-                          administer etcd as a user other than root.
+                          CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt is a CA that etcd trusts for clients.
+                          Beside it are either ca.key, with which Berth signs its certificate as the user root, or tls.crt and tls.key
+                          of a user with the root role. The optional server-ca.crt is for when another CA signed etcd's own certificate.
                         maxLength: 253
                         minLength: 1
                         type: string
@@ -160,20 +164,61 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+              postgres:
+                description: Postgres keeps the data in a PostgreSQL database that
+                  someone else runs.
+                properties:
+                  credentialsSecretName:
+                    description: |-
+                      CredentialsSecretName names a Secret in Berth's namespace. Its key url has the form postgres://USER:PASSWORD@HOST:5432/DATABASE.
+                      With the optional key ca.crt, Berth connects only over TLS, to a server whose certificate that CA has signed.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - credentialsSecretName
+                type: object
+              proxy:
+                description: Proxy sizes the pods through which tenants reach the
+                  store.
+                properties:
+                  memoryLimit:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: 'MemoryLimit is the memory limit of each pod: 1Gi
+                      by default, and at least 128Mi.'
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be at least 128Mi
+                      rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi'))
+                        >= 0
+                  replicas:
+                    description: Replicas is the number of pods. The default is 2.
+                    format: int32
+                    maximum: 4
+                    minimum: 1
+                    type: integer
+                type: object
               unschedulable:
                 description: Unschedulable makes the store take no new tenants.
                 type: boolean
-            required:
-            - etcd
             type: object
+            x-kubernetes-validations:
+            - message: set exactly one of etcd and postgres
+              rule: has(self.etcd) != has(self.postgres)
+            - message: cannot change between etcd and postgres; create another DataStore,
+                and move the tenants
+              rule: has(self.etcd) == has(oldSelf.etcd)
           status:
             default:
               observedGeneration: -1
             description: Status is what Berth has seen of the store.
             properties:
               conditions:
-                description: Conditions are Ready, Degraded, SpaceAvailable, Reconciling,
-                  Stalled and Paused.
+                description: Conditions are Ready, ProxyReady, Degraded, SpaceAvailable,
+                  Reconciling, Stalled and Paused.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -232,8 +277,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              directTenants:
+                description: DirectTenants is the number of tenants whose pods, made
+                  by Berth 0.2.0, do not use the proxy yet.
+                format: int32
+                type: integer
               endpoints:
-                description: Endpoints are the URLs that tenants use.
+                description: Endpoints are the URLs at which Berth and the proxy reach
+                  the store.
                 items:
                   type: string
                 type: array
@@ -314,8 +365,9 @@ spec:
                 anyOf:
                 - type: integer
                 - type: string
-                description: Size is the size of the largest member's database file.
-                  It follows the file to within a tenth, or 4Mi.
+                description: Size is the size of the largest member's database file,
+                  or of the table in PostgreSQL. It follows that to within a tenth,
+                  or 4Mi.
                 pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                 x-kubernetes-int-or-string: true
               sizeInUse:
@@ -329,12 +381,12 @@ spec:
               tenants:
                 default: 0
                 description: Tenants is the number of TenantClusters placed on the
-                  store.
+                  store, or moving to it.
                 format: int32
                 type: integer
               version:
-                description: Version is the version that etcd last reported. It is
-                  empty until the store has been Ready.
+                description: Version is the version that etcd or PostgreSQL last reported.
+                  It is empty until the store has answered.
                 type: string
             type: object
         required:

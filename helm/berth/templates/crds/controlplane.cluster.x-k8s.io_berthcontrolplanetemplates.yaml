@@ -1698,7 +1698,7 @@ spec:
                           name:
                             description: |-
                               Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
-                              Once the tenant has data, only a restore moves it to another.
+                              Naming another store moves the tenant there while it serves.
                             maxLength: 253
                             type: string
                           quota:
@@ -1707,7 +1707,7 @@ spec:
                             - type: string
                             description: |-
                               Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-                              Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
+                              A write that would pass it is refused. Deletions and the leases of nodes and leaders always pass.
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:

@@ -16,7 +16,7 @@ const (
 
 // Condition types of a TenantCluster.
 const (
-	// ConditionDataStoreReady is True when the store works and has the tenant's user.
+	// ConditionDataStoreReady is True when the store works and has a record of the tenant.
 	ConditionDataStoreReady = "DataStoreReady"
 	// ConditionCertificatesReady is True when the tenant's keys and certificates are in place.
 	ConditionCertificatesReady = "CertificatesReady"
@@ -44,14 +44,23 @@ const (
 	ConditionEndpointReachable = "EndpointReachable"
 	// ConditionWithinQuota is False while the tenant's quota holds back its writes.
 	ConditionWithinQuota = "WithinQuota"
+	// ConditionWithinShare is False while the store's proxy delays the tenant's writes. It is absent until that first happens.
+	ConditionWithinShare = "WithinShare"
+	// ConditionMoving is True while the data is being moved to another store. It is absent until the first move.
+	ConditionMoving = "Moving"
 	// ConditionRotating is True while a key is being rotated. It is absent until the first rotation.
 	ConditionRotating = "Rotating"
 	// ConditionBackupCurrent is True when the backup that was last due is complete. It is absent without a schedule.
 	ConditionBackupCurrent = "BackupCurrent"
 )
 
-// ConditionSpaceAvailable is False when a DataStore's database nears its limit.
-const ConditionSpaceAvailable = "SpaceAvailable"
+// Condition types of a DataStore.
+const (
+	// ConditionSpaceAvailable is False when the database nears its limit.
+	ConditionSpaceAvailable = "SpaceAvailable"
+	// ConditionProxyReady is True when a pod of the proxy is ready.
+	ConditionProxyReady = "ProxyReady"
+)
 
 // Reasons that say all is well.
 const (
@@ -66,6 +75,7 @@ const (
 	// ReasonOwnerPaused is on Paused, while a tenant is paused along with its Cluster or its BerthControlPlane.
 	ReasonOwnerPaused = "OwnerPaused"
 	ReasonRotated     = "Rotated"
+	ReasonMoved       = "Moved"
 	ReasonComplete    = "Complete"
 )
 
@@ -85,6 +95,7 @@ const (
 	ReasonGrowing          = "Growing"
 	ReasonReplacingMember  = "ReplacingMember"
 	ReasonElectingLeader   = "ElectingLeader"
+	ReasonMoving           = "Moving"
 	ReasonResuming         = "Resuming"
 )
 
@@ -121,7 +132,8 @@ const (
 	ReasonDataLost             = "DataLost"
 	ReasonQuotaNearlyUsed      = "QuotaNearlyUsed"
 	ReasonQuotaExceeded        = "QuotaExceeded"
-	ReasonStoreReadOnly        = "StoreReadOnly"
+	ReasonThrottled            = "Throttled"
+	ReasonMoveFailed           = "MoveFailed"
 	ReasonSpaceLow             = "SpaceLow"
 	ReasonStoreFull            = "StoreFull"
 	ReasonControllersInactive  = "ControllersInactive"
@@ -142,7 +154,6 @@ const (
 	ReasonWrongKey          = "WrongKey"
 	ReasonForeignBackup     = "ForeignBackup"
 	ReasonBackupTooNew      = "BackupTooNew"
-	ReasonRevisionTooLow    = "RevisionTooLow"
 	ReasonNoRoom            = "NoRoom"
 )
 

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// DataStore is an etcd that tenants share, each with a user and key prefix of its own.
+// DataStore is an etcd or a PostgreSQL database that tenants share, each under a key prefix of its own and through the store's proxy.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=berth
@@ -39,10 +39,18 @@ func (d *DataStore) GetConditions() []metav1.Condition { return d.Status.Conditi
 func (d *DataStore) SetConditions(conditions []metav1.Condition) { d.Status.Conditions = conditions }
 
 // DataStoreSpec describes a store.
+// +kubebuilder:validation:XValidation:rule="has(self.etcd) != has(self.postgres)",message="set exactly one of etcd and postgres"
+// +kubebuilder:validation:XValidation:rule="has(self.etcd) == has(oldSelf.etcd)",message="cannot change between etcd and postgres; create another DataStore, and move the tenants"
 type DataStoreSpec struct {
-	// Etcd says who runs the etcd.
-	// +required
-	Etcd Etcd `json:"etcd"`
+	// Etcd keeps the data in etcd, and says who runs that.
+	// +optional
+	Etcd Etcd `json:"etcd,omitzero"`
+	// Postgres keeps the data in a PostgreSQL database that someone else runs.
+	// +optional
+	Postgres *Postgres `json:"postgres,omitempty"`
+	// Proxy sizes the pods through which tenants reach the store.
+	// +optional
+	Proxy StoreProxy `json:"proxy,omitzero"`
 	// MaxTenants is the most tenants, retained ones included, that the store takes. Unset means no limit.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
@@ -50,6 +58,32 @@ type DataStoreSpec struct {
 	// Unschedulable makes the store take no new tenants.
 	// +optional
 	Unschedulable bool `json:"unschedulable,omitempty"`
+	// Drain makes the store take no new tenants, and moves each of its tenants that does not name it in spec.dataStore.name to another store.
+	// +optional
+	Drain bool `json:"drain,omitempty"`
+}
+
+// Postgres is a database that holds nothing but this store.
+type Postgres struct {
+	// CredentialsSecretName names a Secret in Berth's namespace. Its key url has the form postgres://USER:PASSWORD@HOST:5432/DATABASE.
+	// With the optional key ca.crt, Berth connects only over TLS, to a server whose certificate that CA has signed.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	CredentialsSecretName string `json:"credentialsSecretName"`
+}
+
+// StoreProxy is the Deployment that enforces the tenants' prefixes, quotas and shares.
+type StoreProxy struct {
+	// Replicas is the number of pods. The default is 2.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=4
+	Replicas *int32 `json:"replicas,omitempty"`
+	// MemoryLimit is the memory limit of each pod: 1Gi by default, and at least 128Mi.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi"
+	MemoryLimit *resource.Quantity `json:"memoryLimit,omitempty"`
 }
 
 // Etcd is either managed or external.
@@ -109,6 +143,8 @@ const (
 	ReasonMemberDown = "MemberDown"
 	// ReasonRestartPending means that the leader keeps an earlier Berth's settings until its pod is replaced.
 	ReasonRestartPending = "RestartPending"
+	// ReasonProxyUnavailable means that the store answers, and no pod of its proxy is ready.
+	ReasonProxyUnavailable = "ProxyUnavailable"
 )
 
 // ExternalEtcd is an etcd with client certificate authentication and auth enabled.
@@ -120,10 +156,9 @@ type ExternalEtcd struct {
 	// +kubebuilder:validation:MaxItems=9
 	// +kubebuilder:validation:items:MaxLength=300
 	Endpoints []string `json:"endpoints"`
-	// CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt and ca.key are a CA that
-	// etcd trusts for clients; Berth signs each tenant's certificate with it. Optional keys:
-	// server-ca.crt, if another CA signed etcd's own certificate, and tls.crt with tls.key, to
-	// administer etcd as a user other than root.
+	// CredentialsSecretName names a Secret in Berth's namespace. Its ca.crt is a CA that etcd trusts for clients.
+	// Beside it are either ca.key, with which Berth signs its certificate as the user root, or tls.crt and tls.key
+	// of a user with the root role. The optional server-ca.crt is for when another CA signed etcd's own certificate.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
@@ -138,22 +173,25 @@ type DataStoreStatus struct {
 	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-	// Conditions are Ready, Degraded, SpaceAvailable, Reconciling, Stalled and Paused.
+	// Conditions are Ready, ProxyReady, Degraded, SpaceAvailable, Reconciling, Stalled and Paused.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
-	// Endpoints are the URLs that tenants use.
+	// Endpoints are the URLs at which Berth and the proxy reach the store.
 	// +optional
 	// +listType=atomic
 	Endpoints []string `json:"endpoints,omitempty"`
-	// Version is the version that etcd last reported. It is empty until the store has been Ready.
+	// Version is the version that etcd or PostgreSQL last reported. It is empty until the store has answered.
 	// +optional
 	Version string `json:"version,omitempty"`
-	// Tenants is the number of TenantClusters placed on the store.
+	// Tenants is the number of TenantClusters placed on the store, or moving to it.
 	// +optional
 	// +kubebuilder:default=0
 	Tenants int32 `json:"tenants,omitempty"`
+	// DirectTenants is the number of tenants whose pods, made by Berth 0.2.0, do not use the proxy yet.
+	// +optional
+	DirectTenants int32 `json:"directTenants,omitempty"`
 	// RetainedTenants is the number of deleted tenants whose data the store still holds, those in their grace period included.
 	// +optional
 	// +kubebuilder:default=0
@@ -162,7 +200,7 @@ type DataStoreStatus struct {
 	// +optional
 	RetainedSize *resource.Quantity `json:"retainedSize,omitempty"`
 
-	// Size is the size of the largest member's database file. It follows the file to within a tenth, or 4Mi.
+	// Size is the size of the largest member's database file, or of the table in PostgreSQL. It follows that to within a tenth, or 4Mi.
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 	// SizeInUse is how much of that file holds data and its history, as closely as size.

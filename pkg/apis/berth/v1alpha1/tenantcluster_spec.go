@@ -128,13 +128,13 @@ type Network struct {
 // DataStoreChoice chooses a tenant's store.
 type DataStoreChoice struct {
 	// Name names a DataStore. The default is the one with the fewest tenants, among those that take new ones.
-	// Once the tenant has data, only a restore moves it to another.
+	// Naming another store moves the tenant there while it serves.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name,omitempty"`
 
 	// Quota is the most that the tenant's objects may take up in the store, from 2Mi to 1Ti. The default is 512Mi.
-	// Over the quota, the tenant refuses new objects. At one and a half times the quota, the tenant turns read-only.
+	// A write that would pass it is refused. Deletions and the leases of nodes and leaders always pass.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 2Mi to 1Ti, such as 512Mi"
 	Quota *resource.Quantity `json:"quota,omitempty"`

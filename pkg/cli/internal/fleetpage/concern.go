@@ -100,7 +100,7 @@ func tenantConcerns(t *v1alpha1.TenantCluster, now time.Time) []concern {
 	// A first start has neither pods nor nodes for a while, and Stalled says when that is too long.
 	if status.Phase != v1alpha1.TenantProvisioning {
 		all.addFaults(warning, status.Conditions, v1alpha1.ConditionDegraded, v1alpha1.ConditionNodesReady, v1alpha1.ConditionAddonsRunning,
-			v1alpha1.ConditionBackupCurrent, v1alpha1.ConditionWithinQuota, v1alpha1.ConditionWithinPolicy)
+			v1alpha1.ConditionBackupCurrent, v1alpha1.ConditionWithinQuota, v1alpha1.ConditionWithinShare, v1alpha1.ConditionWithinPolicy)
 	}
 	if tunnel := tenantstate.Condition(t, v1alpha1.ConditionTunnelReady); tunnel.Reason == v1alpha1.ReasonNoAgent {
 		all.addFaults(warning, status.Conditions, v1alpha1.ConditionTunnelReady)

@@ -140,8 +140,8 @@ func (st stores) HasData(ctx context.Context, id string) (found bool, err error)
 	return found, err
 }
 
-func (st stores) Mark(ctx context.Context) (mark etcd.Mark, err error) {
-	err = st.s.call("mark", func() error { mark, err = st.Store.Mark(ctx); return err })
+func (st stores) Mark(ctx context.Context, id string) (mark etcd.Mark, err error) {
+	err = st.s.call("mark", func() error { mark, err = st.Store.Mark(ctx, id); return err })
 	return mark, err
 }
 

@@ -13,10 +13,12 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/proxyreport"
 )
 
 const (
@@ -29,11 +31,12 @@ const (
 type Config struct {
 	Objects owned.Objects
 	Stores  etcd.Stores
+	Reports proxyreport.Reports
 	// Namespace is Berth's own, where managed stores run.
 	Namespace string
-	// Image is etcd's.
-	Image  string
-	Seeder Seeder `config:"optional"`
+	// Image is etcd's, and Berth is Berth's own.
+	Image string
+	Berth podspec.Image
 	// AssignedUserIDs says that the cluster gives each pod its user.
 	AssignedUserIDs bool `config:"optional"`
 }

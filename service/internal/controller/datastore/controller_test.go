@@ -11,6 +11,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/testenv"
@@ -20,6 +21,7 @@ func TestPauseStopsMaintenance(t *testing.T) {
 	store := dt.Pass(3).Object
 	store.Annotations = map[string]string{v1alpha1.PausedAnnotation: "true"}
 	config := Config{Objects: testenv.NewCluster(t, store).Objects, Stores: &etcdtest.Store{}, Namespace: dt.Namespace, Image: "etcd:1"}
+	config.Berth, config.Reports = podspec.Image{Reference: "berth:1"}, &dt.Reports{}
 
 	synctest.Test(t, func(t *testing.T) {
 		name, stopped := types.NamespacedName{Name: dt.Name}, false

@@ -27,6 +27,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
@@ -57,7 +58,8 @@ func newSimulation(t *testing.T, scheme *runtime.Scheme) *simulation {
 	}
 	failing := interceptor.NewClient(s.admin, s.interceptors())
 	config := Config{
-		Objects: owned.Objects{Client: failing, Live: failing}, Stores: store, Namespace: dt.Namespace, Image: "etcd:1", Seeder: Seeder{Reference: "berth:1"},
+		Objects: owned.Objects{Client: failing, Live: failing}, Stores: store, Namespace: dt.Namespace, Image: "etcd:1", Berth: podspec.Image{Reference: "berth:1"},
+		Reports: &dt.Reports{},
 	}
 	var err error
 	s.runner, err = newRunner(config, &jobstest.Inline[struct{}]{}, &events.FakeRecorder{})

@@ -18,7 +18,7 @@ func summarize(cc *controllercontext.Context) {
 	outcome, problem := cc.Outcome(), cc.Members.Problem
 	cc.Object.Status.ObservedGeneration = cc.Object.Generation
 
-	work := cmp.Or(cc.Change, problem)
+	work := cmp.Or(cc.Change, problem, cc.Proxy.Down, cc.Proxy.Short)
 	if len(outcome.Errors) > 0 {
 		work = controlloop.CauseOf(outcome.Errors[0])
 	}
@@ -55,6 +55,8 @@ func setDegraded(cc *controllercontext.Context, work controlloop.Cause) {
 	case len(cc.Silent) > 0:
 		set(metav1.ConditionTrue, v1alpha1.ReasonMemberDown, fmt.Sprintf(
 			"%d of %d members do not answer the operator: %s.", len(cc.Silent), len(cc.Silent)+len(cc.Reports), strings.Join(cc.Silent, ", ")))
+	case !cc.Proxy.Short.None():
+		set(metav1.ConditionTrue, cc.Proxy.Short.Reason, cc.Proxy.Short.Message)
 	case cc.Members.SharedNode != "":
 		set(metav1.ConditionFalse, v1alpha1.ReasonFunctional, "No member is down. Node "+cc.Members.SharedNode+" runs most of them, so the store needs that node.")
 	default:

@@ -34,8 +34,8 @@ func watch(mgr manager.Manager, runner reconcile.Reconciler) error {
 	}), builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return storeOf(e.ObjectOld) != storeOf(e.ObjectNew) }}))
 
 	for _, kind := range []client.Object{
-		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{},
-		&networkingv1.NetworkPolicy{},
+		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &corev1.Pod{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{},
+		&policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},
 	} {
 		b.Watches(kind, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []reconcile.Request {
 			return ownerOf(ctx, mgr.GetClient(), object)

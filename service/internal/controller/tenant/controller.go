@@ -23,7 +23,7 @@ import (
 	"berth.dev/berth/service/internal/reconcile/optional"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
-	"berth.dev/berth/service/internal/store/meter"
+	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
@@ -32,6 +32,9 @@ type Config struct {
 	Objects owned.Objects
 	Foreign *foreign.Names
 	Stores  etcd.Stores
+	Reports *proxyreport.Poller
+	// ClusterDomain returns the DNS domain of the management cluster.
+	ClusterDomain func(context.Context) (string, error)
 	// Sessions are opened and closed here, and shared with the pools.
 	Sessions *tenantapi.Sessions
 	// ClusterAPI holds the kinds that Objects can read where Cluster API is installed.
@@ -53,7 +56,8 @@ type Config struct {
 type background struct {
 	probes   tenantapi.Probes
 	tenants  tenantapi.Tenants
-	meters   meter.Meters
+	reports  proxyreport.Reports
+	moves    jobs.Jobs[error]
 	rewrites jobs.Jobs[struct{}]
 	parses   jobs.Jobs[tenantapi.Set]
 }
@@ -61,7 +65,8 @@ type background struct {
 func (b background) leave(tenant types.NamespacedName) {
 	b.probes.Forget(tenant)
 	b.tenants.Disconnect(tenant)
-	b.meters.Forget(tenant)
+	b.reports.Forget(tenant)
+	b.moves.Stop(tenant)
 	b.rewrites.Stop(tenant)
 	b.parses.Stop(tenant)
 }
@@ -73,10 +78,12 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 	}
 	changed, wake := controlloop.Wakeups(ctx)
 	config.Sessions.Notify(changed)
+	config.Reports.Notify(changed)
 	work := background{
 		probes:   tenantapi.NewProber(ctx, changed),
 		tenants:  config.Sessions,
-		meters:   meter.New(ctx, changed),
+		reports:  config.Reports,
+		moves:    jobs.New[error](ctx, jobs.Heavy, changed),
 		rewrites: jobs.New[struct{}](ctx, jobs.Heavy, changed),
 		parses:   jobs.New[tenantapi.Set](ctx, jobs.Heavy, changed),
 	}

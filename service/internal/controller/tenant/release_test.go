@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,8 +13,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/apply"
+	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/testenv"
 )
@@ -30,6 +31,7 @@ func ofAnotherRelease(t *testing.T, without ...string) *simulation {
 		deployment.Spec.Template.Spec.Containers[0].Command = []string{"earlier", "--client-ca-file=" + key.Path(key.CA+".crt")}
 		for _, annotation := range without {
 			delete(deployment.Annotations, annotation)
+			delete(deployment.Spec.Template.Annotations, annotation)
 		}
 		s.Put(deployment)
 	}
@@ -39,11 +41,8 @@ func ofAnotherRelease(t *testing.T, without ...string) *simulation {
 }
 
 func of020(t *testing.T) *simulation {
-	s := ofAnotherRelease(t, "berth.dev/inputs")
-	record, now := s.KeyringOf020(), s.Context().Record
-	// The simulated store has a new CA in each test.
-	pki.Bundle(record.Data).Put(key.EtcdClient, now.Keys.Pair(key.EtcdClient))
-	s.Put(record)
+	s := ofAnotherRelease(t, "berth.dev/inputs", key.StoreAnnotation)
+	s.Put(s.KeyringOf020())
 	s.Tenant.Status.Components.Revision = 2
 	return s
 }
@@ -106,6 +105,20 @@ func TestPodsOfAnotherReleaseStayUntilTheirInputsChange(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestControlPlaneOf020AloneIsReplacedOnceTheProxyIsReady(t *testing.T) {
+	s := upgradedFrom020(t)
+	mountsOldKey := func() bool {
+		files := &corev1.Secret{ObjectMeta: key.PodSecret(s.Tenant)}
+		return s.Find(files) && len(files.Data[storekey.DirectClient+".key"]) > 0
+	}
+	testenv.Equal(t, "before", []any{"control plane, tunnel", true}, []any{s.kept(), mountsOldKey()})
+	store, started := tt.DataStore(tt.StoreName, metav1.ConditionTrue), len(s.pods)
+	store.Status.Conditions = append(store.Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionProxyReady, Status: metav1.ConditionTrue})
+	s.Put(store)
+	s.converge()
+	testenv.Equal(t, "after", []any{"tunnel", false, false, 1}, []any{s.kept(), mountsOldKey(), s.Context().Record.Direct(), len(s.pods) - started})
 }
 
 func TestChangeDuringTheUpgradeFrom020IsApplied(t *testing.T) {

@@ -138,7 +138,7 @@ func TestRotatingAllLeavesNoKeyOfBefore(t *testing.T) {
 	}
 	s.moveNode()
 	testenv.Equal(t, "reason", v1alpha1.ReasonRotated, s.reason(v1alpha1.ConditionRotating))
-	testenv.Equal(t, "users in the store", []int32{1}, s.Store.Users)
+	testenv.Equal(t, "users in the store", []int32{1}, s.Store.Terms.Users)
 
 	kept := slices.Collect(maps.Values(s.keys()))
 	for _, secret := range []metav1.ObjectMeta{key.PodSecret(s.Tenant), key.Tunnel(s.Tenant)} {

@@ -54,8 +54,9 @@ func newSimulation(t *testing.T) *simulation {
 func (s *simulation) restart() {
 	clear(s.Tenants.Sessions)
 	steps := resources(Config{
-		Objects: s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
-	}, background{s.Probes, s.Tenants, s.Meters, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}})
+		ClusterDomain: tt.Domain,
+		Objects:       s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
+	}, background{s.Probes, s.Tenants, s.Reports, &jobstest.Inline[error]{}, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}})
 	runner, err := controlloop.NewRunner(s.Objects, steps, chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
 		Name:          name,
 		Finalizer:     key.Finalizer,

@@ -34,7 +34,7 @@ func ImportCA(files Bundle, now time.Time) (*CA, Pair, error) {
 	if err != nil {
 		return nil, Pair{}, err
 	}
-	chain, err := cert.ParseCertsPEM(tidy(given.Cert))
+	chain, err := cert.ParseCertsPEM(Tidy(given.Cert))
 	if err != nil {
 		return nil, Pair{}, fmt.Errorf("%s.crt holds no certificate in PEM that can be read", name)
 	}
@@ -60,7 +60,7 @@ func ImportCA(files Bundle, now time.Time) (*CA, Pair, error) {
 
 // Issuers returns those certificates of pool that lead from any of the pairs up to its root, each once and in a fixed order.
 func Issuers(pool []byte, pairs ...Pair) []byte {
-	candidates, _ := cert.ParseCertsPEM(tidy(pool))
+	candidates, _ := cert.ParseCertsPEM(Tidy(pool))
 	var known []*x509.Certificate
 	for _, pair := range pairs {
 		if parsed, err := parseCertificate(pair.Cert); err == nil {
@@ -111,7 +111,7 @@ func ImportSigningKey(files Bundle) (SigningKey, error) {
 
 // importKey also returns the key in the one form that Berth stores.
 func importKey(name string, text []byte) (crypto.PrivateKey, []byte, error) {
-	key, err := keyutil.ParsePrivateKeyPEM(tidy(text))
+	key, err := keyutil.ParsePrivateKeyPEM(Tidy(text))
 	// Both of PEM's ways to encrypt a key say so in this word.
 	if err != nil && bytes.Contains(text, []byte("ENCRYPTED")) {
 		return nil, nil, fmt.Errorf("%s is encrypted with a passphrase; store what openssl pkey -in FILE prints", name)
@@ -122,8 +122,8 @@ func importKey(name string, text []byte) (crypto.PrivateKey, []byte, error) {
 	return key, encode("PRIVATE KEY", der), err
 }
 
-// tidy undoes what editors and pasting do to PEM: a byte order mark, indentation and carriage returns.
-func tidy(text []byte) (lines []byte) {
+// Tidy undoes what editors and pasting do to PEM: a byte order mark, indentation and carriage returns.
+func Tidy(text []byte) (lines []byte) {
 	for line := range bytes.Lines(text) {
 		lines = append(append(lines, bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))...), '\n')
 	}

@@ -5,6 +5,10 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 // Ports returns one port for a rule of a NetworkPolicy.
@@ -25,5 +29,27 @@ func DNS() []networkingv1.NetworkPolicyEgressRule {
 	return []networkingv1.NetworkPolicyEgressRule{
 		{Ports: both(53)},
 		{Ports: both(5353), To: []networkingv1.NetworkPolicyPeer{{NamespaceSelector: InNamespace("openshift-dns")}}},
+	}
+}
+
+// Operator selects the operator's pods, in a policy of Berth's namespace.
+func Operator() networkingv1.NetworkPolicyPeer {
+	return networkingv1.NetworkPolicyPeer{
+		PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": "berth", owned.ComponentLabel: "operator"}},
+	}
+}
+
+// ControlPlanes selects those of all tenants.
+func ControlPlanes() networkingv1.NetworkPolicyPeer {
+	return networkingv1.NetworkPolicyPeer{NamespaceSelector: &metav1.LabelSelector{}, PodSelector: &metav1.LabelSelector{
+		MatchLabels:      map[string]string{owned.ComponentLabel: "control-plane"},
+		MatchExpressions: []metav1.LabelSelectorRequirement{{Key: v1alpha1.TenantIDLabel, Operator: metav1.LabelSelectorOpExists}},
+	}}
+}
+
+// StoreProxies selects those of all stores.
+func StoreProxies(namespace string) networkingv1.NetworkPolicyPeer {
+	return networkingv1.NetworkPolicyPeer{
+		NamespaceSelector: InNamespace(namespace), PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{owned.ComponentLabel: storekey.ProxyComponent}},
 	}
 }

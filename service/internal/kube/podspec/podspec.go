@@ -101,3 +101,23 @@ func Explained(name, image string, command ...string) corev1.Container {
 	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	return container
 }
+
+// StorePriorityClass is the chart's PriorityClass for the pods on which all tenants of a store depend.
+const StorePriorityClass = "berth-store"
+
+// Image is Berth's own image, and how to pull it.
+type Image struct {
+	Reference   string
+	PullPolicy  string
+	PullSecrets []string
+}
+
+// Container runs a command of Berth's, and gives pod what it needs to pull the image.
+func (i Image) Container(pod *corev1.PodSpec, name string, args ...string) corev1.Container {
+	for _, secret := range i.PullSecrets {
+		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: secret})
+	}
+	container := Explained(name, i.Reference, append([]string{"/berth"}, args...)...)
+	container.ImagePullPolicy = corev1.PullPolicy(i.PullPolicy)
+	return container
+}

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"fmt"
+	"math"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,9 +29,9 @@ func Unavailable(store *v1alpha1.DataStore) error {
 	}
 }
 
-// Unreadable is like Unavailable, but passes a store that is only full.
+// Unreadable is like Unavailable, but passes a store that is only full, or only lacks its proxy.
 func Unreadable(store *v1alpha1.DataStore) error {
-	if Full(store) {
+	if Full(store) || tenantstate.Condition(store, v1alpha1.ConditionReady).Reason == v1alpha1.ReasonProxyUnavailable {
 		return nil
 	}
 	return Unavailable(store)
@@ -41,6 +42,8 @@ func Refusal(store *v1alpha1.DataStore, tenants int) string {
 	switch limit := int(store.Spec.MaxTenants); {
 	case store.DeletionTimestamp != nil:
 		return "is being deleted"
+	case store.Spec.Drain:
+		return "is being drained"
 	case store.Spec.Unschedulable:
 		return "is unschedulable"
 	case limit > 0 && tenants >= limit:
@@ -53,4 +56,13 @@ func Refusal(store *v1alpha1.DataStore, tenants int) string {
 // Full reports whether a store is unavailable only for want of space. It still reads and deletes.
 func Full(store *v1alpha1.DataStore) bool {
 	return tenantstate.Condition(store, v1alpha1.ConditionReady).Reason == v1alpha1.ReasonStoreFull
+}
+
+// Room returns what so many bytes of data need in a store, which is half as much again for etcd's own pages, and what is free.
+// A store that tells no limit counts as having room.
+func Room(store *v1alpha1.DataStore, bytes int64) (needs, free int64) {
+	if used, limit := store.Status.SizeInUse, store.Status.Limit; used != nil && limit != nil {
+		return bytes + bytes/2, max(limit.Value()-used.Value(), 0)
+	}
+	return bytes + bytes/2, math.MaxInt64
 }

@@ -85,8 +85,11 @@ func isFull(status *etcdserverpb.StatusResponse) bool {
 	return slices.ContainsFunc(status.Errors, func(text string) bool { return strings.Contains(text, etcdserverpb.AlarmType_NOSPACE.String()) })
 }
 
-// at is like do, on a connection to one member.
+// at is like do, on a connection to one member. PostgreSQL counts as one.
 func (c *connection) at(ctx context.Context, endpoint string, operation func(context.Context, *clientv3.Client) error) error {
+	if c.database != nil {
+		return c.do(ctx, func(ctx context.Context) error { return operation(ctx, c.client) })
+	}
 	client, err := Dial([]string{endpoint}, c.tls)
 	if err != nil {
 		return err

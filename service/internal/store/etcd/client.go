@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/giantswarm/microerror"
@@ -19,18 +18,28 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/store/postgres"
 )
 
 const callTimeout = 5 * time.Second
 
 type connection struct {
-	name   string
+	name string
+	// proxy is the host and port of the store's proxy.
+	proxy  string
 	access Access
-	tls    *tls.Config
 	client *clientv3.Client
 	pins   pins
-	// writable holds, by ID, what SetWritable last saw of a role.
-	writable sync.Map
+	// An etcd has tls, and a PostgreSQL store has database.
+	tls      *tls.Config
+	database *postgres.Database
+}
+
+func (c *connection) close() {
+	if c.database != nil {
+		_ = c.database.Close() // It reports only that it was closed.
+	}
+	_ = c.client.Close() // So does this.
 }
 
 func (c *connection) Access() Access { return c.access }

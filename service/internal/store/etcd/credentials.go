@@ -17,40 +17,18 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/postgres"
 	"berth.dev/berth/service/internal/store/storekey"
 )
 
-// connect reads the keys that v1alpha1.ExternalEtcd describes. A managed store's Secret has the same form.
-func connect(name string, endpoints []string, credentials pki.Bundle) (*connection, error) {
-	clientCA, err := credentials.CA(storekey.ClientCA, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	serverCA, ok := credentials["server-ca.crt"]
-	if !ok {
-		serverCA = credentials.Pair(storekey.ClientCA).Cert
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(serverCA) {
-		return nil, errors.New("server-ca.crt holds no PEM certificate")
-	}
-	config, err := clientTLS(roots, clientCA, credentials.Pair("tls"), rootUser)
-	if err != nil {
-		return nil, err
-	}
-	client, err := Dial(endpoints, config)
-	if err != nil {
-		return nil, err
-	}
-	access := Access{Endpoints: endpoints, ServerCA: serverCA, ClientCA: clientCA}
-	return &connection{name: name, access: access, tls: config, client: client}, nil
-}
-
-// clientTLS presents pair or, if that is empty, a new certificate for user.
-func clientTLS(roots *x509.CertPool, ca *pki.CA, pair pki.Pair, user string) (*tls.Config, error) {
+// connectEtcd reads the keys that v1alpha1.ExternalEtcd describes. A managed store's Secret has the same form.
+func connectEtcd(endpoints []string, credentials pki.Bundle) (_ *connection, err error) {
+	access := Access{Endpoints: endpoints, Admin: credentials.Pair("tls")}
+	pair := access.Admin
 	if len(pair.Cert)+len(pair.Key) == 0 {
-		var err error
-		if pair, err = ca.Issue(pki.Leaf{CommonName: user, Client: true}, time.Now()); err != nil {
+		if access.ClientCA, err = credentials.CA(storekey.ClientCA, time.Now()); err != nil {
+			return nil, err
+		} else if pair, err = access.ClientCA.Issue(pki.Leaf{CommonName: RootUser, Client: true}, time.Now()); err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +36,33 @@ func clientTLS(roots *x509.CertPool, ca *pki.CA, pair pki.Pair, user string) (*t
 	if err != nil {
 		return nil, fmt.Errorf("tls.crt and tls.key: %w", err)
 	}
-	return &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, nil
+	rootsKey := "server-ca.crt"
+	if _, ok := credentials[rootsKey]; !ok {
+		rootsKey = "ca.crt"
+	}
+	config := &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	if access.ServerCA = credentials[rootsKey]; !config.RootCAs.AppendCertsFromPEM(access.ServerCA) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", rootsKey)
+	}
+	client, err := Dial(endpoints, config)
+	return &connection{access: access, tls: config, client: client}, err
+}
+
+// connectPostgres reads the keys that v1alpha1.Postgres describes.
+func connectPostgres(credentials pki.Bundle) (*connection, error) {
+	if len(credentials["url"]) == 0 {
+		return nil, errors.New("it needs the key url")
+	}
+	config, err := postgres.ParseConfig(credentials["url"], credentials["ca.crt"])
+	if err != nil {
+		return nil, err
+	}
+	database, err := postgres.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	access := Access{Endpoints: []string{config.Address()}, ServerCA: credentials["ca.crt"], URL: credentials["url"]}
+	return &connection{access: access, database: database, client: database.Client}, nil
 }
 
 // parseEndpoints returns each endpoint as https://host:port.

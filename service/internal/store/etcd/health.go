@@ -11,18 +11,12 @@ import (
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
-	"berth.dev/berth/service/internal/credentials/pki"
-)
-
-const (
-	rootUser = "root"
-	// probeUser has a tenant's kind of role, on a prefix that holds nothing.
-	probeUser   = "berth-probe"
-	probePrefix = "berth/v1/probe/"
+	"berth.dev/berth/service/internal/store/postgres"
 )
 
 var oldestVersion = version.MustParseGeneric("3.5.17")
@@ -35,27 +29,23 @@ func (c *connection) EnableAuth(ctx context.Context) error {
 		if err := c.markOrigin(ctx); err != nil {
 			return err
 		}
-		if err := c.addUser(ctx, rootUser, rootUser, probePrefix); err != nil {
+		_, err := c.client.UserAddWithOptions(ctx, RootUser, "", &clientv3.UserAddOptions{NoPassword: true})
+		if unless(err, rpctypes.ErrUserAlreadyExist) != nil {
+			return err
+		} else if _, err := c.client.UserGrantRole(ctx, RootUser, RootUser); err != nil {
 			return err
 		}
-		_, err := c.client.AuthEnable(ctx)
+		_, err = c.client.AuthEnable(ctx)
 		return err
 	})
 }
 
 func (c *connection) Check(ctx context.Context) (release string, err error) {
-	err = c.do(ctx, func(ctx context.Context) error {
-		status, err := c.client.AuthStatus(ctx)
-		if err != nil {
-			return err
-		}
-		if !status.Enabled {
-			return c.unsuitable("auth is off, so tenants could read each other's data; add the user root and run etcdctl auth enable")
-		}
-		if err := c.addUser(ctx, probeUser, probeUser, probePrefix); err != nil {
-			return err
-		}
-		release, err = c.probeAsTenant(ctx)
+	if c.database != nil {
+		return c.checkPostgres(ctx)
+	}
+	err = c.do(ctx, func(ctx context.Context) (err error) {
+		release, err = c.checkEtcd(ctx)
 		return err
 	})
 	if err != nil && chain.Classify(err).Class == chain.ClassTransient {
@@ -67,33 +57,34 @@ func (c *connection) Check(ctx context.Context) (release string, err error) {
 	return release, err
 }
 
-// probeAsTenant does what an API server will, on a new connection and with no more rights.
-func (c *connection) probeAsTenant(ctx context.Context) (string, error) {
-	config, err := clientTLS(c.tls.RootCAs, c.access.ClientCA, pki.Pair{}, probeUser)
-	if err != nil {
-		return "", err
+func (c *connection) checkPostgres(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	switch release, err := c.database.Check(ctx); {
+	case err == nil:
+		return release, nil
+	case postgres.Refused(err):
+		return "", chain.Invalid(v1alpha1.ReasonInvalidCredentials, "PostgreSQL refuses the url of DataStore %s: %w; correct it in the Secret", c.name, err)
+	case errors.Is(err, postgres.ErrUnsuitable):
+		return "", chain.Invalid(v1alpha1.ReasonUnsuitableStore, "DataStore %s: %w", c.name, err)
+	default:
+		return "", chain.Transient(v1alpha1.ReasonDataStoreUnavailable, "DataStore %s does not answer at %s: %w", c.name, c.access.Endpoints[0], err)
 	}
-	tenant, err := Dial(c.access.Endpoints, config)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = tenant.Close() }()
+}
 
-	if _, err := tenant.Get(ctx, probePrefix); err != nil {
+func (c *connection) checkEtcd(ctx context.Context) (string, error) {
+	if auth, err := c.client.AuthStatus(ctx); err != nil {
+		return "", err
+	} else if !auth.Enabled {
+		return "", c.unsuitable("auth is off, so any client with a certificate could read every tenant's data; add the user root and run etcdctl auth enable")
+	}
+	// Only a user with the root role may ask this, and only a quorum answers it.
+	if _, err := c.client.RoleList(ctx); err != nil {
 		return "", err
 	}
-	if _, err := tenant.Get(ctx, idKey("")); err == nil {
-		return "", c.unsuitable("a client with a tenant's rights can read other keys; name etcd's own members and no proxy, and give the user " +
-			probeUser + " no other role")
-	} else if !errors.Is(err, rpctypes.ErrPermissionDenied) {
-		return "", err
-	}
-	status, err := maintenance(tenant).Status(ctx, &etcdserverpb.StatusRequest{})
-	if err = rpctypes.Error(err); err != nil {
-		if unless(err, rpctypes.ErrPermissionDenied) == nil {
-			return "", c.unsuitable("this release tells its status only to root, which turns off API server features; use etcd 3.6.17 or newer")
-		}
-		return "", err
+	status, err := maintenance(c.client).Status(ctx, &etcdserverpb.StatusRequest{})
+	if err != nil {
+		return "", rpctypes.Error(err)
 	}
 	if have, err := version.ParseGeneric(status.Version); err != nil || have.LessThan(oldestVersion) {
 		return "", c.unsuitable(fmt.Sprintf("it runs etcd %s, and Kubernetes needs %s or newer", status.Version, oldestVersion))

@@ -56,11 +56,17 @@ func (p *Pool) Open(ctx context.Context, store *v1alpha1.DataStore) (Store, erro
 	if current := p.open[store.Name]; current.digest == digest && time.Now().Before(current.renewAt) {
 		return current.connection, nil
 	}
-	conn, err := connect(store.Name, endpoints, secret.Data)
+	var conn *connection
+	if store.Spec.Postgres != nil {
+		conn, err = connectPostgres(secret.Data)
+	} else {
+		conn, err = connectEtcd(endpoints, secret.Data)
+	}
 	if err != nil {
 		return nil, chain.Invalid(v1alpha1.ReasonInvalidCredentials,
 			"the credentials of DataStore %s, Secret %s/%s, cannot be used: %w", store.Name, secret.Namespace, secret.Name, err)
 	}
+	conn.name, conn.proxy = store.Name, storekey.ProxyAddress(store.Name, p.namespace)
 	p.drop(store.Name)
 	p.open[store.Name] = pooled{connection: conn, digest: digest, renewAt: time.Now().Add(pki.LeafLifetime / 2)}
 	return conn, nil
@@ -84,7 +90,7 @@ func (p *Pool) CloseAll() {
 
 func (p *Pool) drop(name string) {
 	if current, ok := p.open[name]; ok {
-		_ = current.client.Close() // It reports only that it was closed.
+		current.close()
 		delete(p.open, name)
 	}
 }
@@ -93,7 +99,10 @@ func (p *Pool) locate(store *v1alpha1.DataStore) (endpoints []string, secret *co
 	secret = &corev1.Secret{}
 	secret.Namespace = p.namespace
 	external := store.Spec.Etcd.External
-	if external == nil {
+	if database := store.Spec.Postgres; database != nil {
+		secret.Name = database.CredentialsSecretName
+		return nil, secret, nil
+	} else if external == nil {
 		secret.Name = storekey.CASecret(store.Name)
 		return []string{storekey.ClientURL(store.Name, p.namespace)}, secret, nil
 	}

@@ -7,6 +7,8 @@ import (
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"berth.dev/berth/service/internal/store/proxyrecord"
 )
 
 // markKey is written once in a store's life. It tells apart two stores whose members had the same names, and so the same cluster ID.
@@ -20,19 +22,21 @@ type Mark struct {
 	// Store stands for that history. Revisions of different ones cannot be compared.
 	Store    string
 	Revision int64
+	// Seen is that revision as one tenant sees it.
+	Seen int64
 }
 
 // Snapshots reads a tenant's data as it was at one moment, while the tenant goes on.
 type Snapshots interface {
-	// Mark returns the present moment.
-	Mark(ctx context.Context) (Mark, error)
+	// Mark returns the present moment. It fails for a tenant that has moved away.
+	Mark(ctx context.Context, id string) (Mark, error)
 	// Snapshot visits the keys under a tenant's prefix in order, without that prefix, so each starts with "/".
 	// ttl is what is left of the key's lease in seconds, at least 1, or 0 if it has none. Errors of visit are
 	// returned as they are. Only each request has a deadline, and a compaction past revision is a transient error.
 	Snapshot(ctx context.Context, prefix string, revision int64, visit func(key, value []byte, ttl int64) error) error
 }
 
-func (c *connection) Mark(ctx context.Context) (mark Mark, err error) {
+func (c *connection) Mark(ctx context.Context, id string) (mark Mark, err error) {
 	err = c.do(ctx, func(ctx context.Context) error {
 		response, err := c.client.Get(ctx, markKey)
 		if err != nil {
@@ -42,8 +46,10 @@ func (c *connection) Mark(ctx context.Context) (mark Mark, err error) {
 		if len(response.Kvs) > 0 {
 			created = response.Kvs[0].CreateRevision
 		}
-		mark = Mark{Store: fmt.Sprintf("%x-%d", response.Header.ClusterId, created), Revision: response.Header.Revision}
-		return nil
+		record, err := c.served(ctx, id)
+		revision := response.Header.Revision
+		mark = Mark{Store: fmt.Sprintf("%x-%d", response.Header.ClusterId, created), Revision: revision, Seen: record.Revisions.Seen(revision)}
+		return err
 	})
 	return mark, err
 }
@@ -61,7 +67,8 @@ func (c *connection) Snapshot(ctx context.Context, prefix string, revision int64
 				return err
 			}
 		}
-		return visit(kv.Key[len(prefix):], kv.Value, known[kv.Lease])
+		value, _, _ := proxyrecord.Original(kv.Value)
+		return visit(kv.Key[len(prefix):], value, known[kv.Lease])
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/bits"
@@ -12,6 +13,8 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/store/keyrange"
+	"berth.dev/berth/service/internal/store/proxyrecord"
 )
 
 // By default etcd takes 128 operations and 1.5 MiB in a request. A larger value goes in a request of its own.
@@ -31,6 +34,9 @@ type Put func(key, value []byte, ttl int64) error
 
 // Staging writes a generation of a tenant's data beside the one in use. A prefix has the form /<id>/<generation>.
 type Staging interface {
+	// Raise readies the store for a stopped tenant's next generation. From now on the tenant sees only revisions above floor.
+	// Whatever a move has left of the tenant here is erased.
+	Raise(ctx context.Context, id, prefix string, floor int64) error
 	// Stage replaces what lies under prefix with the entries. It writes only while the store has a
 	// record of the ID, so nothing is left behind a tenant that is erased meanwhile.
 	Stage(ctx context.Context, id, prefix string, entries func(Put) error) error
@@ -47,7 +53,7 @@ func (c *connection) Generations(ctx context.Context, id string) (prefixes []str
 	err = c.do(ctx, func(ctx context.Context) error {
 		prefixes = nil
 		for from, end := root, clientv3.GetPrefixRangeEnd(root); ; {
-			response, err := c.client.Get(ctx, from, clientv3.WithRange(end), clientv3.WithKeysOnly(), clientv3.WithLimit(1))
+			response, err := c.client.Get(keyrange.WithoutCount(ctx), from, clientv3.WithRange(end), clientv3.WithKeysOnly(), clientv3.WithLimit(1))
 			if err != nil || len(response.Kvs) == 0 {
 				return err
 			}
@@ -59,6 +65,26 @@ func (c *connection) Generations(ctx context.Context, id string) (prefixes []str
 		}
 	})
 	return prefixes, err
+}
+
+func (c *connection) Raise(ctx context.Context, id, prefix string, floor int64) error {
+	return c.do(ctx, func(ctx context.Context) error {
+		record, err := proxyrecord.Get(ctx, c.client, id)
+		if err != nil {
+			return err
+		}
+		var writes []clientv3.Op
+		if record.Away != nil {
+			writes, record.Away, record.Users = []clientv3.Op{clientv3.OpDelete(Root(id), clientv3.WithPrefix())}, nil, nil
+		}
+		present, err := record.Commit(ctx, c.client, writes...)
+		if err != nil {
+			return err
+		}
+		record.Prefix, record.Held, record.Revisions = cmp.Or(record.Prefix, prefix), false, record.Revisions.Raised(present, floor)
+		_, err = proxyrecord.Put(ctx, c.client, record)
+		return err
+	})
 }
 
 func (c *connection) Drop(ctx context.Context, prefix string) error {

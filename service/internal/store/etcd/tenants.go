@@ -1,18 +1,22 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/store/proxyrecord"
 )
 
+const tenantsPrefix = "berth/v1/tenants/"
+
 func idKey(id string) string                       { return "berth/v1/ids/" + id }
-func tenantKey(tenant types.NamespacedName) string { return "berth/v1/tenants/" + tenant.String() }
+func tenantKey(tenant types.NamespacedName) string { return tenantsPrefix + tenant.String() }
 
 func (c *connection) Find(ctx context.Context, tenant types.NamespacedName) (id string, err error) {
 	err = c.do(ctx, func(ctx context.Context) error {
@@ -34,39 +38,51 @@ func (c *connection) HasData(ctx context.Context, id string) (found bool, err er
 	return found, err
 }
 
-func (c *connection) Grant(ctx context.Context, tenant types.NamespacedName, id string) error {
-	recorded, err := c.Find(ctx, tenant)
-	if err != nil {
+func (c *connection) Claim(ctx context.Context, tenant types.NamespacedName, id string) error {
+	if recorded, err := c.Find(ctx, tenant); err != nil || recorded == id {
 		return err
 	}
 	return c.do(ctx, func(ctx context.Context) error {
-		if recorded != id {
-			if err := c.claim(ctx, tenant, id); err != nil {
-				return err
-			}
-			recorded = id
+		response, err := c.client.Txn(ctx).If(
+			clientv3.Compare(clientv3.CreateRevision(idKey(id)), "=", 0),
+			clientv3.Compare(clientv3.CreateRevision(tenantKey(tenant)), "=", 0),
+		).Then(clientv3.OpPut(idKey(id), tenant.String()), clientv3.OpPut(tenantKey(tenant), id)).Commit()
+		if err == nil && !response.Succeeded {
+			return chain.Invalid(v1alpha1.ReasonKeysMissing,
+				"DataStore %s does not record the ID %s for %s, so the keys belong to other data; restore this tenant's own keys", c.name, id, tenant)
 		}
-		numbers, err := c.users(ctx, id)
-		if err != nil {
-			return err
-		}
-		if err := c.addUsers(ctx, id, numbers); err != nil {
-			return err
-		}
-		return c.shareCompaction(ctx, id)
+		return err
 	})
 }
 
-func (c *connection) claim(ctx context.Context, tenant types.NamespacedName, id string) error {
-	response, err := c.client.Txn(ctx).If(
-		clientv3.Compare(clientv3.CreateRevision(idKey(id)), "=", 0),
-		clientv3.Compare(clientv3.CreateRevision(tenantKey(tenant)), "=", 0),
-	).Then(clientv3.OpPut(idKey(id), tenant.String()), clientv3.OpPut(tenantKey(tenant), id)).Commit()
-	if err == nil && !response.Succeeded {
-		return chain.Invalid(v1alpha1.ReasonKeysMissing,
-			"DataStore %s does not record the ID %s for %s, so the keys belong to other data; restore this tenant's own keys", c.name, id, tenant)
+func (c *connection) Admit(ctx context.Context, id string, terms Terms) error {
+	var users []string
+	for _, number := range terms.Users {
+		users = append(users, NumberedUser(id, number))
 	}
-	return err
+	return c.do(ctx, func(ctx context.Context) error {
+		record, err := c.served(ctx, id)
+		if err != nil || slices.Equal(record.Users, users) && record.Prefix == terms.Prefix && record.Quota == terms.Quota {
+			return err
+		}
+		if !slices.Contains(users, User(id)) {
+			if err := c.removeDirectUser(ctx, User(id)); err != nil {
+				return err
+			}
+		}
+		record.Users, record.Prefix, record.Quota = users, terms.Prefix, terms.Quota
+		_, err = proxyrecord.Put(ctx, c.client, record)
+		return err
+	})
+}
+
+// served returns a tenant's record, which need not exist, unless what this store has of the tenant is only a copy.
+func (c *connection) served(ctx context.Context, id string) (proxyrecord.Record, error) {
+	record, err := proxyrecord.Get(ctx, c.client, id)
+	if err == nil && record.Away != nil {
+		err = chain.Transient(v1alpha1.ReasonMoving, "the tenant has moved from DataStore %s to the store behind %s", c.name, record.Away.Proxy)
+	}
+	return record, err
 }
 
 func (c *connection) Revoke(ctx context.Context, tenant types.NamespacedName) error {
@@ -74,26 +90,23 @@ func (c *connection) Revoke(ctx context.Context, tenant types.NamespacedName) er
 	return err
 }
 
+// revoke keeps the record, since the tenant's revisions depend on it.
 func (c *connection) revoke(ctx context.Context, tenant types.NamespacedName) (id string, err error) {
 	if id, err = c.Find(ctx, tenant); err != nil || id == "" {
 		return "", err
 	}
-	c.writable.Delete(id)
 	return id, c.do(ctx, func(ctx context.Context) error {
-		numbers, err := c.users(ctx, id)
-		if err != nil {
-			return err
+		record, err := proxyrecord.Get(ctx, c.client, id)
+		if err == nil && len(record.Users) > 0 {
+			record.Users = nil
+			_, err = proxyrecord.Put(ctx, c.client, record)
 		}
-		if err := c.deleteUsers(ctx, id, numbers); err != nil {
-			return err
-		}
-		_, err = c.client.RoleDelete(ctx, User(id))
-		return unless(err, rpctypes.ErrRoleNotFound)
+		return cmp.Or(err, c.removeDirectUser(ctx, User(id)))
 	})
 }
 
 // Erase revokes first, so that nothing can write behind it, and drops the
-// record last, so that an erasure that is cut short is finished later.
+// records last, so that an erasure that is cut short is finished later.
 func (c *connection) Erase(ctx context.Context, tenant types.NamespacedName) error {
 	id, err := c.revoke(ctx, tenant)
 	if err != nil || id == "" {
@@ -103,7 +116,7 @@ func (c *connection) Erase(ctx context.Context, tenant types.NamespacedName) err
 		if _, err := c.client.Delete(ctx, Root(id), clientv3.WithPrefix()); err != nil {
 			return err
 		}
-		_, err := c.client.Txn(ctx).Then(clientv3.OpDelete(idKey(id)), clientv3.OpDelete(tenantKey(tenant)), clientv3.OpDelete(usersKey(id))).Commit()
+		_, err := c.client.Txn(ctx).Then(clientv3.OpDelete(idKey(id)), clientv3.OpDelete(tenantKey(tenant)), clientv3.OpDelete(proxyrecord.KeyPrefix+id)).Commit()
 		return err
 	})
 }

@@ -10,6 +10,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 )
 
@@ -41,7 +42,7 @@ func Size(kv *mvccpb.KeyValue) int64 { return int64(len(kv.Key) + len(kv.Value))
 // Keys visits each key of a range in order, and returns the revision at which it read them.
 func (r Reader) Keys(ctx context.Context, whole *pb.RangeRequest, visit func(*mvccpb.KeyValue) error) (revision int64, err error) {
 	revision = whole.Revision
-	err = r.Pages(ctx, whole, func(page *pb.RangeResponse) error {
+	err = r.Pages(WithoutCount(ctx), whole, func(page *pb.RangeResponse) error {
 		if revision == 0 {
 			revision = page.Header.Revision
 		}
@@ -58,6 +59,7 @@ func (r Reader) Keys(ctx context.Context, whole *pb.RangeRequest, visit func(*mv
 // Pages visits the pages of a range in order, all at one revision, up to the request's limit. There is always at least one.
 func (r Reader) Pages(ctx context.Context, whole *pb.RangeRequest, visit func(*pb.RangeResponse) error) error {
 	request := &pb.RangeRequest{Key: whole.Key, RangeEnd: whole.RangeEnd, Revision: whole.Revision, KeysOnly: whole.KeysOnly, Limit: firstPageKeys}
+	uncounted := WithoutCount(ctx)
 	for read := int64(0); ; {
 		if whole.Limit > 0 {
 			request.Limit = min(request.Limit, whole.Limit-read)
@@ -74,7 +76,7 @@ func (r Reader) Pages(ctx context.Context, whole *pb.RangeRequest, visit func(*p
 		if err := visit(page); err != nil || !page.More || size == 0 || read == whole.Limit {
 			return err
 		}
-		if request.Revision == 0 {
+		if ctx = uncounted; request.Revision == 0 {
 			request.Revision = page.Header.Revision
 		}
 		request.Key = []byte(string(page.Kvs[len(page.Kvs)-1].Key) + "\x00")
@@ -91,4 +93,16 @@ func (r Reader) page(ctx context.Context, request *pb.RangeRequest) (*pb.RangeRe
 		}
 	}
 	return r.Fetch(ctx, request, grpc.MaxCallRecvMsgSize(maxMessageBytes))
+}
+
+const noCountHeader = "berth-no-count"
+
+// WithoutCount marks reads whose caller has no use for the number of keys that a limit leaves out. In PostgreSQL that takes a query of its own.
+func WithoutCount(ctx context.Context) context.Context {
+	return metadata.AppendToOutgoingContext(ctx, noCountHeader, "true")
+}
+
+// CountWanted tells a server whether a read came without that mark.
+func CountWanted(ctx context.Context) bool {
+	return len(metadata.ValueFromIncomingContext(ctx, noCountHeader)) == 0
 }

@@ -2,10 +2,8 @@ package move
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"berth.dev/berth/service/internal/store/proxyrecord"
@@ -76,18 +74,8 @@ func (b *batch) flush(ctx context.Context) error {
 	}
 	clear(b.changes)
 	b.bytes = 0
-	return b.commit(ctx, operations...)
-}
-
-func (b *batch) commit(ctx context.Context, operations ...clientv3.Op) error {
-	for {
-		response, err := b.to.Txn(ctx).If(b.target.Unchanged()).Then(operations...).Commit()
-		if err == nil && !response.Succeeded {
-			return proxyrecord.ErrChanged
-		} else if !errors.Is(err, rpctypes.ErrAuthOldRevision) {
-			return err
-		}
-	}
+	_, err := b.target.Commit(ctx, b.to, operations...)
+	return err
 }
 
 func (b *batch) leaseFor(ctx context.Context, old clientv3.LeaseID) (clientv3.LeaseID, error) {

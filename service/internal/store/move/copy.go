@@ -10,7 +10,6 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 
-	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/keyrange"
 	"berth.dev/berth/service/internal/store/proxyrecord"
 )
@@ -34,7 +33,7 @@ type copier struct {
 }
 
 func newCopier(m Move, source, target proxyrecord.Record) *copier {
-	c := &copier{from: m.From.Client, to: m.To.Client, source: source, target: target, root: etcd.Root(m.ID)}
+	c := &copier{from: m.From.Client, to: m.To.Client, source: source, target: target, root: proxyrecord.Root(m.ID)}
 	c.batch = newBatch(c.from, c.to, target)
 	return c
 }
@@ -47,7 +46,7 @@ func reader(store *clientv3.Client) keyrange.Reader {
 
 // prepare does all that needs no hold.
 func (c *copier) prepare(ctx context.Context) (err error) {
-	if err := c.batch.commit(ctx, clientv3.OpDelete(c.root, clientv3.WithPrefix())); err != nil {
+	if _, err := c.target.Commit(ctx, c.to, clientv3.OpDelete(c.root, clientv3.WithPrefix())); err != nil {
 		return err
 	}
 	c.revision, err = reader(c.from).Keys(ctx, keyrange.Under(c.root, 0), func(kv *mvccpb.KeyValue) error { return c.put(ctx, kv) })

@@ -57,6 +57,11 @@ func (m Move) Run(ctx context.Context) (held time.Duration, err error) {
 	case target.Revision != 0 && target.Away == nil:
 		return 0, fmt.Errorf("the store behind %s serves the ID %s already, and a move would overwrite that data", m.To.Proxy, m.ID)
 	}
+	if found, err := m.To.Client.Get(ctx, proxyrecord.Root(m.ID), clientv3.WithPrefix(), clientv3.WithCountOnly()); err != nil {
+		return 0, err
+	} else if target.Revision == 0 && found.Count > 0 {
+		return 0, fmt.Errorf("the store behind %s has data of the ID %s already, and a move would overwrite that", m.To.Proxy, m.ID)
+	}
 	if source, target, err = m.begin(ctx, source, target); err != nil {
 		return 0, err
 	}

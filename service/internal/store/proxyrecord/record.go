@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
@@ -55,6 +56,9 @@ type Away struct {
 	Arrival *Revisions `json:"arrival,omitempty"`
 }
 
+// Root is the prefix of all generations of a tenant's data.
+func Root(id string) string { return "/" + id + "/" }
+
 // Key is the record's key.
 func (r Record) Key() string { return KeyPrefix + r.ID }
 
@@ -77,7 +81,7 @@ func Parse(kv *mvccpb.KeyValue) (Record, error) {
 		return record, fmt.Errorf("the key %s is damaged: %w", kv.Key, err)
 	case record.Version != version:
 		return record, fmt.Errorf("the key %s has version %d, and this Berth reads version %d", kv.Key, record.Version, version)
-	case !strings.HasPrefix(record.Prefix, "/"+record.ID+"/"):
+	case !strings.HasPrefix(record.Prefix, Root(record.ID)):
 		return record, fmt.Errorf("the key %s is damaged: %q is not a prefix of this tenant", kv.Key, record.Prefix)
 	default:
 		return record, nil
@@ -99,18 +103,28 @@ func (r Record) Unchanged() clientv3.Cmp {
 }
 
 // Put stores a record unless it has changed since it was read, and returns it with its new revision.
-func Put(ctx context.Context, store clientv3.KV, record Record) (Record, error) {
+func Put(ctx context.Context, store clientv3.KV, record Record, options ...clientv3.OpOption) (Record, error) {
 	record.Version = version
 	text, err := json.Marshal(record)
 	if err != nil {
 		return record, err
 	}
-	response, err := store.Txn(ctx).If(record.Unchanged()).Then(clientv3.OpPut(record.Key(), string(text))).Commit()
-	if err != nil {
-		return record, err
-	} else if !response.Succeeded {
-		return record, ErrChanged
+	record.Revision, err = record.Commit(ctx, store, clientv3.OpPut(record.Key(), string(text), options...))
+	return record, err
+}
+
+// Commit makes writes unless the record has changed since it was read, and returns their revision.
+func (r Record) Commit(ctx context.Context, store clientv3.KV, writes ...clientv3.Op) (int64, error) {
+	for {
+		switch response, err := store.Txn(ctx).If(r.Unchanged()).Then(writes...).Commit(); {
+		case errors.Is(err, rpctypes.ErrAuthOldRevision):
+			// When any of its users changes, etcd refuses the requests in flight before it applies them.
+		case err != nil:
+			return 0, err
+		case !response.Succeeded:
+			return 0, ErrChanged
+		default:
+			return response.Header.Revision, nil
+		}
 	}
-	record.Revision = response.Header.Revision
-	return record, nil
 }

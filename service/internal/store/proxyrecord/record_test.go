@@ -59,7 +59,7 @@ func TestRevisionsRiseAndKeysKeepTheirsOverAnyMoves(t *testing.T) {
 			kv = &mvccpb.KeyValue{Value: Copy(kv), CreateRevision: start, ModRevision: start}
 
 			// A watch may have been told of any revision that the old store reached, even some time after the move.
-			told := here.Seen(lastChange + rapid.Int64Range(0, 1e8).Draw(t, "told"))
+			told := here.Seen(lastChange + rapid.Int64Range(0, moveGap).Draw(t, "told"))
 			if resumed, kept := next.Stored(told); resumed != start || !kept || next.Seen(start+1) <= told {
 				t.Fatalf("after %d, %+v resumes at %d (%v)", told, next, resumed, kept)
 			}

@@ -3,6 +3,7 @@ package proxyrecord
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -10,7 +11,7 @@ import (
 
 // moveGap is how far a move raises a tenant's revisions. The old store goes on counting for its other tenants, and a
 // proxy that has yet to hear of the move may report such a revision as a watch's progress. All of those stay below the gap.
-const moveGap = 1_000_000_000
+const moveGap = 10_000_000
 
 // copyMark begins a value that a move has copied, in version 1 of that format. Eight bytes follow with
 // the revision at which the tenant last changed the key, most significant first, and then the tenant's value.
@@ -29,6 +30,13 @@ type Revisions struct {
 // In this store, the tenant's data last changed at lastChange, and it left at leftAt.
 func (r Revisions) Next(lastChange, leftAt, start int64) Revisions {
 	return Revisions{Start: start, Base: r.Seen(leftAt) + moveGap, Oldest: r.Seen(lastChange)}
+}
+
+// Raised returns a translation under which the store's present revision is above floor, and above all that the tenant has seen here.
+// A client that holds an earlier revision is told to list again.
+func (r Revisions) Raised(present, floor int64) Revisions {
+	base := max(r.Seen(present), min(floor, math.MaxInt64/2)) + moveGap
+	return Revisions{Start: present, Base: base, Oldest: base}
 }
 
 // Seen returns a revision of the store as the tenant sees it.

@@ -43,7 +43,7 @@ func (k Records) secretOf(record *Record) *corev1.Secret {
 // The copy has no hold, and belongs to the namespace that record names.
 func (k Records) Keep(ctx context.Context, record *Record, kept placement.Kept) (*Record, error) {
 	next := record.Clone()
-	next.Kept, next.Hold, next.stored = &kept, nil, nil
+	next.Kept, next.Hold, next.MovingTo, next.stored = &kept, nil, "", nil
 	if record.Kept == nil {
 		// Once it is kept, only the UID says whose it is.
 		namespace, err := k.NamespaceOf(ctx, record.Tenant())

@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/store/placement"
 	"berth.dev/berth/service/internal/store/restorehold"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -42,6 +43,8 @@ type Description struct {
 	Rotation v1alpha1.RotationStatus `json:"rotation,omitzero"`
 	// Hold, while it is set, keeps the tenant's pods stopped.
 	Hold *restorehold.Hold `json:"hold,omitempty"`
+	// MovingTo names a DataStore from the start of a move until Berth knows which of the two has the data.
+	MovingTo string `json:"movingTo,omitempty"`
 }
 
 // Lineage is the same for a tenant and for all that were made from its backups.
@@ -69,6 +72,9 @@ type Record struct {
 func (k *Record) Keyring() keyring.Keyring {
 	return keyring.Keyring{Keys: k.Keys, Rotation: k.Rotation}
 }
+
+// Direct reports whether the tenant may still have pods of Berth 0.2.0, which reach etcd without the proxy.
+func (k *Record) Direct() bool { return len(k.Keys.Pair(storekey.DirectClient).Cert) > 0 }
 
 // Clone returns a copy whose keys and rotations can be changed apart.
 func (k *Record) Clone() *Record {

@@ -126,6 +126,9 @@ func (k Records) Save(ctx context.Context, record *Record) (err error) {
 		secret.Labels = map[string]string{}
 	}
 	maps.Copy(secret.Labels, owner(record.ID).Labels(Selector(record.DataStore)))
+	if delete(secret.Labels, movingToLabel); record.MovingTo != "" {
+		secret.Labels[movingToLabel] = storekey.ID(record.MovingTo)
+	}
 	if record.Aside() {
 		secret.Labels[asideLabel] = nameDigest(record.Tenant())
 	}

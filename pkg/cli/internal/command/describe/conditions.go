@@ -21,6 +21,7 @@ var steps = []string{
 	v1alpha1.ConditionControllersActive,
 	v1alpha1.ConditionAddonsReady,
 	v1alpha1.ConditionWithinQuota,
+	v1alpha1.ConditionWithinShare,
 	v1alpha1.ConditionBackupCurrent,
 }
 
@@ -30,6 +31,7 @@ var negative = []string{
 	v1alpha1.ConditionStalled,
 	v1alpha1.ConditionReconciling,
 	v1alpha1.ConditionRotating,
+	v1alpha1.ConditionMoving,
 	v1alpha1.ConditionPaused,
 }
 

@@ -29,6 +29,8 @@ type Context struct {
 	// Template is the stamp that a new pod gets. It is zero until the StatefulSet's
 	// controller has seen the wanted one. Filled by members.
 	Template storekey.Stamp
+	// Proxy is the state of the proxy's pods. Filled by proxy.
+	Proxy Proxy
 	// Reports has one for each member that answers. Filled by inspection.
 	Reports []etcd.Report
 	// Silent names the members, or an external store's endpoints, that should answer and do not. Filled by inspection.
@@ -53,14 +55,20 @@ type Members struct {
 	SharedNode string
 }
 
+// Proxy is the state of the pods of a store's proxy.
+type Proxy struct {
+	// Down is why none is ready, and Short why some are not, unless they are only starting.
+	Down, Short controlloop.Cause
+}
+
 // Quorum reports whether enough members are ready to serve. It is true for an external store.
 func (m Members) Quorum() bool { return m.Wanted == 0 || m.Ready > m.Wanted/2 }
 
 // New wraps a pass.
 func New(pass *chain.Pass[*v1alpha1.DataStore]) *Context { return &Context{Pass: pass} }
 
-// Managed is nil for an external store.
+// Managed is nil for an external store, and for PostgreSQL.
 func (c *Context) Managed() *v1alpha1.ManagedEtcd { return c.Object.Spec.Etcd.Managed }
 
-// HasServed reports whether the store has ever been Ready.
+// HasServed reports whether the store has ever passed its check.
 func (c *Context) HasServed() bool { return c.Object.Status.Version != "" }

@@ -18,6 +18,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
+	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/testenv"
 )
@@ -109,3 +110,12 @@ func (c *Cluster) Run(t *testing.T, ensure func(context.Context, *controllercont
 func describe(err *chain.Error) string {
 	return Short(fmt.Sprintf("%s %s: %s", err.Class, err.Reason, err))
 }
+
+// Reports is a simulated proxyreport.Reports, of which a store asks only one thing.
+type Reports struct {
+	proxyreport.Reports
+	Connections int
+}
+
+// Forwarded implements proxyreport.Reports.
+func (r *Reports) Forwarded(string) int { return r.Connections }

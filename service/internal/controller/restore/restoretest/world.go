@@ -114,7 +114,7 @@ func (w *World) addTenant(name types.NamespacedName, id string) {
 // Fill gives a tenant one key in a store.
 func (w *World) Fill(tenant types.NamespacedName, place v1alpha1.Placement, value string) {
 	id, _ := key.Split(place.Prefix)
-	w.Must(w.Pool[place.Name].Grant(w.T.Context(), tenant, id))
+	w.Must(w.Pool[place.Name].Claim(w.T.Context(), tenant, id))
 	w.Must(w.Pool[place.Name].Stage(w.T.Context(), id, place.Prefix, func(put etcd.Put) error { return put([]byte("/a"), []byte(value), 0) }))
 }
 

@@ -46,9 +46,9 @@ type Replaced struct {
 
 func (r Replaced) String() string { return "the data kept under " + r.Record.Prefix }
 
-// Read implements Source. Kept data is erased in one write and read at one revision, so a reading gets all of it or none.
+// Read implements Source. It reads at one revision, and nothing erases kept data while a restore holds its tenant.
 func (r Replaced) Read(ctx context.Context, header func(archive.Header) error, entry func(archive.Entry) error) (summary archive.Summary, err error) {
-	mark, err := r.Store.Mark(ctx)
+	mark, err := r.Store.Mark(ctx, r.Record.ID)
 	if err != nil {
 		return summary, err
 	}

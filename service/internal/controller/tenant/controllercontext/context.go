@@ -15,6 +15,7 @@ import (
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/proxyca"
 	"berth.dev/berth/service/internal/store/restorehold"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/tenantapi"
@@ -47,8 +48,12 @@ type Context struct {
 	// Deployments are the MachineDeployments of a tenant that Cluster API owns. Filled by workers.
 	Deployments []clusterapi.Workers
 
-	// Store is the tenant's etcd. Filled by datastore.
-	Store etcd.Store
+	// Store holds the tenant's data. DataStore is its object, and ProxyCA signs for its proxy. Filled by datastore.
+	Store     etcd.Store
+	DataStore *v1alpha1.DataStore
+	ProxyCA   *proxyca.CA
+	// ReplaceDirect is true when it is the tenant's turn to have its pods replaced by ones that use the proxy. Filled by directpods.
+	ReplaceDirect bool
 	// StoreReady is true when the store takes the tenant's writes. Filled by datastore.
 	StoreReady bool
 	// KeysReady is true when the certificates are valid, and the pods' Secret has them. Filled by certificates.
@@ -126,4 +131,9 @@ func (c *Context) Failed(conditionType string, err error) {
 // Unverified sets a condition Unknown, because the condition named cause keeps it from being observed.
 func (c *Context) Unverified(conditionType, cause string) {
 	c.SetCondition(conditionType, metav1.ConditionUnknown, c.Condition(cause).Reason, "This cannot be checked while "+cause+" is False.")
+}
+
+// Terms are those on which the store's proxy is to serve the tenant of a record.
+func (c *Context) Terms(record *tenantrecord.Record) etcd.Terms {
+	return etcd.Terms{Users: record.Keyring().StoreUsers(), Prefix: record.Prefix, Quota: c.Spec.DataStore.QuotaBytes()}
 }

@@ -40,6 +40,9 @@ func (c *Context) Pins() Pins {
 		CoreDNS:      pin(common, map[string]any{"coreDNS": c.Spec.Addons.CoreDNS}),
 		KubeProxy:    pin(common, map[string]any{"kubeProxy": []any{c.Spec.Addons.KubeProxy, status.Version, key.URL(c.Object)}}),
 	}
+	if c.ReplaceDirect {
+		pins.ControlPlane.Adopted = ""
+	}
 	pins.All = apply.InputsOf(all)
 	return pins
 }
@@ -55,14 +58,14 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 
 	both = map[string]any{"spec": spec, "hosts": key.Hosts(c.Object, c.WantedHost)}
 	plane = map[string]any{
-		"asked": c.Spec.Certificates.Rotation, "size": key.SizedQuota(c.Spec.DataStore), "version": status.StepVersion, "data": status.DataStore,
+		"asked": c.Spec.Certificates.Rotation, "size": key.SizedQuota(c.Spec.DataStore), "version": status.StepVersion, "prefix": status.DataStore.Prefix,
 		"shutdown": key.ShutdownDelay(c.Spec),
 	}
 	if c.Service != nil {
 		both["service"] = key.Address(status.Endpoint.ClusterIP, key.ServicePort(c.Service))
 	}
-	if c.Store != nil {
-		plane["store"] = []any{c.Store.Access().Endpoints, c.Store.Access().ServerCA}
+	if c.ProxyCA != nil {
+		plane["proxyCA"] = c.ProxyCA.PEM
 	}
 	if c.Record == nil {
 		return both, plane
@@ -89,7 +92,7 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 // Adopted reports whether the tenant runs the pods that Berth 0.2.0 made.
 func (c *Context) Adopted() bool { return c.Object.Status.Components.AdoptedInputs != "" }
 
-// EndAdoption has all of those pods replaced. It follows the first of them, since the tunnel's servers admit only agents of their own release.
+// EndAdoption has all of those pods replaced. They go together, since the tunnel's servers admit only agents of their own release.
 func (c *Context) EndAdoption() {
 	if c.Adopted() {
 		// The pods that this pass has kept so far are no longer the wanted ones.

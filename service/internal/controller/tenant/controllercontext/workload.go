@@ -27,6 +27,8 @@ type Pod struct {
 	Leaving bool
 	// Ran is true if its API server has started, and so may have written to the data.
 	Ran bool
+	// Direct is true if Berth 0.2.0 made it, so that it does not use the store's proxy.
+	Direct bool
 	// Candidates are its controller manager and scheduler, as far as they run.
 	Candidates []tenantapi.Candidate
 	// Version, Hosts and Template are from the pod's annotations.

@@ -14,7 +14,7 @@ const (
 	APIServer         = "apiserver"
 	KubeletClient     = "apiserver-kubelet-client"
 	FrontProxyClient  = "front-proxy-client"
-	EtcdClient        = "apiserver-etcd-client"
+	StoreClient       = "store-client"
 	ControllerManager = "controller-manager"
 	Scheduler         = "scheduler"
 	Admin             = keyring.Admin
@@ -56,7 +56,7 @@ const (
 	RootCAsFile = "root-cas.crt"
 	// ClientCAsFile holds the cluster's CAs and the client CAs.
 	ClientCAsFile        = "client-cas.crt"
-	EtcdCAFile           = "etcd-ca.crt"
+	StoreCAFile          = "store-ca.crt"
 	EncryptionConfigFile = "encryption.json"
 	SchedulerConfigFile  = "scheduler.json"
 )
@@ -76,8 +76,8 @@ func KubeconfigFile(pair string) string { return pair + ".conf" }
 
 // APIServerFiles are the files that kube-apiserver may read.
 func APIServerFiles() []string {
-	return append(pairs(APIServer, KubeletClient, FrontProxyClient, EtcdClient, TunnelClient),
-		CA+".crt", TunnelCA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", EtcdCAFile, EncryptionConfigFile, ClientCAsFile)
+	return append(pairs(APIServer, KubeletClient, FrontProxyClient, StoreClient, TunnelClient),
+		CA+".crt", TunnelCA+".crt", FrontProxyCA+".crt", ServiceAccount+".key", ServiceAccount+".pub", StoreCAFile, EncryptionConfigFile, ClientCAsFile)
 }
 
 // ControllerManagerFiles are the files that kube-controller-manager may read.

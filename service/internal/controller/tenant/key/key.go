@@ -17,6 +17,7 @@ import (
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -32,6 +33,8 @@ const (
 	TemplateAnnotation = podspec.TemplateAnnotation
 	// HostsAnnotation lists the advertised hosts in the certificate that the pod started with.
 	HostsAnnotation = "berth.dev/hosts"
+	// StoreAnnotation is the URL at which the pod finds its store's proxy.
+	StoreAnnotation = "berth.dev/store"
 )
 
 // NewID is the ID of a tenant that takes up no earlier data. The API server
@@ -55,6 +58,16 @@ func Object(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "") }
 
 // PodSecret names the Secret that the control plane pods mount.
 func PodSecret(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-pki") }
+
+// StoreService names the Service, in Berth's namespace, that leads the pods to their store.
+func StoreService(t *v1alpha1.TenantCluster, namespace string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: namespace, Name: storekey.TenantService(t.Status.ID)}
+}
+
+// StoreServiceOwner marks that Service. An owner reference cannot lead to another namespace.
+func StoreServiceOwner(t *v1alpha1.TenantCluster) owned.Owner {
+	return owned.Owner{Label: v1alpha1.TenantIDLabel, ID: t.Status.ID}
+}
 
 // KubeconfigSecret names the Secret with the admin kubeconfig.
 func KubeconfigSecret(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-kubeconfig") }

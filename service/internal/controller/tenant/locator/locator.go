@@ -51,7 +51,7 @@ func (l Locator) Claims(ctx context.Context, tenant types.NamespacedName, stores
 // neverRan reports whether a store is a managed one that still waits for its first volume.
 func neverRan(store *v1alpha1.DataStore) bool {
 	ready := tenantstate.Condition(store, v1alpha1.ConditionReady)
-	return store.Spec.Etcd.External == nil && store.Status.InitialRevision == 0 && ready.Reason == v1alpha1.ReasonVolumePending
+	return store.Status.InitialRevision == 0 && ready.Reason == v1alpha1.ReasonVolumePending
 }
 
 func (l Locator) open(ctx context.Context, store *v1alpha1.DataStore) (etcd.Store, error) {

@@ -37,7 +37,9 @@ func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 
 // notable are the reasons that are worth an event though the phase stays, with the event's type.
 var notable = map[string]map[string]string{
-	v1alpha1.ConditionWithinQuota:  {v1alpha1.ReasonQuotaNearlyUsed: corev1.EventTypeWarning, v1alpha1.ReasonStoreReadOnly: corev1.EventTypeWarning},
+	v1alpha1.ConditionWithinQuota:  {v1alpha1.ReasonQuotaNearlyUsed: corev1.EventTypeWarning},
+	v1alpha1.ConditionWithinShare:  {v1alpha1.ReasonThrottled: corev1.EventTypeWarning},
+	v1alpha1.ConditionMoving:       {v1alpha1.ReasonMoveFailed: corev1.EventTypeWarning, v1alpha1.ReasonMoved: corev1.EventTypeNormal},
 	v1alpha1.ConditionWithinPolicy: {v1alpha1.ReasonPolicyViolated: corev1.EventTypeWarning},
 	v1alpha1.ConditionRotating:     {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
 }

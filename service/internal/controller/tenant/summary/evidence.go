@@ -18,9 +18,6 @@ func outages(cc *controllercontext.Context) []metav1.Condition {
 	if c := cc.Condition(v1alpha1.ConditionDataStoreReady); c.Status == metav1.ConditionFalse {
 		down = append(down, c)
 	}
-	if c := cc.Condition(v1alpha1.ConditionWithinQuota); c.Status == metav1.ConditionFalse && c.Reason == v1alpha1.ReasonStoreReadOnly {
-		down = append(down, c)
-	}
 	return down
 }
 

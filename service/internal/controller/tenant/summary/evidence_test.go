@@ -107,7 +107,7 @@ func TestTenantWithoutAValidSpecClaimsNothing(t *testing.T) {
 
 func TestTenantThatCannotWriteIsNotReady(t *testing.T) {
 	for conditionType, reason := range map[string]string{
-		v1alpha1.ConditionDataStoreReady: v1alpha1.ReasonDataStoreUnavailable, v1alpha1.ConditionWithinQuota: v1alpha1.ReasonStoreReadOnly,
+		v1alpha1.ConditionDataStoreReady: v1alpha1.ReasonDataStoreUnavailable,
 	} {
 		w := tt.NewWorld(t)
 		w.Running()

@@ -41,12 +41,7 @@ func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
 		v.work = cmp.Or(v.work, shortPool(cc))
 	}
 
-	wrong := trouble(cc.Object)
-	// A tenant that may not write loses its pods and controllers in turn.
-	if c := cc.Condition(v1alpha1.ConditionWithinQuota); c.Reason == v1alpha1.ReasonStoreReadOnly && cc.Holds(v1alpha1.ConditionDataStoreReady) {
-		wrong = controlloop.Cause{Reason: c.Reason, Message: c.Message}
-	}
-	wrong = cmp.Or(wrong, stall)
+	wrong := cmp.Or(trouble(cc.Object), stall)
 	if wrong.None() {
 		return v
 	}
@@ -87,6 +82,8 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 		return retried
 	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type || key.Port(cc.Spec.Endpoint, address) != address.Port:
 		return rollingOut("Moving to a new %s address. Until it works, %s stays advertised.", cc.Spec.Endpoint.Type, key.URL(cc.Object))
+	case cc.Holds(v1alpha1.ConditionMoving):
+		return controlloop.Cause{Reason: v1alpha1.ReasonMoving, Message: cc.Condition(v1alpha1.ConditionMoving).Message}
 	case rotation(cc).Reason == v1alpha1.ReasonRotating:
 		return rotation(cc)
 	case !cc.RolledOut:

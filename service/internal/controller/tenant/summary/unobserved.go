@@ -13,9 +13,9 @@ import (
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 )
 
-// Paused takes back what the status of a paused tenant claims, since nothing observes it. An open rotation stays open.
+// Paused takes back what the status of a paused tenant claims, since nothing observes it. An open rotation or move stays open.
 func Paused(tenant *v1alpha1.TenantCluster) {
-	chain.MarkUnobserved(tenant, v1alpha1.ConditionRotating)
+	chain.MarkUnobserved(tenant, v1alpha1.ConditionRotating, v1alpha1.ConditionMoving)
 	status := &tenant.Status
 	status.Nodes = nil
 	if paused := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionPaused); paused != nil && !tenantstate.Annotated(tenant) {

@@ -8,11 +8,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/store/proxyca"
 	"berth.dev/berth/service/internal/testenv"
 )
 
@@ -62,7 +64,11 @@ func (w *World) Context() *controllercontext.Context {
 	w.Put(w.Tenant)
 	cc := controllercontext.New(chain.NewPass(w.Objects.Client, w.Tenant.DeepCopy(), w.Now))
 	cc.Spec, cc.Workload, cc.WantedHost = w.Tenant.Spec.DeepCopy(), w.Workload, w.Tenant.Status.Endpoint.Host
-	cc.Store, cc.FilesDigest = w.Store, "files"
+	cc.Store, cc.FilesDigest, cc.DataStore = w.Store, "files", &v1alpha1.DataStore{ObjectMeta: metav1.ObjectMeta{Name: StoreName}}
+	w.Find(cc.DataStore)
+	var err error
+	cc.ProxyCA, err = proxyca.Parse(proxyKeys(), BerthNamespace, Now)
+	w.Must(err)
 	cc.StoreReady, cc.KeysReady = cc.Holds(v1alpha1.ConditionDataStoreReady), cc.Holds(v1alpha1.ConditionCertificatesReady)
 	cc.PodsReady, cc.EndpointReady = cc.Holds(v1alpha1.ConditionControlPlaneAvailable), cc.Holds(v1alpha1.ConditionEndpointAvailable)
 	cc.APIServes = cc.Holds(v1alpha1.ConditionKubeconfigReady)

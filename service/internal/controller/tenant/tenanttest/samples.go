@@ -19,8 +19,8 @@ func EachSample(t *testing.T, render func(t *testing.T, name string, w *World)) 
 			w := NewWorld(t)
 			given(w)
 			w.Adjust = func(cc *controllercontext.Context) {
-				// The simulated store has a new CA in each test.
-				cc.Store = nil
+				// The simulated proxies have a new CA in each run.
+				cc.ProxyCA = nil
 				for file := range cc.Record.Keys {
 					cc.Record.Keys[file] = []byte("<" + file + ">")
 				}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -12,6 +13,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/store/proxyca"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 	"berth.dev/berth/service/internal/testenv"
 )
@@ -30,7 +32,7 @@ type World struct {
 	Store   *etcdtest.Store
 	Probes  *Probes
 	Tenants *Tenants
-	Meters  *Meters
+	Reports *Reports
 
 	// Adjust, if set, changes the context of each pass before the resource gets it.
 	Adjust func(*controllercontext.Context)
@@ -41,11 +43,11 @@ func NewWorld(t testing.TB) *World {
 	t.Helper()
 	w := &World{
 		Cluster: testenv.NewCluster(t), Tenant: Tenant("team", "demo"), Now: Now, Store: &etcdtest.Store{}, Probes: &Probes{}, Tenants: newTenants(t),
-		Meters: &Meters{},
+		Reports: &Reports{},
 	}
 	w.Describe, w.Probes.Result.Addresses = describe, HostAddress
 	w.Records = tenantrecord.Records{Objects: w.Objects, Namespace: BerthNamespace}
-	w.Put(DataStore(StoreName, metav1.ConditionTrue))
+	w.Put(DataStore(StoreName, metav1.ConditionTrue), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: BerthNamespace, Name: proxyca.SecretName}, Data: proxyKeys()})
 	return w
 }
 

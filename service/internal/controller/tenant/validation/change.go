@@ -12,8 +12,7 @@ import (
 
 // Past is what a tenant's data binds it to. Each field is empty until it is known.
 type Past struct {
-	DataStore string
-	Network   *v1alpha1.Network
+	Network *v1alpha1.Network
 	// Highest is the newest version that has run.
 	Highest string
 	// KMS is true once a plugin may have encrypted a Secret. Serving is true unless the tenant is new or hibernated.
@@ -25,9 +24,6 @@ type Past struct {
 // Change refuses an accepted spec that does not fit the tenant's past.
 func Change(spec *v1alpha1.TenantClusterSpec, past Past) error {
 	var found problems
-	if name := spec.DataStore.Name; name != "" && past.DataStore != "" && name != past.DataStore {
-		found.add(specPath.Child("dataStore", "name"), "the data is in DataStore %s and cannot be moved; set it back to %s", past.DataStore, past.DataStore)
-	}
 	if was := past.Network; was != nil && !equality.Semantic.DeepEqual(*was, spec.Network) {
 		found.add(specPath.Child("network"), "the data of this name was written for podCIDRs %s, serviceCIDRs %s and dnsDomain %s; "+
 			"delete this object, which keeps that data, and apply it with those values or under another name",

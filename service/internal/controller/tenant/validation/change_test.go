@@ -7,7 +7,7 @@ import (
 )
 
 func TestChange(t *testing.T) {
-	ran := Past{DataStore: "default", Network: new(tt.Spec().Network), Highest: "v1.34.3"}
+	ran := Past{Network: new(tt.Spec().Network), Highest: "v1.34.3"}
 	midUpgrade := Past{Highest: "v1.35.0"}
 
 	// A case without a field is allowed.
@@ -20,14 +20,14 @@ func TestChange(t *testing.T) {
 		"next minor":           {past: ran, edit: version("v1.35.0")},
 		"several minors":       {past: Past{Highest: "v1.34.3", Releases: tt.Releases()}, edit: version("v1.37.0")},
 		"earlier patch":        {past: ran, edit: version("v1.34.0")},
-		"naming its own store": {past: ran, edit: store("default")},
+		"naming another store": {past: ran, edit: store("fast")},
 
 		"a plugin for a stopped tenant": {past: ran, edit: socket("/shared/a")},
 		"a plugin on another socket":    {past: Past{KMS: true, Serving: true}, edit: socket("/shared/b")},
 
-		"a plugin while it serves":   {Past{Serving: true}, socket("/shared/a"), "spec.encryption.kmsSocket", "hibernate the tenant"},
-		"no more plugin":             {Past{KMS: true}, socket(""), "spec.encryption.kmsSocket", "put it back"},
-		"another store":              {ran, store("fast"), "spec.dataStore.name", "set it back to default"},
+		"a plugin while it serves": {Past{Serving: true}, socket("/shared/a"), "spec.encryption.kmsSocket", "hibernate the tenant"},
+		"no more plugin":           {Past{KMS: true}, socket(""), "spec.encryption.kmsSocket", "put it back"},
+
 		"other ranges":               {ran, pods("10.1.0.0/16"), "spec.network", "podCIDRs 10.244.0.0/16"},
 		"another domain":             {ran, domain("example"), "spec.network", "apply it with those values"},
 		"earlier minor":              {ran, version("v1.33.9"), "spec.version", "use a v1.34 release or newer"},

@@ -3,7 +3,7 @@ package etcdtest
 
 import (
 	"context"
-	"slices"
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -34,9 +34,14 @@ type Store struct {
 	// Auth is true after EnableAuth, and Closed after Close.
 	Auth, Closed bool
 	Care         Care
-	Limits       Limits
-	// Users are the numbers that SetUsers last got. Nil stands for 0 alone.
-	Users []int32
+	Moves        Moves
+	// Rewritable are the values that Rewrite sees, by key.
+	Rewritable map[string][]byte
+	// Terms are what Admit last got, and Floor what Raise did.
+	Terms etcd.Terms
+	Floor int64
+	// DirectUsers is true until RemoveDirectUsers.
+	DirectUsers bool
 	// Snapshots is what a backup reads.
 	Snapshots Snapshots
 }
@@ -87,8 +92,8 @@ func (s *Store) HasData(_ context.Context, id string) (found bool, err error) {
 	return found, err
 }
 
-// Grant implements etcd.Store.
-func (s *Store) Grant(_ context.Context, tenant types.NamespacedName, id string) error {
+// Claim implements etcd.Store. For short, it also lets the tenant in.
+func (s *Store) Claim(_ context.Context, tenant types.NamespacedName, id string) error {
 	return s.do(func() {
 		if s.Tenants == nil {
 			s.Tenants = map[string]Tenant{}
@@ -97,12 +102,17 @@ func (s *Store) Grant(_ context.Context, tenant types.NamespacedName, id string)
 	})
 }
 
-// SetUsers implements etcd.Store.
-func (s *Store) SetUsers(_ context.Context, _ string, numbers ...int32) error {
-	if slices.Equal(s.Users, numbers) || s.Users == nil && slices.Equal(numbers, []int32{0}) {
+// Admit implements etcd.Store.
+func (s *Store) Admit(_ context.Context, _ string, terms etcd.Terms) error {
+	if reflect.DeepEqual(s.Terms, terms) {
 		return nil
 	}
-	return s.do(func() { s.Users = slices.Clone(numbers) })
+	return s.do(func() { s.Terms = terms })
+}
+
+// RemoveDirectUsers implements etcd.Store.
+func (s *Store) RemoveDirectUsers(context.Context) error {
+	return s.do(func() { s.DirectUsers = false })
 }
 
 // Revoke implements etcd.Store.

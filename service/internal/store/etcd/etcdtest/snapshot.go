@@ -1,6 +1,7 @@
 package etcdtest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,8 +21,9 @@ type Snapshots struct {
 }
 
 // Mark implements etcd.Snapshots.
-func (s *Store) Mark(context.Context) (mark etcd.Mark, err error) {
+func (s *Store) Mark(context.Context, string) (mark etcd.Mark, err error) {
 	err = s.do(func() { mark = s.Snapshots.Mark })
+	mark.Seen = cmp.Or(mark.Seen, mark.Revision)
 	return mark, err
 }
 

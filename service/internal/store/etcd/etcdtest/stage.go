@@ -36,6 +36,11 @@ func (s *Store) Stage(ctx context.Context, id, prefix string, entries func(etcd.
 	})
 }
 
+// Raise implements etcd.Staging.
+func (s *Store) Raise(_ context.Context, _, _ string, floor int64) error {
+	return s.do(func() { s.Floor = floor })
+}
+
 // Drop implements etcd.Staging.
 func (s *Store) Drop(_ context.Context, prefix string) error {
 	return s.deleteValues(func(key string) bool { return strings.HasPrefix(key, prefix+"/") })

@@ -28,7 +28,7 @@ func (j job) take(ctx context.Context, checkSecrets bool) (Result, error) {
 	if !ok {
 		return Result{postponed: true}, nil
 	}
-	mark, err := from.Store.Mark(ctx)
+	mark, err := from.Store.Mark(ctx, from.Record.ID)
 	if err != nil {
 		return Result{}, err
 	}
@@ -38,13 +38,13 @@ func (j job) take(ctx context.Context, checkSecrets bool) (Result, error) {
 		return Result{}, err
 	}
 	header := archive.Header{
-		Time: time.Now().UTC().Truncate(time.Second), Store: mark.Store, Revision: mark.Revision, Record: record.Description, Keys: record.Keys,
+		Time: time.Now().UTC().Truncate(time.Second), Store: mark.Store, Revision: mark.Seen, Record: record.Description, Keys: record.Keys,
 		Spec: *from.Tenant.Accepted, Endpoint: from.Tenant.Status.Endpoint, Tunnel: from.Tenant.Status.Tunnel,
 	}
-	result := Result{tenantID: record.ID, version: record.Version, revision: mark.Revision}
+	result := Result{tenantID: record.ID, version: record.Version, revision: mark.Seen}
 	result.size, err = to.Put(ctx, j.location, func(w io.Writer) (err error) {
 		result.summary, err = archive.Write(w, to.Key(), header, func(add func(archive.Entry) error) error {
-			return j.copy(ctx, from, header, checkSecrets, add)
+			return j.copy(ctx, from, header, mark.Revision, checkSecrets, add)
 		})
 		return err
 	})
@@ -64,13 +64,13 @@ func (j job) open(ctx context.Context) (from source.Source, to bucket.Bucket, ok
 }
 
 // copy fails before the file is complete unless what it read is still the tenant's data.
-func (j job) copy(ctx context.Context, from source.Source, header archive.Header, checkSecrets bool, add func(archive.Entry) error) error {
+func (j job) copy(ctx context.Context, from source.Source, header archive.Header, stored int64, checkSecrets bool, add func(archive.Entry) error) error {
 	keys, err := secretbox.Of(header.Keys, header.Record.Rotation.Encryption)
 	if err != nil {
 		return chain.Invalid(v1alpha1.ReasonKeysMissing, "the keys of TenantCluster %s are damaged (%w); its own status says what to do", j.tenant, err)
 	}
 	empty := true
-	err = from.Store.Snapshot(ctx, header.Record.Prefix, header.Revision, func(key, value []byte, ttl int64) error {
+	err = from.Store.Snapshot(ctx, header.Record.Prefix, stored, func(key, value []byte, ttl int64) error {
 		empty = false
 		if name, isSecret := strings.CutPrefix(string(key), secretbox.Secrets); isSecret && bytes.HasPrefix(value, []byte(kmsPrefix)) {
 			plain, err := j.decrypt(ctx, name, header.Revision)
@@ -112,7 +112,7 @@ func (j job) decrypt(ctx context.Context, path string, revision int64) ([]byte, 
 func (j job) unmoved(ctx context.Context, was *tenantrecord.Record) (*tenantrecord.Record, error) {
 	record, err := j.config.Sources.Record(ctx, j.tenant)
 	if err == nil && (record == nil || record.Hold != nil || record.DataStore != was.DataStore || record.Prefix != was.Prefix) {
-		return nil, chain.Transient(v1alpha1.ReasonBackupFailed, "TenantCluster %s was restored or deleted during the backup", j.tenant)
+		return nil, chain.Transient(v1alpha1.ReasonBackupFailed, "TenantCluster %s was restored, moved or deleted during the backup", j.tenant)
 	}
 	return record, err
 }

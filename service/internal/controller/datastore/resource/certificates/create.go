@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -14,7 +12,6 @@ import (
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/naming"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/storekey"
 )
 
@@ -50,18 +47,7 @@ func (r *Resource) damaged(store string, err error) error {
 		"Secret %s/%s is damaged (%w); restore it, or delete it to have new CAs made", r.config.Namespace, storekey.CASecret(store), err)
 }
 
-// update lets edit change a Secret's data, and stores the result unless another write came between.
 func (r *Resource) update(ctx context.Context, store, name string, edit func(pki.Bundle) error) (pki.Bundle, error) {
-	meta := metav1.ObjectMeta{Namespace: r.config.Namespace, Name: name}
-	read := &corev1.Secret{ObjectMeta: meta}
-	if _, err := r.config.Objects.Find(ctx, read); err != nil {
-		return nil, err
-	}
-	data := pki.Bundle{}
-	maps.Copy(data, read.Data)
-	if err := edit(data); err != nil {
-		return nil, err
-	}
-	locked := func(next, _ *corev1.Secret) { next.ResourceVersion = read.ResourceVersion }
-	return data, owned.Apply(ctx, r.config.Objects, storekey.Owner(store), &corev1.Secret{ObjectMeta: meta, Data: data}, locked)
+	named := metav1.ObjectMeta{Namespace: r.config.Namespace, Name: name}
+	return r.config.Objects.EditSecret(ctx, storekey.Owner(store), named, func(data map[string][]byte) error { return edit(data) })
 }

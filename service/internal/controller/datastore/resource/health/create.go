@@ -33,8 +33,16 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.RequeueAfter(0)
 	}
 	cc.Object.Status.Version = version
-	cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable,
-		fmt.Sprintf("The store runs etcd %s, has a quorum, and keeps tenants apart.", version))
+	// Tenants that do not use the proxy yet are served without it.
+	if down := cc.Proxy.Down; !down.None() && cc.Object.Status.DirectTenants == 0 {
+		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, down.Reason, down.Message)
+		return nil
+	}
+	message := fmt.Sprintf("The store runs etcd %s, has a quorum, and keeps tenants apart.", version)
+	if cc.Object.Spec.Postgres != nil {
+		message = fmt.Sprintf("The store runs PostgreSQL %s, and keeps tenants apart.", version)
+	}
+	cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, message)
 	return nil
 }
 

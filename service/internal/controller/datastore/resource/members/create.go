@@ -35,7 +35,7 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context, liv
 			return err
 		}
 	}
-	if err := owned.Apply(ctx, objects, owner, r.networkPolicy(store)); err != nil {
+	if err := owned.Apply(ctx, objects, owner, r.networkPolicy(store, cc.Object.Status.DirectTenants > 0)); err != nil {
 		return err
 	}
 	strict, err := r.strictSpread(ctx, cc, live)

@@ -5,23 +5,18 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/store/storekey"
 )
 
-// networkPolicy admits control planes and the operator as clients, and members as peers. The health port needs
-// no rule, since no policy keeps a kubelet from its own pods. Members reach only each other and DNS.
-func (r *Resource) networkPolicy(store string) *networkingv1.NetworkPolicy {
+// networkPolicy admits the store's proxy and the operator as clients, and members as peers. Control planes are admitted while any
+// is direct. The health port needs no rule, since no policy keeps a kubelet from its own pods. Members reach only each other and DNS.
+func (r *Resource) networkPolicy(store string, direct bool) *networkingv1.NetworkPolicy {
 	members := metav1.LabelSelector{MatchLabels: storekey.Selector(store)}
 	peers := []networkingv1.NetworkPolicyPeer{{PodSelector: &members}}
-	clients := []networkingv1.NetworkPolicyPeer{
-		{PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": "berth", owned.ComponentLabel: "operator"}}},
-		{NamespaceSelector: &metav1.LabelSelector{}, PodSelector: &metav1.LabelSelector{
-			MatchLabels:      map[string]string{owned.ComponentLabel: "control-plane"},
-			MatchExpressions: []metav1.LabelSelectorRequirement{{Key: v1alpha1.TenantIDLabel, Operator: metav1.LabelSelectorOpExists}},
-		}},
+	clients := []networkingv1.NetworkPolicyPeer{podspec.Operator(), {PodSelector: &metav1.LabelSelector{MatchLabels: storekey.ProxySelector(store)}}}
+	if direct {
+		clients = append(clients, podspec.ControlPlanes())
 	}
 	return &networkingv1.NetworkPolicy{ObjectMeta: r.named(storekey.Name(store)), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: members,

@@ -23,17 +23,20 @@ func TestNetworkPolicyInASimulation(t *testing.T) {
 		pod       labels.Set
 		want      []int
 	}{
-		"the operator":                {dt.Namespace, operator, []int{storekey.ClientPort}},
-		"its labels elsewhere":        {"team", operator, nil},
-		"a control plane":             {"team", labels.Set{tenant: "a", component: "control-plane"}, []int{storekey.ClientPort}},
-		"a tunnel server":             {"team", labels.Set{tenant: "a", component: "tunnel"}, nil},
-		"another program's pod":       {"team", labels.Set{component: "control-plane"}, nil},
-		"a member":                    {dt.Namespace, storekey.Selector(dt.Name), []int{storekey.PeerPort}},
-		"a member's labels elsewhere": {"team", storekey.Selector(dt.Name), nil},
-		"another store's member":      {dt.Namespace, storekey.Selector("other"), nil},
+		"the operator":                 {dt.Namespace, operator, []int{storekey.ClientPort}},
+		"its labels elsewhere":         {"team", operator, nil},
+		"a control plane":              {"team", labels.Set{tenant: "a", component: "control-plane"}, nil},
+		"one while a tenant is direct": {"direct", labels.Set{tenant: "a", component: "control-plane"}, []int{storekey.ClientPort}},
+		"its proxy":                    {dt.Namespace, storekey.ProxySelector(dt.Name), []int{storekey.ClientPort}},
+		"another store's proxy":        {dt.Namespace, storekey.ProxySelector("other"), nil},
+		"a tunnel server":              {"team", labels.Set{tenant: "a", component: "tunnel"}, nil},
+		"another program's pod":        {"team", labels.Set{component: "control-plane"}, nil},
+		"a member":                     {dt.Namespace, storekey.Selector(dt.Name), []int{storekey.PeerPort}},
+		"a member's labels elsewhere":  {"team", storekey.Selector(dt.Name), nil},
+		"another store's member":       {dt.Namespace, storekey.Selector("other"), nil},
 	} {
 		var open []int
-		for _, rule := range r.networkPolicy(dt.Name).Spec.Ingress {
+		for _, rule := range r.networkPolicy(dt.Name, c.namespace == "direct").Spec.Ingress {
 			if len(rule.From) == 0 || slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool {
 				selector, err := metav1.LabelSelectorAsSelector(peer.PodSelector)
 				testenv.Must(t, err)

@@ -3,6 +3,7 @@ package members
 
 import (
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 )
 
@@ -12,17 +13,11 @@ type Config struct {
 	// Namespace is Berth's own.
 	Namespace string
 	// Image is etcd's.
-	Image  string
-	Seeder Seeder `config:"optional"`
+	Image string
+	// Seeder sets the first revision of a new member.
+	Seeder podspec.Image
 	// AssignedUserIDs says that the cluster gives each pod its user.
 	AssignedUserIDs bool `config:"optional"`
-}
-
-// Seeder is Berth's own image. Without a reference, stores start at revision 1.
-type Seeder struct {
-	Reference   string
-	PullPolicy  string
-	PullSecrets []string
 }
 
 // Resource is the members step of the chain.

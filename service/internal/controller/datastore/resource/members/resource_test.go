@@ -18,7 +18,7 @@ import (
 func setUp(t *testing.T, objects ...client.Object) (*dt.Cluster, *Resource) {
 	t.Helper()
 	cluster := dt.NewCluster(t, objects...)
-	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace, Image: "etcd:1"})
+	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace, Image: "etcd:1", Seeder: seeder})
 	testenv.Must(t, err)
 	return cluster, r
 }

@@ -20,16 +20,10 @@ func seedOf(cc *controllercontext.Context) int64 {
 }
 
 func (r *Resource) addSeeder(pod *corev1.PodSpec, cc *controllercontext.Context) {
-	seeder := r.config.Seeder
-	for _, name := range seeder.PullSecrets {
-		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
-	}
-	if seeder.Reference == "" || seedOf(cc) <= 1 {
+	container := r.config.Seeder.Container(pod, "seed", "seed-store", "--data-dir="+dataDir+"/data", fmt.Sprintf("--revision=%d", seedOf(cc)))
+	if seedOf(cc) <= 1 {
 		return
 	}
-	container := podspec.Explained("seed", seeder.Reference,
-		"/berth", "seed-store", "--data-dir="+dataDir+"/data", fmt.Sprintf("--revision=%d", seedOf(cc)))
-	container.ImagePullPolicy = corev1.PullPolicy(seeder.PullPolicy)
 	container.VolumeMounts = []corev1.VolumeMount{{Name: storekey.DataVolume, MountPath: dataDir}}
 	container.Resources.Requests = podspec.Requests("100m", "64Mi")
 	container.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")}

@@ -13,13 +13,14 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/testenv"
 )
 
 const voting, joining = v1alpha1.MemberVoting, v1alpha1.MemberJoining
 
-var seeder = Seeder{Reference: "berth:1", PullPolicy: "Always", PullSecrets: []string{"pull"}}
+var seeder = podspec.Image{Reference: "berth:1", PullPolicy: "Always", PullSecrets: []string{"pull"}}
 
 func TestWhoRunsAndHowTheyJoin(t *testing.T) {
 	type result struct {
@@ -72,7 +73,7 @@ func TestWhoRunsAndHowTheyJoin(t *testing.T) {
 
 func TestSeeder(t *testing.T) {
 	for name, c := range map[string]struct {
-		seeder Seeder
+		seeder podspec.Image
 		began  int64
 		want   string
 	}{
@@ -109,7 +110,7 @@ func TestWhatRestartsMembers(t *testing.T) {
 		edit func(*Config, *pass)
 		want differs
 	}{
-		"a new Berth":     {func(c *Config, _ *pass) { c.Seeder = Seeder{Reference: "berth:2"} }, differs{Start: true}},
+		"a new Berth":     {func(c *Config, _ *pass) { c.Seeder = podspec.Image{Reference: "berth:2"} }, differs{Start: true}},
 		"another seed":    {func(_ *Config, cc *pass) { cc.Object.Status.InitialRevision = 500 }, differs{Start: true}},
 		"the first serve": {func(_ *Config, cc *pass) { cc.Object.Status.Version = "3.6.17" }, differs{Start: true}},
 		"growth":          {func(_ *Config, cc *pass) { cc.Object.Status.Members = dt.Members(voting, joining) }, differs{Start: true}},
@@ -129,7 +130,7 @@ func TestWhatRestartsMembers(t *testing.T) {
 func TestMembersOfTheLastReleaseRunOn(t *testing.T) {
 	cc := dt.Pass(1)
 	cc.TrustDigest = "trust"
-	set := (&Resource{Config{Namespace: dt.Namespace, Image: "etcd:1"}}).statefulSet(cc, true, true)
+	set := (&Resource{Config{Namespace: dt.Namespace, Image: "etcd:1", Seeder: seeder}}).statefulSet(cc, true, true)
 	testenv.Equal(t, "result", "ssy7wxij2cbvth6aivwti4f2ml", storekey.StampOf(set.Spec.Template.Annotations).Run)
 }
 

@@ -10,9 +10,6 @@ import (
 	"berth.dev/berth/service/internal/kube/podspec"
 )
 
-// priorityClass is made by the chart.
-const priorityClass = "berth-store"
-
 // tune bounds a member's memory and history, and lets it stop gracefully. A change here restarts no leader: see storekey.Stamp.
 func tune(pod *corev1.PodSpec, managed *v1alpha1.ManagedEtcd) {
 	container, limit := &pod.Containers[0], managed.MemoryLimitBytes()
@@ -36,5 +33,5 @@ func tune(pod *corev1.PodSpec, managed *v1alpha1.ManagedEtcd) {
 		Limits:   corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(limit, resource.BinarySI)},
 	}
 	container.TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	pod.PriorityClassName = priorityClass
+	pod.PriorityClassName = podspec.StorePriorityClass
 }

@@ -11,8 +11,6 @@ type Config struct {
 	Objects owned.Objects
 	// Namespace is Berth's own.
 	Namespace string
-	// Seeds is true if a new member can be given its store's first revision.
-	Seeds bool `config:"optional"`
 }
 
 // Resource is the membership step of the chain.

@@ -30,10 +30,10 @@ type fixture struct {
 	pods   []*corev1.Pod
 	claims []*corev1.PersistentVolumeClaim
 	// gone has pods that only the cache still shows.
-	gone              []*corev1.Pod
-	refuse            string
-	noSeeder, deleted bool
-	inUse             bool
+	gone    []*corev1.Pod
+	refuse  string
+	deleted bool
+	inUse   bool
 }
 
 func newFixture(count int) *fixture {
@@ -71,7 +71,7 @@ func (f *fixture) run(t *testing.T) result {
 		pod, ok := o.(*corev1.Pod)
 		return ok && slices.Contains(f.gone, pod)
 	})...).Direct
-	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace, Seeds: !f.noSeeder})
+	r, err := New(Config{Objects: cluster.Objects, Namespace: dt.Namespace})
 	testenv.Must(t, err)
 	testenv.Must(t, cluster.Objects.Client.Get(t.Context(), client.ObjectKeyFromObject(f.store), f.store))
 	cc := controllercontext.New(chain.NewPass(cluster.Objects.Client, f.store, dt.Now))
@@ -121,8 +121,6 @@ func TestResource(t *testing.T) {
 			f.etcd.Care.Members = append(f.etcd.Care.Members, etcd.Member{ID: 255, PeerURL: dt.URL(1, storekey.PeerPort), Learner: true})
 		}, result{Last: "STORE-1 Joining", Work: "Growing", Effects: stored}},
 		"no growth before the first revision is known": {1, func(f *fixture) { f.store.Status.InitialRevision = 0 }, result{Last: "STORE-0 Voting", Work: "Growing"}},
-		"no growth without the means to seed": {1, func(f *fixture) { f.noSeeder = true }, result{Last: first, Work: "Growing", Effects: dt.Effects{
-			Reported: []string{"invalid ValidationFailed: the store needs a new member, which must start at revision 500; run the operator with --image"}}}},
 		"a diverged member is stored as leaving": {3, func(f *fixture) { f.etcd.Care.Reports[2].Origin = 1 },
 			result{Last: "STORE-2 Leaving c claim2", Work: "ReplacingMember", Effects: stored}},
 		"and removed": {3, func(f *fixture) { state(f, v1alpha1.MemberLeaving, "") },

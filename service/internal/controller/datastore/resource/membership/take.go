@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/store/storekey"
@@ -19,10 +18,6 @@ import (
 
 // take makes a move.
 func (r *Resource) take(ctx context.Context, cc *controllercontext.Context, v view, s step) error {
-	if (s.Action == add || s.State == v1alpha1.MemberLeaving) && cc.Object.Status.InitialRevision > 1 && !r.config.Seeds {
-		return chain.Invalid(v1alpha1.ReasonValidationFailed,
-			"the store needs a new member, which must start at revision %d; run the operator with --image", cc.Object.Status.InitialRevision)
-	}
 	for _, i := range s.Members {
 		m := member{StoreMember: v1alpha1.StoreMember{Name: storekey.Member(cc.Object.Name, i)}}
 		if i < len(v.Members) {

@@ -25,7 +25,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	all, status := worst(cc.Reports), &cc.Object.Status
-	status.Size, status.SizeInUse = follow(status.Size, all.Size), follow(status.SizeInUse, all.InUse)
+	if status.Size = follow(status.Size, all.Size); cc.Object.Spec.Postgres == nil {
+		status.SizeInUse = follow(status.SizeInUse, all.InUse)
+	}
 	if all.Limit <= 0 {
 		return nil
 	}

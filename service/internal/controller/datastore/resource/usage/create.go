@@ -12,16 +12,16 @@ import (
 
 // EnsureCreated puts the counts in the status, where the admission policy reads them.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	_, err := r.count(ctx, cc)
+	_, err := count(ctx, cc, r.config.Records)
 	return err
 }
 
-func (r *Resource) count(ctx context.Context, cc *controllercontext.Context) (tenantrecord.Usage, error) {
-	usage, err := r.config.Records.Usage(ctx, cc.Object.Name)
+func count(ctx context.Context, cc *controllercontext.Context, records tenantrecord.Records) (tenantrecord.Usage, error) {
+	usage, err := records.Usage(ctx, cc.Object.Name)
 	if err == nil {
 		status := &cc.Object.Status
 		status.ID, status.Tenants, status.RetainedTenants = storekey.ID(cc.Object.Name), int32(usage.Live.Len()), int32(usage.Retained.Len())
-		if status.RetainedSize = nil; usage.KeptBytes > 0 {
+		if status.DirectTenants, status.RetainedSize = usage.Direct, nil; usage.KeptBytes > 0 {
 			status.RetainedSize = resource.NewQuantity(usage.KeptBytes, resource.BinarySI)
 		}
 	}

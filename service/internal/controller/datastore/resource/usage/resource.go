@@ -3,12 +3,14 @@ package usage
 
 import (
 	"berth.dev/berth/service/internal/reconcile/requirement"
+	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // Config is what the resource needs.
 type Config struct {
 	Records tenantrecord.Records
+	Reports proxyreport.Reports
 }
 
 // Resource is the usage step of the chain.

@@ -40,7 +40,7 @@ func setUp(t *testing.T, p population) (*dt.Cluster, *Resource) {
 		testenv.Must(t, records.Save(t.Context(), &tenantrecord.Record{Description: record, Keys: pki.Bundle{}}))
 	}
 	cluster.RefuseAll(p.refuse, dt.ErrRefused)
-	resource, err := New(Config{Records: records})
+	resource, err := New(Config{Records: records, Reports: &dt.Reports{}})
 	testenv.Must(t, err)
 	return cluster, resource
 }
@@ -72,7 +72,7 @@ func TestEnsureCreated(t *testing.T) {
 
 func TestEnsureDeleted(t *testing.T) {
 	held := func(count, names string) dt.Effects {
-		return dt.Effects{Reported: []string{"invalid InUse: the store serves on until its tenants (" + count + ") are erased with berth delete --purge: " + names}}
+		return dt.Effects{Reported: []string{"invalid InUse: the store serves on until its tenants (" + count + ") are moved with berth drain, or erased with berth delete --purge: " + names}}
 	}
 	for name, c := range map[string]struct {
 		given population

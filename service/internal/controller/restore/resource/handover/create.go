@@ -60,8 +60,8 @@ func (r *Resource) leave(ctx context.Context, cc *controllercontext.Context) err
 	if err != nil {
 		return err
 	}
-	from, fromErr := previous.Mark(ctx)
-	to, toErr := present.Mark(ctx)
+	from, fromErr := previous.Mark(ctx, cc.Record.ID)
+	to, toErr := present.Mark(ctx, cc.Record.ID)
 	// Two DataStores can name one etcd.
 	if err := errors.Join(fromErr, toErr); err != nil || from.Store == to.Store {
 		return err

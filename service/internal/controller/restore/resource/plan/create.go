@@ -33,6 +33,13 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return chain.Waiting(v1alpha1.ReasonPending, "waiting for TenantCluster %s, which is being deleted, to go", cc.Tenant.Name)
 	}
 
+	// A move whose old store is down may never end, and a restore is the way out of that store.
+	if cc.Record != nil && cc.Record.MovingTo != "" {
+		if _, err := r.config.Stores.Open(ctx, cc.Record.DataStore); err == nil {
+			cc.RequeueAfter(recheckHold)
+			return chain.Waiting(v1alpha1.ReasonPending, "waiting for the move to DataStore %s to end", cc.Record.MovingTo)
+		}
+	}
 	if changing(cc) {
 		cc.RequeueAfter(recheckHold)
 		return chain.Waiting(v1alpha1.ReasonPending, "waiting for the undeletion or erasure of an earlier tenant %s to end", cc.TenantName().Name)

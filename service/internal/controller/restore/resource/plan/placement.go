@@ -68,7 +68,7 @@ func (r *Resource) candidates(ctx context.Context, named string) ([]candidate, e
 }
 
 func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, c candidate, id, own string) error {
-	name, backup := c.store.Name, cc.Backup
+	name := c.store.Name
 	if why := c.refusal(); why != "" && name != own {
 		return chain.Invalid(v1alpha1.ReasonNoDataStore, "DataStore %s %s; name another in spec.dataStoreName, or add one", name, why)
 	}
@@ -90,51 +90,17 @@ func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, c c
 		return chain.Invalid(v1alpha1.ReasonNameTaken, "DataStore %s holds other data of the name %s (ID %s); name another in spec.dataStoreName",
 			name, cc.TenantName(), recorded)
 	}
-	mark, err := store.Mark(ctx)
-	if err != nil {
-		return err
-	}
-	// The tenant's present store was already above all that clients saw of the data that an undo brings back.
-	var needs int64
-	if cc.Object.Spec.Undo == nil {
-		needs = floor(mark.Store, etcd.Mark{Store: backup.Store, Revision: backup.Revision}, cc.Now.Sub(backup.Time))
-	}
-	if own != "" && own != name {
-		needs = max(needs, r.floorOfMove(ctx, mark.Store, own))
-	}
-	if mark.Revision < needs {
-		return tooLow(c.store, mark.Revision, needs)
-	}
-	return checkRoom(c.store, backup.Bytes)
+	return checkRoom(c.store, cc.Backup.Bytes)
 }
 
-// floorOfMove covers a tenant whose present store is ahead of the one that the backup came from.
-// A store that does not answer sets no floor, since leaving such a store is what a move is for.
-func (r *Resource) floorOfMove(ctx context.Context, target, own string) int64 {
-	store, err := r.config.Stores.Open(ctx, own)
-	if err != nil {
-		return 0
-	}
-	mark, err := store.Mark(ctx)
-	if err != nil || mark.Store == target {
-		return 0
-	}
-	return floor(target, mark, stopTime)
-}
-
-// checkRoom allows half as much again for etcd's own pages. A store that fills up stops all of its tenants.
 func checkRoom(store *v1alpha1.DataStore, bytes int64) error {
 	if etcd.Full(store) {
 		return chain.Invalid(v1alpha1.ReasonNoRoom, "DataStore %s is full; name another in spec.dataStoreName", store.Name)
 	}
-	used, limit := store.Status.SizeInUse, store.Status.Limit
-	if used == nil || limit == nil {
-		return nil
-	}
-	if needs, free := bytes+bytes/2, limit.Value()-used.Value(); needs > free {
+	if needs, free := etcd.Room(store, bytes); needs > free {
 		return chain.Invalid(v1alpha1.ReasonNoRoom, "the backup needs %s beside the present data, and DataStore %s has %s free; "+
 			"name a larger one in spec.dataStoreName, or purge some of what berth get --deleted lists",
-			mebibytes(needs), store.Name, mebibytes(max(free, 0)))
+			mebibytes(needs), store.Name, mebibytes(free))
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (r *Resource) proven(ctx context.Context, cc *controllercontext.Context, pr
 		return "", err
 	}
 	for _, prefix := range prefixes {
-		if err := seekProof(ctx, store, prefix, cc.Backup.Header); errors.Is(err, errProven) {
+		if err := seekProof(ctx, store, present.ID, prefix, cc.Backup.Header); errors.Is(err, errProven) {
 			return prefix, nil
 		} else if err != nil {
 			return "", err
@@ -51,8 +51,8 @@ func (r *Resource) proven(ctx context.Context, cc *controllercontext.Context, pr
 }
 
 // seekProof returns errProven if the data publishes the backup's CA, whose private key has been checked, or has a Secret that the backup's keys open.
-func seekProof(ctx context.Context, store etcd.Store, prefix string, backup archive.Header) error {
-	mark, err := store.Mark(ctx)
+func seekProof(ctx context.Context, store etcd.Store, id, prefix string, backup archive.Header) error {
+	mark, err := store.Mark(ctx, id)
 	if err != nil {
 		return err
 	}

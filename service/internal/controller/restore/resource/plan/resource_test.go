@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,10 +18,8 @@ import (
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
 	"berth.dev/berth/service/internal/controller/restore/key"
 	rt "berth.dev/berth/service/internal/controller/restore/restoretest"
-	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/placement"
 	"berth.dev/berth/service/internal/store/tenantrecord"
-	"berth.dev/berth/service/internal/testenv"
 )
 
 func build(w *rt.World) *Resource {
@@ -189,14 +186,12 @@ func TestWaits(t *testing.T) {
 }
 
 func TestPlacement(t *testing.T) {
-	const hourLater = 5_000_000 + 3600*writesPerSecond
 	unschedulable := func(s *v1alpha1.DataStore) { s.Spec.Unschedulable = true }
 	rt.Run(t, created, look, map[string]rt.Case{
-		"a named store":                      {Given: toOther, Want: moved},
-		"a new tenant takes the least used":  {Given: clone, Want: madeInOther},
-		"a store that is too low is skipped": {Given: func(w *rt.World) { clone(w); w.AddStore("other", 1) }, Want: madeAtHome},
-		"a closed store is skipped":          {Given: func(w *rt.World) { clone(w); w.EditStore("other", unschedulable) }, Want: madeAtHome},
-		"a closed store keeps its tenants":   {Given: func(w *rt.World) { w.EditStore("home", unschedulable) }, Want: inPlace},
+		"a named store":                     {Given: toOther, Want: moved},
+		"a new tenant takes the least used": {Given: clone, Want: madeInOther},
+		"a closed store is skipped":         {Given: func(w *rt.World) { clone(w); w.EditStore("other", unschedulable) }, Want: madeAtHome},
+		"a closed store keeps its tenants":  {Given: func(w *rt.World) { w.EditStore("home", unschedulable) }, Want: inPlace},
 		"a named store at its maxTenants": {
 			Given: func(w *rt.World) {
 				clone(w)
@@ -239,38 +234,12 @@ func TestPlacement(t *testing.T) {
 			},
 			Want: refused("NoRoom"), Says: []string{"needs 30.0Mi beside the present data, and DataStore home has 28.0Mi free"},
 		},
-		"a full store": {Given: func(w *rt.World) { w.Unready("home", v1alpha1.ReasonStoreFull) }, Want: refused("NoRoom")},
-		"a store that has gone back": {
-			Given: func(w *rt.World) { w.AddStore("home", 4_999_999) }, Want: refused("RevisionTooLow"), Says: []string{"new managed DataStore"},
-		},
-		"another store, just high enough": {Given: func(w *rt.World) { toOther(w); w.AddStore("other", hourLater) }, Want: moved},
-		"an external store, just too low": {
-			Given: func(w *rt.World) {
-				toOther(w)
-				w.AddStore("other", hourLater-1)
-				w.EditStore("other", func(s *v1alpha1.DataStore) { s.Spec.Etcd.External = &v1alpha1.ExternalEtcd{} })
-			},
-			Want: refused("RevisionTooLow"), Says: []string{"--bump-revision 604800001 --mark-compacted"},
-		},
-		"a move to a store below the present one": {
-			Given: func(w *rt.World) { toOther(w); w.Pool["home"].Snapshots.Mark.Revision = 90_000_000 }, Want: refused("RevisionTooLow"),
-		},
+		"a full store":                  {Given: func(w *rt.World) { w.Unready("home", v1alpha1.ReasonStoreFull) }, Want: refused("NoRoom")},
+		"a store with a lower revision": {Given: func(w *rt.World) { toOther(w); w.AddStore("other", 1) }, Want: moved},
 	})
 }
 
 func TestMain(m *testing.M) { seeded.Run(m, 100) }
-
-func TestFloorIsNeverBelowWhatWasSeen(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		seen := etcd.Mark{Store: "a", Revision: rapid.Int64Min(0).Draw(t, "revision")}
-		age := time.Duration(rapid.Int64().Draw(t, "age"))
-		older := max(age, time.Duration(rapid.Int64().Draw(t, "another age")))
-		testenv.Equal(t, "in the same store", seen.Revision, floor("a", seen, age))
-		if low, high := floor("b", seen, age), floor("b", seen, older); low < seen.Revision || high < low {
-			t.Fatalf("revision %d has the floor %d, and later %d", seen.Revision, low, high)
-		}
-	})
-}
 
 func TestPlanNeverAimsAtTheDataInUse(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -27,7 +27,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	work := transfer{
 		source: cc.Source, backup: cc.Backup, foreign: key.Foreign(cc.Backup.Record, record.Description),
-		store: store, tenant: cc.TenantName(), id: record.ID, prefix: target.Prefix, sealWith: live[0],
+		store: store, tenant: cc.TenantName(), id: record.ID, prefix: target.Prefix, sealWith: live[0], now: cc.Now,
+	}
+	if name := cc.Hold().Previous.Name; name != "" && name != target.Name {
+		work.previous, _ = r.config.Stores.Open(ctx, name) // Leaving a store that is down is one reason to restore.
 	}
 
 	outcome, ended := r.config.Copies.Run(cc.Name(), fmt.Sprint(cc.Object.UID, target, live[0].Number), work.run)

@@ -2,6 +2,8 @@ package stage
 
 import (
 	"context"
+	"math"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -25,10 +27,15 @@ type transfer struct {
 	tenant     types.NamespacedName
 	id, prefix string
 	sealWith   secretbox.Key
+	// previous is nil unless the store that the tenant has used can be asked.
+	previous etcd.Store
+	now      time.Time
 }
 
 func (t transfer) run(ctx context.Context) (struct{}, error) {
-	if err := t.store.Grant(ctx, t.tenant, t.id); err != nil {
+	if err := t.store.Raise(ctx, t.id, t.prefix, t.floor(ctx)); err != nil {
+		return struct{}{}, err
+	} else if err := t.store.Claim(ctx, t.tenant, t.id); err != nil {
 		return struct{}{}, err
 	}
 	return struct{}{}, t.store.Stage(ctx, t.id, t.prefix, func(put etcd.Put) error { return t.stream(ctx, put) })
@@ -56,4 +63,20 @@ func (t transfer) stream(ctx context.Context, put etcd.Put) error {
 		return replaced
 	}
 	return err
+}
+
+// writesPerSecond is more than a store sustains, so it bounds the revisions that clients saw after a backup was taken.
+const writesPerSecond = 1000
+
+// floor is above every revision that the tenant's clients may hold. One that holds a resourceVersion from the future waits in silence.
+// A managed store begins at its creation time in microseconds, so the present time covers one that is lost.
+func (t transfer) floor(ctx context.Context) int64 {
+	writes := int64(max(t.now.Sub(t.backup.Time), 0)/time.Second) * writesPerSecond
+	floor := max(t.now.UnixMicro(), min(t.backup.Revision, math.MaxInt64-writes)+writes)
+	if t.previous != nil {
+		if mark, err := t.previous.Mark(ctx, t.id); err == nil {
+			return max(floor, mark.Seen)
+		}
+	}
+	return floor
 }

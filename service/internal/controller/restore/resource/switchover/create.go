@@ -27,7 +27,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if cc.Tenant == nil {
 		hold.Spec = template.Spec(cc.Backup.Header, cc.TenantName(), cc.Object.Spec.Quota)
 	}
-	hold.Switched, record.Hold = true, &hold
+	hold.Switched, record.Hold, record.MovingTo = true, &hold, ""
 	if err := r.config.Records.Save(ctx, &record); err != nil {
 		return err
 	}

@@ -125,14 +125,10 @@ func lastAccepted(tenant *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 
 func (r *Resource) past(cc *controllercontext.Context) validation.Past {
 	status := cc.Object.Status
-	past := validation.Past{DataStore: status.DataStore.Name, Highest: status.Version, Releases: r.config.Releases}
+	past := validation.Past{Highest: status.Version, Releases: r.config.Releases}
 	past.Serving = cc.History().Started() && status.Phase != v1alpha1.TenantHibernated
 	if record := cc.Record; record != nil {
-		past.DataStore, past.Network, past.Highest, past.KMS = record.DataStore, &record.Network, record.Version, record.KMS
-	}
-	// A restore that has moved the data changes the spec next.
-	if hold := cc.Hold; hold != nil && hold.Switched && tenantstate.NamedStore(cc.Object) == hold.Previous.Name {
-		past.DataStore = hold.Previous.Name
+		past.Network, past.Highest, past.KMS = &record.Network, record.Version, record.KMS
 	}
 	return past
 }

@@ -27,7 +27,10 @@ const admissionMemory = 2 * time.Minute
 // admit sets WithinPolicy. It refuses a spec only for what the last accepted one did not break,
 // so a new policy stops no running tenant, and an edit cannot get round one.
 func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, spec, last *v1alpha1.TenantClusterSpec) error {
-	store := r.past(cc).DataStore
+	store := cc.Object.Status.DataStore.Name
+	if cc.Record != nil {
+		store = cc.Record.DataStore
+	}
 	broken := cc.Policies.Spec(spec, store)
 	if len(cc.Policies) == 0 && len(broken) == 0 {
 		meta.RemoveStatusCondition(&cc.Object.Status.Conditions, v1alpha1.ConditionWithinPolicy)

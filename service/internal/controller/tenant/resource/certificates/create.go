@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -49,7 +50,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	recordTerm(cc)
-	cc.Report(restoreStoreUsers(ctx, cc))
 	if err := checkLeaves(cc); err != nil {
 		cc.Failed(v1alpha1.ConditionCertificatesReady, err)
 		return nil
@@ -62,14 +62,6 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	cc.Report(unusable)
 	cc.Done(v1alpha1.ConditionCertificatesReady, "The keys are stored, and every certificate is current.")
 	return nil
-}
-
-// restoreStoreUsers is for a store that has not seen the tenant's rotations, as after a restore. An API server that serves is proof of its user.
-func restoreStoreUsers(ctx context.Context, cc *controllercontext.Context) error {
-	if cc.Hold != nil || len(cc.Workload.Ready()) > 0 || !cc.StoreReady {
-		return nil
-	}
-	return cc.Store.SetUsers(ctx, cc.Record.ID, cc.Record.Keyring().StoreUsers()...)
 }
 
 // recordTerm puts the ends of the certificates in the status, and asks for a pass when the first is due.
@@ -114,8 +106,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 		return err
 	}
 	record.Rotation.UnverifiedKubelets = unverifiedKubelets(cc, record.Rotation.UnverifiedKubelets)
-	access := cc.Store.Access()
-	if err := renewLeaves(record, leaves(cc, record), access.ClientCA, cc.Now); err != nil {
+	if err := renewLeaves(record, leaves(cc, record), cc.ProxyCA.CA, cc.Now); err != nil {
 		return r.keysMissing(cc, "is damaged ("+err.Error()+")")
 	}
 	if err := r.config.Records.Save(ctx, record); err != nil {
@@ -123,14 +114,16 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 	}
 	cc.Record = record
 
-	files, err := podFiles(record, access.ServerCA, cc.Spec.Encryption.KMSSocket)
+	files, err := podFiles(record, cc.ProxyCA.PEM, cc.Spec.Encryption.KMSSocket)
 	if err != nil {
 		return err
 	}
+	digest := naming.Digest(26, files)
+	maps.Copy(files, directFiles(cc))
 	if err := owned.Apply(ctx, r.config.Objects, key.Owner(cc.Object), &corev1.Secret{ObjectMeta: key.PodSecret(cc.Object), Data: files}); err != nil {
 		return err
 	}
-	cc.FilesDigest = naming.Digest(26, files)
+	cc.FilesDigest = digest
 	return nil
 }
 

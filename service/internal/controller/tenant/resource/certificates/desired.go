@@ -18,7 +18,7 @@ import (
 const (
 	// minKeyBytes is less than any key in PEM.
 	minKeyBytes = 32
-	// storeCA stands for the store's CA, which is not in the keyring.
+	// storeCA stands for the CA of the stores' proxies, which is not in the keyring.
 	storeCA = "store"
 	// nodesCA stands for the CA that every node is known to trust.
 	nodesCA = "nodes"
@@ -41,7 +41,7 @@ func leaves(cc *controllercontext.Context, record *tenantrecord.Record) []leaf {
 		{name: key.APIServer, issuer: nodesCA, Leaf: pki.Leaf{CommonName: "kube-apiserver", Hosts: serverNames(cc)}},
 		client(key.KubeletClient, nodesCA, key.KubeletClientUser),
 		client(key.FrontProxyClient, key.FrontProxyCA, key.FrontProxyClient),
-		client(key.EtcdClient, storeCA, etcd.NumberedUser(cc.Object.Status.ID, storeUsers[len(storeUsers)-1])),
+		client(key.StoreClient, storeCA, etcd.NumberedUser(cc.Object.Status.ID, storeUsers[len(storeUsers)-1])),
 		client(key.ControllerManager, key.CA, "system:kube-controller-manager"),
 		client(key.Scheduler, key.CA, "system:kube-scheduler"),
 		client(key.Admin, adminCA, "berth-admin", "system:masters"),

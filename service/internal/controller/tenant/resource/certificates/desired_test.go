@@ -56,7 +56,7 @@ func TestLeavesHaveTheirSubjectAndIssuer(t *testing.T) {
 		"admin":                    "CN=berth-admin,O=system:masters" + ca + "-clients",
 		"operator":                 "CN=berth-operator,O=system:masters" + ca,
 		"apiserver":                "CN=kube-apiserver" + ca,
-		"apiserver-etcd-client":    "CN=berth-tenant-" + tt.ID + " by simulated-store",
+		"store-client":             "CN=berth-tenant-" + tt.ID + " by simulated-proxies",
 		"apiserver-kubelet-client": "CN=kube-apiserver-kubelet-client" + ca,
 		"controller-manager":       "CN=system:kube-controller-manager" + ca,
 		"front-proxy-client":       "CN=front-proxy-client" + ca + "-front-proxy",

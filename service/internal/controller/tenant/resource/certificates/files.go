@@ -6,15 +6,18 @@ import (
 
 	"github.com/giantswarm/microerror"
 
+	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/document"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/credentials/keyring"
+	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // podFiles returns the content of the Secret that the pods mount.
-func podFiles(record *tenantrecord.Record, etcdCA []byte, kmsSocket string) (map[string][]byte, error) {
+func podFiles(record *tenantrecord.Record, proxyCA []byte, kmsSocket string) (map[string][]byte, error) {
 	encryption, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	if err != nil {
 		return nil, err
@@ -23,7 +26,7 @@ func podFiles(record *tenantrecord.Record, etcdCA []byte, kmsSocket string) (map
 	for _, name := range slices.Concat(key.APIServerFiles(), key.ControllerManagerFiles(), key.SchedulerFiles()) {
 		files[name] = keys[name]
 	}
-	files[key.EtcdCAFile], files[key.SignerFile], files[key.CA+".crt"] = etcdCA, keys.Pair(key.CA).Cert, keyring.TrustedCAs(keys)
+	files[key.StoreCAFile], files[key.SignerFile], files[key.CA+".crt"] = proxyCA, keys.Pair(key.CA).Cert, keyring.TrustedCAs(keys)
 	files[key.APIServer+".crt"] = slices.Concat(keys.Pair(key.APIServer).Cert, keys[key.CALinks])
 	files[key.ServiceAccount+".pub"] = slices.Concat(keys[key.ServiceAccount+".pub"], keys[key.OtherServiceAccount+".pub"])
 	files[key.FrontProxyCA+".crt"], files[key.TunnelCA+".crt"] = keys.Trusted(key.FrontProxyCA, key.OtherFrontProxyCA), key.TunnelCAs(keys)
@@ -82,4 +85,14 @@ func localKubeconfig(pair string) document.Document {
 		document.Document{"server": "https://" + key.Address("localhost", key.APIPort), "certificate-authority": key.Path(key.CA + ".crt")},
 		document.Document{"client-certificate": key.Path(pair + ".crt"), "client-key": key.Path(pair + ".key")},
 	)
+}
+
+// directFiles are what the pods of Berth 0.2.0 mount beside those.
+func directFiles(cc *controllercontext.Context) pki.Bundle {
+	if !cc.Record.Direct() {
+		return nil
+	}
+	files := pki.Bundle{"etcd-ca.crt": cc.Store.Access().ServerCA}
+	files.Put(storekey.DirectClient, cc.Record.Keys.Pair(storekey.DirectClient))
+	return files
 }

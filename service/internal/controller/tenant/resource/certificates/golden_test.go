@@ -48,8 +48,8 @@ func TestKeyringOf020IsMigrated(t *testing.T) {
 	migrated := w.Call(ensureCreated(w)).Record
 	var changed []string
 	for name, content := range record.Keys {
-		// The simulated store has a new CA in each test.
-		if !bytes.Equal(content, migrated.Keys[name]) && !strings.HasPrefix(name, key.EtcdClient) {
+		// The simulated proxies have a new CA in each run.
+		if !bytes.Equal(content, migrated.Keys[name]) && !strings.HasPrefix(name, key.StoreClient) {
 			changed = append(changed, name)
 		}
 	}

@@ -38,7 +38,7 @@ func observe(w *tt.World, pass tt.Pass) state {
 	if saved := w.Context().Record; saved != nil {
 		before, changed := w.Keyring().Data, map[string]bool{}
 		for file, content := range saved.Keys {
-			if name, _, _ := strings.Cut(file, "."); name != key.EtcdClient && !bytes.Equal(content, before[file]) {
+			if name, _, _ := strings.Cut(file, "."); name != key.StoreClient && !bytes.Equal(content, before[file]) {
 				changed[name] = true
 			}
 		}

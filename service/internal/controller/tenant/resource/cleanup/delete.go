@@ -25,6 +25,10 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 	if err := r.config.Objects.Delete(ctx, key.Owner(cc.Object), &corev1.Secret{ObjectMeta: key.PodSecret(cc.Object)}); err != nil {
 		return err
 	}
+	service := &corev1.Service{ObjectMeta: key.StoreService(cc.Object, r.config.Records.Namespace)}
+	if err := r.config.Objects.Delete(ctx, key.StoreServiceOwner(cc.Object), service); err != nil {
+		return err
+	}
 	record, err := r.config.Records.Live().Get(ctx, cc.Name())
 	if fault := chain.Classify(err); fault != nil && fault.Class == chain.ClassTransient {
 		return err

@@ -13,11 +13,12 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/locator"
 	"berth.dev/berth/service/internal/store/etcd"
+	"berth.dev/berth/service/internal/store/proxyca"
 )
 
 // EnsureCreated never ends the pass: a tenant whose store is down still gets its other objects kept.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	if err := r.grant(ctx, cc); err != nil {
+	if err := r.claim(ctx, cc); err != nil {
 		cc.Failed(v1alpha1.ConditionDataStoreReady, err)
 		return nil
 	}
@@ -27,7 +28,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	return nil
 }
 
-func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) error {
+func (r *Resource) claim(ctx context.Context, cc *controllercontext.Context) error {
 	name := cc.Object.Status.DataStore.Name
 	var object v1alpha1.DataStore
 	if err := r.config.Records.Objects.Client.Get(ctx, client.ObjectKey{Name: name}, &object); apierrors.IsNotFound(err) {
@@ -42,13 +43,15 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 	if err := r.verify(ctx, cc); err != nil {
 		return err
 	}
-	cc.Store = store
+	if cc.ProxyCA, err = proxyca.Read(ctx, r.config.Records.Objects, r.config.Records.Namespace, cc.Now); err != nil {
+		return err
+	}
+	cc.Store, cc.DataStore = store, &object
 	if err := etcd.Unavailable(&object); err != nil {
 		return err
 	}
-	// An API server that serves is proof enough of its user, unless other pods replace it, which may need more rights.
-	// A restore makes the user itself, in whichever store it fills.
-	if cc.Holds(v1alpha1.ConditionDataStoreReady) && tenantstate.Serves(cc.Object).Name != "" && !cc.Workload.Mixed() || cc.Hold != nil {
+	// An API server that serves is proof enough of its data. A restore or a move makes the claim itself, in the store that it fills.
+	if cc.Holds(v1alpha1.ConditionDataStoreReady) && tenantstate.Serves(cc.Object).Name != "" || cc.Hold != nil || cc.Record != nil && cc.Record.MovingTo != "" {
 		return nil
 	}
 	// Started on an empty store, the control plane would have every node stop its pods.
@@ -59,7 +62,7 @@ func (r *Resource) grant(ctx context.Context, cc *controllercontext.Context) err
 			return locator.Lost(name)
 		}
 	}
-	return store.Grant(ctx, cc.Name(), cc.Object.Status.ID)
+	return store.Claim(ctx, cc.Name(), cc.Object.Status.ID)
 }
 
 // verify looks for the data of a tenant that has run and is about to start. Without a store in the context, no pod does.

@@ -1,4 +1,4 @@
-// Package datastore gives a tenant its user, role and key prefix in its store.
+// Package datastore opens a tenant's store, and claims its ID there.
 package datastore
 
 import (

@@ -54,16 +54,6 @@ func TestEnsureCreated(t *testing.T) {
 			Want:   ready,
 			State:  state{Opened: true, Held: withData},
 		},
-		"rolling update": {
-			Reason: "The new pods may need a right that an earlier release did not grant.",
-			Given: func(w *tt.World) {
-				w.Running()
-				w.Workload.Pods = []controllercontext.Pod{{Template: "old"}, {Template: "new"}}
-				w.Store.Tenants["team/demo"] = etcdtest.Tenant{ID: tt.ID, Data: true}
-			},
-			Want:  ready,
-			State: state{Opened: true, Held: withData},
-		},
 		"lost user": {
 			Reason: "A tenant that stopped serving gets its user again, and keeps its data.",
 			Given: func(w *tt.World) {

@@ -82,8 +82,7 @@ func (r *Resource) identifyNew(ctx context.Context, cc *controllercontext.Contex
 			return err
 		}
 		if id, store = cmp.Or(claim.ID, id), claim.Store; store == "" {
-			stores := slices.DeleteFunc(list.Items, func(s v1alpha1.DataStore) bool { return named != "" && s.Name != named })
-			if store, err = r.place(ctx, cc, named, stores); err != nil {
+			if store, err = r.config.Chooser.Choose(ctx, cc, named, list.Items); err != nil {
 				return err
 			}
 		}

@@ -2,8 +2,7 @@
 package identity
 
 import (
-	"sync"
-
+	"berth.dev/berth/service/internal/controller/tenant/storechoice"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
@@ -15,21 +14,14 @@ type Config struct {
 	Objects owned.Objects
 	Records tenantrecord.Records
 	Stores  etcd.Stores
+	Chooser *storechoice.Chooser
 }
 
 // Resource is the identity step of the chain.
-type Resource struct {
-	config Config
-
-	mutex sync.Mutex
-	// recent holds the placements that the cache may not show yet, so that two tenants cannot both take a store's last place.
-	recent map[string]placed
-}
+type Resource struct{ config Config }
 
 // New checks config and returns the resource.
-func New(config Config) (*Resource, error) {
-	return &Resource{config: config, recent: map[string]placed{}}, requirement.Check(config)
-}
+func New(config Config) (*Resource, error) { return &Resource{config}, requirement.Check(config) }
 
 // Name implements chain.Resource.
 func (*Resource) Name() string { return "identity" }

@@ -6,18 +6,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/policyrules"
-	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
+	"berth.dev/berth/service/internal/controller/tenant/storechoice"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/testenv"
 )
 
-func TestMain(m *testing.M) { seeded.Run(m, 1000) }
-
 func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Store})
+	r, err := New(Config{Objects: w.Objects, Records: w.Records, Stores: w.Store, Chooser: storechoice.New(w.Records)})
 	w.Must(err)
 	return r
 }
@@ -167,9 +165,9 @@ func TestLastPlaceGoesToOneTenant(t *testing.T) {
 	w.Remove(w.Tenant)
 	w.Tenant = tt.Tenant("team", "second")
 	full := halted("waiting", "NoDataStore")
-	full.RequeueAfter = cacheDelay
+	full.RequeueAfter = storechoice.CacheDelay
 	testenv.Equal(t, "second tenant", full, w.Call(ensure).Result)
 
-	w.Now = w.Now.Add(2 * cacheDelay)
+	w.Now = w.Now.Add(2 * storechoice.CacheDelay)
 	testenv.Equal(t, "store once the first tenant proved gone", tt.StoreName, w.Call(ensure).Object.Status.DataStore.Name)
 }

@@ -6,8 +6,8 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 )
 
-// EnsureDeleted stops measuring. The role and the policy go or stay with the tenant's data.
+// EnsureDeleted stops listening for reports.
 func (r *Resource) EnsureDeleted(_ context.Context, cc *controllercontext.Context) error {
-	r.config.Meters.Forget(cc.Name())
+	r.config.Reports.Forget(cc.Name())
 	return nil
 }

@@ -1,18 +1,16 @@
-// Package quota keeps one tenant from filling the store that it shares.
+// Package quota shows what the store's proxy reports of a tenant's quota and share. The proxy enforces both by itself.
 package quota
 
 import (
 	"berth.dev/berth/service/internal/reconcile/requirement"
-	"berth.dev/berth/service/internal/store/meter"
-	"berth.dev/berth/service/internal/store/tenantrecord"
+	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Meters  meter.Meters
+	Reports proxyreport.Reports
 	Tenants tenantapi.Tenants
-	Records tenantrecord.Records
 }
 
 // Resource is the quota step of the chain.

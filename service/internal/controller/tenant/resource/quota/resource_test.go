@@ -1,191 +1,78 @@
 package quota
 
 import (
-	"slices"
+	"fmt"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"pgregory.net/rapid"
 
-	"berth.dev/berth/internal/seeded"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
-	"berth.dev/berth/service/internal/store/placement"
-	"berth.dev/berth/service/internal/store/restorehold"
-	"berth.dev/berth/service/internal/store/tenantrecord"
-	"berth.dev/berth/service/internal/tenantapi"
+	"berth.dev/berth/service/internal/store/proxyreport"
+	"berth.dev/berth/service/internal/testenv"
 )
 
-func TestMain(m *testing.M) { seeded.Run(m, 1000) }
+type state struct{ Used, Quota string }
 
-type state struct {
-	Used                          string
-	Measuring, Refusing, ReadOnly bool
-	Kept                          []string
-}
-
-func observe(w *tt.World, pass tt.Pass) state {
-	s := state{Measuring: w.Meters.Measuring, Refusing: len(w.Tenants.Sets["quota"].Objects) > 0, ReadOnly: w.Store.Limits.ReadOnly, Kept: w.Meters.Kept}
-	if used := pass.Object.Status.Usage.Used; used != nil {
-		s.Used = used.String()
-	}
-	return s
-}
-
-func newResource(w *tt.World) *Resource {
-	r, err := New(Config{Meters: w.Meters, Tenants: w.Tenants, Records: w.Records})
-	w.Must(err)
-	return r
-}
-
-func using(bytes int64) func(*tt.World) {
+func reported(tenant proxyreport.Tenant) func(*tt.World) {
 	return func(w *tt.World) {
 		w.Running()
-		w.Tenant.Spec.DataStore.Quota, w.Meters.Used = quantity(10*mebibyte), bytes
+		tenant.Quota = 10 * mebibyte
+		w.Reports.Tenant = tenant
 	}
 }
 
 func TestEnsureCreated(t *testing.T) {
-	within := func(reason string) tt.Result {
-		return tt.Result{Conditions: tt.Conditions{"WithinQuota": "True " + reason}}
+	created := func(w *tt.World) tt.Method {
+		r, err := New(Config{Reports: w.Reports, Tenants: w.Tenants})
+		w.Must(err)
+		return r.EnsureCreated
 	}
-	over := func(reason string) tt.Result {
-		return tt.Result{Conditions: tt.Conditions{"WithinQuota": "False " + reason}, Errors: []string{"invalid " + reason}}
+	look := func(_ *tt.World, pass tt.Pass) state {
+		if usage := pass.Object.Status.Usage; usage.Used != nil {
+			return state{usage.Used.String(), usage.Quota.String()}
+		}
+		return state{}
 	}
-	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureCreated }, observe, tt.Cases[state]{
-		"no quota set": {
-			Reason: "Every tenant has a quota.",
-			Given:  func(w *tt.World) { w.Running(); w.Meters.Used = 300 << 10 },
-			Want:   within("Available"),
-			State:  state{Used: "1Mi", Measuring: true},
-			Says:   []string{"512Mi"},
+	exceeded := tt.Result{Conditions: tt.Conditions{"WithinQuota": "False QuotaExceeded"}, Errors: []string{"invalid QuotaExceeded"}}
+	full, busy := reported(proxyreport.Tenant{Used: 10 * mebibyte}), reported(proxyreport.Tenant{Used: 1, Throttled: proxyreport.History})
+	tt.Run(t, created, look, tt.Cases[state]{
+		"no report yet": {Given: (*tt.World).Running},
+		"little used": {
+			Given: reported(proxyreport.Tenant{Used: 1}), Want: tt.Result{Conditions: tt.Conditions{"WithinQuota": "True Available"}}, State: state{"1Mi", "10Mi"},
 		},
-		"at 80%": {
-			Reason: "The warning comes while everything still works.",
-			Given:  using(8 * mebibyte),
-			Want:   within("QuotaNearlyUsed"),
-			State:  state{Used: "8Mi", Measuring: true},
+		"nearly used": {
+			Given: reported(proxyreport.Tenant{Used: 8 * mebibyte}),
+			Want:  tt.Result{Conditions: tt.Conditions{"WithinQuota": "True QuotaNearlyUsed"}}, State: state{"8Mi", "10Mi"},
 		},
-		"over": {
-			Reason: "Admission refuses new objects, and the store still takes deletions.",
-			Given:  using(10*mebibyte + 1),
-			Want:   over("QuotaExceeded"),
-			State:  state{Used: "11Mi", Measuring: true, Refusing: true},
-			Says:   []string{"10Mi", "raise spec.dataStore.quota"},
+		"used up": {Given: full, Want: exceeded, State: state{"10Mi", "10Mi"}, Says: []string{"quota of 10Mi", "raise spec.dataStore.quota"}},
+		"a write that does not fit": {
+			Given: reported(proxyreport.Tenant{Used: 9 * mebibyte, Refused: mebibyte + 1}), Want: exceeded, State: state{"9Mi", "10Mi"},
 		},
-		"over, and the policy is refused": {
-			Reason: "The status does not claim a refusal that is not in force.",
-			Given: func(w *tt.World) {
-				using(11 * mebibyte)(w)
-				w.Tenants.Outcomes["quota"] = tenantapi.Outcome{Failure: "simulated failure"}
-			},
-			Want:  over("QuotaExceeded"),
-			State: state{Used: "11Mi", Measuring: true, Refusing: true},
-			Says:  []string{"should be refused (simulated failure)"},
+		"a restart of the operator lifts nothing": {
+			Given: full, Then: func(w *tt.World) { w.Reports.Tenant = proxyreport.Tenant{} }, Want: tt.Result{Errors: exceeded.Errors}, State: state{"10Mi", "10Mi"},
 		},
-		"one and a half times, with the API down": {
-			Reason: "The role needs nothing of the tenant.",
-			Given:  func(w *tt.World) { using(15 * mebibyte)(w); clear(w.Tenants.Sessions) },
-			Want:   over("StoreReadOnly"),
-			State:  state{Used: "15Mi", Measuring: true, ReadOnly: true},
-		},
-		"raised": {
-			Reason: "Raising the quota lifts both limits.",
-			Given:  using(15 * mebibyte),
-			Then:   func(w *tt.World) { w.Tenant.Spec.DataStore.Quota = quantity(100 * mebibyte) },
-			Want:   within("Available"),
-			State:  state{Used: "15Mi", Measuring: true},
-		},
-		"not yet counted again": {
-			Reason: "A restart of the operator lifts no limit.",
-			Given:  using(15 * mebibyte),
-			Then:   func(w *tt.World) { w.Meters.Used, w.Meters.Pending = 0, true },
-			Want:   tt.Result{Errors: []string{"invalid StoreReadOnly"}},
-			State:  state{Used: "15Mi", Measuring: true, Refusing: true, ReadOnly: true},
-		},
-		"the store fails": {
-			Reason: "The status says read-only only once it is so.",
-			Given:  func(w *tt.World) { using(15 * mebibyte)(w); w.Store.Down = true },
-			Want:   tt.Result{Errors: []string{"transient DataStoreUnavailable"}},
-			State:  state{Used: "15Mi", Measuring: true},
-		},
-		"store not ready": {
-			Reason: "A store that is known to be down is not called.",
-			Given: func(w *tt.World) {
-				using(15 * mebibyte)(w)
-				w.Set(v1alpha1.ConditionDataStoreReady, metav1.ConditionFalse, v1alpha1.ReasonDataStoreUnavailable)
-			},
-		},
-		"the store goes down": {
-			Reason: "A size that nobody follows proves nothing.",
-			Given:  using(mebibyte),
+		"a store that is down": {
+			Given: reported(proxyreport.Tenant{Used: 1}),
 			Then: func(w *tt.World) {
 				w.Set(v1alpha1.ConditionDataStoreReady, metav1.ConditionFalse, v1alpha1.ReasonDataStoreUnavailable)
 			},
-			Want:  tt.Result{Conditions: tt.Conditions{"WithinQuota": "Unknown DataStoreUnavailable"}},
-			State: state{Used: "1Mi", Measuring: true},
+			Want: tt.Result{Conditions: tt.Conditions{"WithinQuota": "Unknown DataStoreUnavailable"}}, State: state{"1Mi", "10Mi"},
 		},
-		"over, with the API down": {
-			Reason: "The status does not claim a refusal that nobody has seen applied.",
-			Given:  func(w *tt.World) { using(11 * mebibyte)(w); clear(w.Tenants.Sessions) },
-			Want:   over("QuotaExceeded"),
-			State:  state{Used: "11Mi", Measuring: true},
-			Says:   []string{"will be refused once"},
+		"over its share": {
+			Given: busy, Want: tt.Result{Conditions: tt.Conditions{"WithinQuota": "True Available", "WithinShare": "False Throttled"}}, State: state{"1Mi", "10Mi"},
+			Says: []string{"last ten minutes", "None is refused"},
 		},
-		"after a restore": {
-			Reason: "The data that is kept for an undo is not held against the tenant.",
-			Given: func(w *tt.World) {
-				using(mebibyte)(w)
-				old := &tenantrecord.Record{Description: tenantrecord.Description{
-					Namespace: w.Tenant.Namespace, Name: w.Tenant.Name, ID: w.Tenant.Status.ID,
-					Data: placement.Data{DataStore: w.Tenant.Status.DataStore.Name, Prefix: "/id/0"},
-				}}
-				_, err := w.Records.Keep(t.Context(), old, placement.Kept{Cause: v1alpha1.KeptReplaced})
-				w.Must(err)
-			},
-			Want:  within("Available"),
-			State: state{Used: "1Mi", Measuring: true, Kept: []string{"/id/0"}},
-		},
-		"in a restore": {
-			Reason: "The second copy of the data is not held against the tenant.",
-			Given:  using(mebibyte),
-			Then: func(w *tt.World) {
-				w.Meters.Used, w.Adjust = 15*mebibyte, func(cc *controllercontext.Context) { cc.Hold = &restorehold.Hold{} }
-			},
-			Want:  tt.Result{Conditions: tt.Conditions{"WithinQuota": "Unknown Restoring"}},
-			State: state{Used: "1Mi"},
+		"within its share again": {
+			Given: busy, Then: func(w *tt.World) { w.Reports.Tenant.Throttled = "" },
+			Want: tt.Result{Conditions: tt.Conditions{"WithinShare": "True Available"}}, State: state{"1Mi", "10Mi"},
 		},
 	})
 }
 
-func TestEnsureDeleted(t *testing.T) {
-	tt.Run(t, func(w *tt.World) tt.Method { return newResource(w).EnsureDeleted }, observe, tt.Cases[state]{
-		"measured": {Reason: "Nothing keeps watching a deleted tenant.", Given: func(w *tt.World) { w.Meters.Measuring = true }},
-	})
-}
-
-func TestMoreDataNeverLiftsALimit(t *testing.T) {
-	order := []string{"Available", "QuotaNearlyUsed", "QuotaExceeded", "StoreReadOnly"}
-	rapid.Check(t, func(t *rapid.T) {
-		quota := rapid.Int64Range(2*mebibyte, 1<<40).Draw(t, "quota")
-		less := rapid.Int64Range(0, 2*quota).Draw(t, "less")
-		more := rapid.Int64Range(less, 2*quota).Draw(t, "more")
-		if slices.Index(order, level(less, quota)) > slices.Index(order, level(more, quota)) {
-			t.Fatalf("%s, and then %s", level(less, quota), level(more, quota))
-		}
-	})
-}
-
-func TestShownSizeIsCloseAndSteady(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var last *resource.Quantity
-		for _, used := range rapid.SliceOf(rapid.Int64Range(0, 5*mebibyte)).Draw(t, "sizes") {
-			last = shown(used, last)
-			if last.Value() < used || last.Value() >= used+mebibyte*5/4 || shown(used, last) != last {
-				t.Fatalf("%d bytes show as %s", used, last)
-			}
-		}
-	})
+func TestShownSizeDoesNotFlicker(t *testing.T) {
+	last := quantity(3 * mebibyte)
+	for used, want := range map[int64]string{3*mebibyte + 1: "4Mi", 2 * mebibyte: "3Mi", mebibyte + 1: "2Mi"} {
+		testenv.Equal(t, fmt.Sprint(used), want, shown(used, last).String())
+	}
 }

@@ -94,7 +94,7 @@ func enterStoreUser(ctx context.Context) func(*controllercontext.Context, *tenan
 	return func(cc *controllercontext.Context, record *tenantrecord.Record, state v1alpha1.KeyRotation) error {
 		next := record.Clone()
 		next.Rotation.StoreUser = state
-		return cc.Store.SetUsers(ctx, record.ID, next.Keyring().StoreUsers()...)
+		return cc.Store.Admit(ctx, record.ID, cc.Terms(next))
 	}
 }
 

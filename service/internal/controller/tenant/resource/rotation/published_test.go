@@ -30,17 +30,17 @@ func TestAggregatedServersLoseTheOldFrontProxyCA(t *testing.T) {
 	}
 	name, value := stored(published)
 	longerName, longerValue := stored(published + "-of-the-user")
-	w.Store.Limits.Rewritable = map[string][]byte{name: value, longerName: longerValue}
+	w.Store.Rewritable = map[string][]byte{name: value, longerName: longerValue}
 
 	w.Store.Down = true
 	testenv.Equal(t, "writes while the old CA is published", nil, w.Call(method(w)).Result.Writes)
 	w.Store.Down = false
 	testenv.Equal(t, "conditions", tt.Conditions{"Rotating": "False Rotated"}, w.Call(method(w)).Result.Conditions)
 
-	object, _, err := scheme.Codecs.UniversalDeserializer().Decode(w.Store.Limits.Rewritable[name], nil, nil)
+	object, _, err := scheme.Codecs.UniversalDeserializer().Decode(w.Store.Rewritable[name], nil, nil)
 	w.Must(err)
 	testenv.Equal(t, "entries", map[string]string{
 		"client-ca-file": string(old["ca.crt"]), "other": "kept", "requestheader-client-ca-file": string(record.Keys["front-proxy-ca.crt"]),
 	}, object.(*corev1.ConfigMap).Data)
-	testenv.Equal(t, "another ConfigMap", longerValue, w.Store.Limits.Rewritable[longerName])
+	testenv.Equal(t, "another ConfigMap", longerValue, w.Store.Rewritable[longerName])
 }

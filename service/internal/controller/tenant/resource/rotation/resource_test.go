@@ -235,12 +235,12 @@ func TestSecretsAreRewrittenBeforeTheOldKeyGoes(t *testing.T) {
 	keys, err := secretbox.Of(record.Keys, record.Rotation.Encryption)
 	w.Must(err)
 	name := record.Prefix + "/secrets/default/a"
-	w.Store.Limits.Rewritable = map[string][]byte{name: keys[1].Seal([]byte("kept"))}
+	w.Store.Rewritable = map[string][]byte{name: keys[1].Seal([]byte("kept"))}
 	w.Call(method(w))
 
 	left, err := secretbox.Of(w.Context().Record.Keys, v1alpha1.KeyRotation{})
 	w.Must(err)
-	plain, _, err := left.Open(w.Store.Limits.Rewritable[name])
+	plain, _, err := left.Open(w.Store.Rewritable[name])
 	testenv.Equal(t, "keys and value", []any{1, "kept", nil}, []any{len(left), string(plain), err})
 }
 

@@ -46,7 +46,7 @@ func TestAccessFlagsNameJustTheMountedFiles(t *testing.T) {
 			for _, file := range c.files {
 				want = append(want, "--"+file+"="+dir+file)
 			}
-			for _, volume := range deployment(w.Context()).Spec.Template.Spec.Volumes {
+			for _, volume := range rendering.deployment(w.Context()).Spec.Template.Spec.Volumes {
 				if volume.DownwardAPI != nil {
 					for _, item := range volume.DownwardAPI.Items {
 						mounted = append(mounted, item.Path)
@@ -81,7 +81,7 @@ func TestNewAuditPolicyReplacesThePods(t *testing.T) {
 	w.Running()
 	template := func(policy string) string {
 		w.Tenant.Spec.Audit.Policy = policy
-		return deployment(w.Context()).Spec.Template.Annotations[key.TemplateAnnotation]
+		return rendering.deployment(w.Context()).Spec.Template.Annotations[key.TemplateAnnotation]
 	}
 	if template(tt.AuditPolicy) == template(tt.AuditPolicy+"- level: None\n") {
 		t.Error("both policies have the same template")
@@ -92,7 +92,7 @@ func TestPodsRunTheStepAndNotTheTarget(t *testing.T) {
 	w := tt.NewWorld(t)
 	w.Running()
 	w.Tenant.Spec.Version, w.Tenant.Status.StepVersion = "v1.36.0", "v1.35.2"
-	template := deployment(w.Context()).Spec.Template
+	template := rendering.deployment(w.Context()).Spec.Template
 	versions := []string{template.Annotations[key.VersionAnnotation]}
 	for _, container := range template.Spec.Containers {
 		_, tag, _ := strings.Cut(container.Image, ":")

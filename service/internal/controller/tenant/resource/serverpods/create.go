@@ -9,7 +9,6 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
-	"berth.dev/berth/service/internal/kube/apply"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/kube/podspec"
 )
@@ -63,7 +62,7 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 	if err := owned.Apply(ctx, objects, owner, r.networkPolicy(cc)); err != nil {
 		return err
 	}
-	desired := deployment(cc)
+	desired := r.deployment(cc)
 	if err := r.holdReplicas(ctx, cc, desired); err != nil {
 		return err
 	}
@@ -73,8 +72,6 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) err
 	live, err := owned.ApplyPinned(ctx, objects, owner, desired, cc.Pins().ControlPlane, podspec.KeepRestart)
 	if err != nil {
 		return err
-	} else if apply.HasInputs(live) {
-		cc.EndAdoption()
 	}
 	cc.Template = live.Spec.Template.Annotations[key.TemplateAnnotation]
 	cc.RolledOut = cc.Workload.Exists && len(cc.Workload.Pods) == int(key.Replicas(cc.Spec)) &&

@@ -12,6 +12,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/kube/podspec"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 // program is one container of the control plane.
@@ -27,27 +28,28 @@ type program struct {
 	size        size
 }
 
-func deployment(cc *controllercontext.Context) *appsv1.Deployment {
-	files := apiServerConfig(cc)
+func (r *Resource) deployment(cc *controllercontext.Context) *appsv1.Deployment {
+	files, store := apiServerConfig(cc), storekey.TenantURL(cc.Object.Status.ID, r.config.Namespace)
 	template := cc.PodTemplate(key.Selector(cc.Object))
 	template.Annotations[key.VersionAnnotation] = cc.Object.Status.StepVersion
 	template.Annotations[key.HostsAnnotation] = strings.Join(key.Hosts(cc.Object, cc.WantedHost), " ")
+	template.Annotations[key.StoreAnnotation] = store
 	template.Annotations["kubectl.kubernetes.io/default-container"] = "kube-apiserver"
-	addPrograms(&template.Spec, cc, files)
+	addPrograms(&template.Spec, cc, append(apiServerFlags(cc, store), accessFlags(cc, files)...))
 	addSidecars(&template.Spec, cc.Spec.ControlPlane.Sidecars)
 	mountConfig(&template, files)
 	template.Annotations[key.TemplateAnnotation] = naming.Digest(26, template, cc.FilesDigest)
 	return podspec.Surging(key.Object(cc.Object), key.Selector(cc.Object), key.Replicas(cc.Spec), template)
 }
 
-func addPrograms(spec *corev1.PodSpec, cc *controllercontext.Context, files map[string]string) {
+func addPrograms(spec *corev1.PodSpec, cc *controllercontext.Context, serverFlags []string) {
 	plane := cc.Spec.ControlPlane
 	// The API server's delay, the minute that it gives a request in flight, and a margin.
 	spec.TerminationGracePeriodSeconds = new(int64(key.ShutdownDelay(cc.Spec).Seconds()) + 66)
 
 	for _, p := range []program{
 		{
-			name: "kube-apiserver", settings: plane.APIServer, flags: append(apiServerFlags(cc), accessFlags(cc, files)...), files: key.APIServerFiles(),
+			name: "kube-apiserver", settings: plane.APIServer, flags: serverFlags, files: key.APIServerFiles(),
 			port: key.APIPort, ready: "/readyz", live: "/livez?exclude=etcd", readyPeriod: 1, size: size{"100m", "256Mi", 32},
 		},
 		{

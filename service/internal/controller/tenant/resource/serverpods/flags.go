@@ -14,7 +14,7 @@ import (
 func cert(pair string) string       { return key.Path(pair + ".crt") }
 func privateKey(pair string) string { return key.Path(pair + ".key") }
 
-func apiServerFlags(cc *controllercontext.Context) []string {
+func apiServerFlags(cc *controllercontext.Context, store string) []string {
 	var kubelets []string
 	if cc.Record.Keyring().VerifiesKubelets() {
 		kubelets = []string{"--kubelet-certificate-authority=" + cert(key.CA)}
@@ -28,11 +28,11 @@ func apiServerFlags(cc *controllercontext.Context) []string {
 		"--tls-private-key-file=" + privateKey(key.APIServer),
 		"--service-cluster-ip-range=" + strings.Join(cc.Spec.Network.ServiceCIDRs, ","),
 
-		"--etcd-servers=" + strings.Join(cc.Store.Access().Endpoints, ","),
+		"--etcd-servers=" + store,
 		"--etcd-prefix=" + cc.Object.Status.DataStore.Prefix,
-		"--etcd-cafile=" + key.Path(key.EtcdCAFile),
-		"--etcd-certfile=" + cert(key.EtcdClient),
-		"--etcd-keyfile=" + privateKey(key.EtcdClient),
+		"--etcd-cafile=" + key.Path(key.StoreCAFile),
+		"--etcd-certfile=" + cert(key.StoreClient),
+		"--etcd-keyfile=" + privateKey(key.StoreClient),
 		// Revisions are shared, so compaction is the store's own work. With 0 in place of a century, the API server would not follow it.
 		"--etcd-compaction-interval=876000h",
 		"--encryption-provider-config=" + key.Path(key.EncryptionConfigFile),

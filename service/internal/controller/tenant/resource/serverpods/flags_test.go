@@ -29,9 +29,9 @@ func TestExtraArgsStayText(t *testing.T) {
 	} {
 		w := tt.NewWorld(t)
 		w.Addressed()
-		own := len(deployment(w.Context()).Spec.Template.Spec.Containers[0].Command)
+		own := len(rendering.deployment(w.Context()).Spec.Template.Spec.Containers[0].Command)
 		w.Tenant.Spec.ControlPlane.APIServer.ExtraArgs = []v1alpha1.Arg{{Name: "x", Value: value}}
-		testenv.Equal(t, "arguments after Berth's own", []string{want}, deployment(w.Context()).Spec.Template.Spec.Containers[0].Command[own:])
+		testenv.Equal(t, "arguments after Berth's own", []string{want}, rendering.deployment(w.Context()).Spec.Template.Spec.Containers[0].Command[own:])
 	}
 }
 
@@ -40,7 +40,7 @@ func TestGCPercentReachesOnlyItsProgram(t *testing.T) {
 	w.Addressed()
 	w.Tenant.Spec.ControlPlane.ControllerManager.GCPercent = 200
 	got := map[string]string{}
-	for _, container := range deployment(w.Context()).Spec.Template.Spec.Containers {
+	for _, container := range rendering.deployment(w.Context()).Spec.Template.Spec.Containers {
 		for _, variable := range container.Env {
 			if variable.Name == "GOGC" {
 				got[container.Name] = variable.Value
@@ -97,7 +97,7 @@ func TestUsersCannotOverrideTheFlagsThatBerthRestsOn(t *testing.T) {
 	w.Tenant.Spec = tt.FullSpec()
 	w.Addressed()
 	cc := w.Context()
-	for i, flags := range [][]string{append(apiServerFlags(cc), accessFlags(cc, apiServerConfig(cc))...), controllerManagerFlags(cc), schedulerFlags()} {
+	for i, flags := range [][]string{append(apiServerFlags(cc, ""), accessFlags(cc, apiServerConfig(cc))...), controllerManagerFlags(cc), schedulerFlags()} {
 		for _, flag := range flags {
 			name, _, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
 			spec := tt.FullSpec()

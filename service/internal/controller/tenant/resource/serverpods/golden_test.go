@@ -45,8 +45,10 @@ func TestGolden(t *testing.T) {
 			r, err := New(Config{Objects: w.Objects, Namespace: tt.BerthNamespace, BlockedRanges: c.blocked})
 			w.Must(err)
 
-			testenv.Golden(t, name+"-deployment.yaml", deployment(cc))
+			testenv.Golden(t, name+"-deployment.yaml", rendering.deployment(cc))
 			testenv.Golden(t, name+"-networkpolicy.yaml", r.networkPolicy(cc))
 		})
 	}
 }
+
+var rendering = &Resource{config: Config{Namespace: tt.BerthNamespace}}

@@ -63,11 +63,16 @@ func without(whole netip.Prefix, blocked []netip.Prefix) []netip.Prefix {
 	return append(without(netip.PrefixFrom(whole.Addr(), whole.Bits()+1), blocked), without(netip.PrefixFrom(middle, whole.Bits()+1), blocked)...)
 }
 
-// store opens a managed store's pods, or an external store's ports. A policy
-// cannot name a host, and an address may be a Service's, which it never sees.
+// store opens the proxies of all stores, since the tenant may move. For pods of Berth 0.2.0 it also opens a managed store's
+// members, or an external store's ports: a policy cannot name a host, and an address may be a Service's, which it never sees.
 func (r *Resource) store(cc *controllercontext.Context) []networkingv1.NetworkPolicyEgressRule {
 	name := cc.Object.Status.DataStore.Name
-	var rules []networkingv1.NetworkPolicyEgressRule
+	rules := []networkingv1.NetworkPolicyEgressRule{{
+		To: []networkingv1.NetworkPolicyPeer{podspec.StoreProxies(r.config.Namespace)}, Ports: podspec.Ports(corev1.ProtocolTCP, storekey.ClientPort),
+	}}
+	if !cc.Record.Direct() {
+		return rules
+	}
 	for _, endpoint := range cc.Store.Access().Endpoints {
 		parsed, err := url.Parse(endpoint)
 		if err != nil {

@@ -51,5 +51,5 @@ func TestPodsNameNoUserWhereTheClusterAssignsOne(t *testing.T) {
 	w.Addressed()
 	w.Tenant.Status.Components.AssignedUserIDs = true
 	want := &corev1.PodSecurityContext{RunAsNonRoot: new(true), SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}}
-	testenv.Equal(t, "the pod's confinement", want, deployment(w.Context()).Spec.Template.Spec.SecurityContext)
+	testenv.Equal(t, "the pod's confinement", want, rendering.deployment(w.Context()).Spec.Template.Spec.SecurityContext)
 }

@@ -15,7 +15,7 @@ import (
 // Config is what the resource needs.
 type Config struct {
 	Objects owned.Objects
-	// Namespace is Berth's own, where managed stores run.
+	// Namespace is Berth's own, where the stores' proxies run.
 	Namespace string
 	// BlockedRanges are closed to the pods, but for DNS and their store.
 	BlockedRanges []netip.Prefix `config:"optional"`

@@ -28,7 +28,7 @@ func TestSoftLimitFollowsTheUsersLimit(t *testing.T) {
 func TestProgramsKeepUpstreamsCachesAndRuntime(t *testing.T) {
 	w := tt.NewWorld(t)
 	w.Addressed()
-	for _, container := range deployment(w.Context()).Spec.Template.Spec.Containers {
+	for _, container := range rendering.deployment(w.Context()).Spec.Template.Spec.Containers {
 		testenv.Equal(t, container.Name+" has a flag for watch caches", false, strings.Contains(strings.Join(container.Command, " "), "watch-cache"))
 		for _, variable := range container.Env {
 			testenv.Equal(t, container.Name+" sets "+variable.Name, false, variable.Name == "GOGC" || variable.Name == "GOMAXPROCS")

@@ -70,6 +70,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 			Candidates: candidates(pod),
 			Leaving:    end != nil,
 			Ran:        slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == "kube-apiserver" && c.Ready }),
+			Direct:     pod.Annotations[key.StoreAnnotation] == "",
 			Version:    pod.Annotations[key.VersionAnnotation],
 			Hosts:      strings.Fields(pod.Annotations[key.HostsAnnotation]),
 			Template:   pod.Annotations[key.TemplateAnnotation],

@@ -34,7 +34,7 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 		return state{pass.Workload, w.Tenant.Status.Replicas, w.Tenant.Status.ReadyReplicas, w.Tenant.Status.Version}
 	}
 	pod := func(w *tt.World, name, version string) *corev1.Pod {
-		return w.Pod(name, map[string]string{key.VersionAnnotation: version, key.HostsAnnotation: tt.Host})
+		return w.Pod(name, map[string]string{key.VersionAnnotation: version, key.HostsAnnotation: tt.Host, key.StoreAnnotation: "https://store"})
 	}
 	endingIn := func(left time.Duration) func(*tt.World) {
 		return func(w *tt.World) {

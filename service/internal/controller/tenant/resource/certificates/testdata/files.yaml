@@ -1,5 +1,3 @@
-apiserver-etcd-client.crt: <apiserver-etcd-client.crt>
-apiserver-etcd-client.key: <apiserver-etcd-client.key>
 apiserver-kubelet-client.crt: <apiserver-kubelet-client.crt>
 apiserver-kubelet-client.key: <apiserver-kubelet-client.key>
 apiserver.crt: <apiserver.crt>
@@ -13,7 +11,6 @@ controller-manager.conf: '{"apiVersion":"v1","clusters":[{"cluster":{"certificat
 controller-manager.crt: <controller-manager.crt>
 controller-manager.key: <controller-manager.key>
 encryption.json: '{"apiVersion":"apiserver.config.k8s.io/v1","kind":"EncryptionConfiguration","resources":[{"providers":[{"secretbox":{"keys":[{"name":"key-1","secret":"PGVuY3J5cHRpb24tMS5rZXksIG9mIDMyIGJ5dGVzLj4="}]}}],"resources":["secrets"]}]}'
-etcd-ca.crt: <the store's CA>
 front-proxy-ca.crt: <front-proxy-ca.crt>
 front-proxy-client.crt: <front-proxy-client.crt>
 front-proxy-client.key: <front-proxy-client.key>
@@ -25,6 +22,9 @@ scheduler.crt: <scheduler.crt>
 scheduler.json: '{"apiVersion":"kubescheduler.config.k8s.io/v1","clientConnection":{"kubeconfig":"/etc/berth/scheduler.conf"},"delayCacheUntilActive":true,"enableProfiling":false,"kind":"KubeSchedulerConfiguration"}'
 scheduler.key: <scheduler.key>
 signer.crt: <ca.crt>
+store-ca.crt: <the store's CA>
+store-client.crt: <store-client.crt>
+store-client.key: <store-client.key>
 tunnel-ca.crt: <tunnel-ca.crt>
 tunnel-client.crt: <tunnel-client.crt>
 tunnel-client.key: <tunnel-client.key>
