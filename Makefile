@@ -21,7 +21,7 @@ CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGates|TestResto
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 
 .NOTPARALLEL:
-.PHONY: build dist demo demo-down check test test-core test-long test-faults conformance suites bench bench-parts lint generate unit race fuzz test-api test-proxy e2e e2e-down can-sandbox
+.PHONY: build dist demo demo-down check test test-core test-long test-faults conformance suites bench bench-proxy bench-parts lint generate unit race fuzz test-api test-proxy e2e e2e-down can-sandbox
 
 build:
 	go build -o berth .
@@ -104,12 +104,15 @@ e2e: can-sandbox
 
 bench: can-sandbox
 	@status=0; BERTH_BENCH_JSON="$(CURDIR)/bench.json" go test -tags e2e -v -timeout 60m -run '^$$' -bench 'Targets/$(RUN)' -benchtime 1x ./integration/bench/ || status=1; \
-	$(MAKE) --no-print-directory e2e-down; exit $$status
+	$(MAKE) --no-print-directory e2e-down; test -n '$(RUN)' || $(MAKE) --no-print-directory bench-proxy || status=1; exit $$status
+
+bench-proxy:
+	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -timeout 30m -run '^$$' -bench '$(or $(RUN),.)' -benchtime 4x ./service/storeproxy/
 
 # The benchmarks that have no target.
 bench-parts: can-sandbox
 	go test -run '^$$' -bench . ./internal/rolloutplan/ ./internal/yamllimit/ ./service/internal/telemetry/...
-	assets=$$($(SANDBOX) tools) && KUBEBUILDER_ASSETS=$$assets go test -tags apiserver -timeout 30m -run '^$$' -bench . -benchtime 3x ./service/storeproxy/
+	go test -tags e2e -v -timeout 20m -run '^$$' -bench Neighbour -benchtime 1x ./integration/stores/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench LargeInput -benchtime 1x ./integration/bench/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench StoreMemory -benchtime 1x ./integration/recovery/
 	go test -tags e2e -v -timeout 20m -run '^$$' -bench BackupAndRestore -benchtime 2x ./integration/recovery/

@@ -74,7 +74,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		host.Setup(mgr, host.Config{Objects: objects, Mirror: settings.HostMirror}),
 		nodepool.Setup(ctx, mgr, nodepool.Config{Objects: objects, Claims: hosts, Workers: sessions, Namespace: settings.Namespace}),
 		datastore.Setup(ctx, mgr, datastore.Config{
-			Objects: objects, Stores: stores, Reports: reports, Namespace: settings.Namespace, Image: settings.EtcdImage, Berth: podspec.Image(settings.Image),
+			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Berth: podspec.Image(settings.Image),
 			AssignedUserIDs: settings.AssignedUserIDs,
 		}),
 		restore.Setup(ctx, mgr, names, restore.Config{Objects: objects, Stores: stores, Buckets: buckets, Namespace: settings.Namespace}),

@@ -40,7 +40,6 @@ func postgresStore(t *testing.T, name string) (store *v1alpha1.DataStore, url st
 
 func deleteStore(t *testing.T, store *v1alpha1.DataStore) {
 	e2e.Eventually(t, "the store to be free", func() error { return e2e.Management.Delete(t.Context(), store) })
-	e2e.AwaitGone(t, store)
 }
 
 func podStarts(t *testing.T, tenant *e2e.Tenant) map[string]int32 {

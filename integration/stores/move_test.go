@@ -34,6 +34,8 @@ func TestMove(t *testing.T) {
 	e2e.Must(t, errors.Join(err, e2e.Same(1, rows), e2e.Write(t, config, "in-sql", "whole")))
 	e2e.Berth(t, "drain", sql.Name)
 	deleteStore(t, sql)
+	e2e.AwaitGone(t, second)
+	e2e.AwaitGone(t, sql)
 
 	t.Log("the proxy is replaced")
 	proxies := e2e.Proxies(e2e.AwaitStore(t, "default", "Ready=True/Available"))

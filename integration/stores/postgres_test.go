@@ -55,4 +55,5 @@ func TestPostgres(t *testing.T) {
 	rows, err := postgrestest.Query(t.Context(), url, live)
 	e2e.Must(t, errors.Join(err, e2e.Same(0, rows)))
 	deleteStore(t, store)
+	e2e.AwaitGone(t, store)
 }

@@ -5,6 +5,7 @@ package storeproxy
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -29,6 +30,13 @@ func benchStore(b *testing.B, replicas int) (store *testStore, first *process) {
 		store.replicas = slices.Insert(store.replicas, 0, first.replica)
 	}
 	return store, first
+}
+
+// report fails the benchmark if a figure is outside its target.
+func report(b *testing.B, value float64, unit string, least, most float64) {
+	if b.ReportMetric(value, unit); value < least || value > most {
+		b.Errorf("%.3g %s misses the target, which is from %g to %g", value, unit, least, most)
+	}
 }
 
 // flatOut has so many workers call work until stop is called, which returns the number of calls.
@@ -75,7 +83,7 @@ func BenchmarkThroughput(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(writes[0])/3/float64(b.N), "direct-writes/s")
-	b.ReportMetric(float64(writes[1])/float64(writes[0]), "of-direct")
+	report(b, float64(writes[1])/float64(writes[0]), "of-direct", 0.85, math.Inf(1))
 }
 
 // BenchmarkNeighbour times a quiet tenant's writes at the proxy, alone and beside 16 writers of another. The clients are simulated.
@@ -110,6 +118,7 @@ func BenchmarkNeighbour(b *testing.B) {
 			}
 			b.ReportMetric(p99(alone), "p99-alone-ms")
 			b.ReportMetric(p99(beside), "p99-beside-ms")
+			report(b, p99(beside)/p99(alone), "of-alone", 0, 2)
 		})
 	}
 }
@@ -123,21 +132,31 @@ func (p *process) ownMemory(b *testing.B) float64 {
 	return kib / 1024
 }
 
-// BenchmarkWatchMemory gives one of two replicas its half of 100 simulated API servers, each with a connection and a watch for 60 resources.
+// BenchmarkWatchMemory gives one of two replicas its half of the watches of 100 simulated tenants, which have 60 each.
+// A real API server opens a connection for each watch.
 func BenchmarkWatchMemory(b *testing.B) {
-	for b.Loop() {
-		store, first := benchStore(b, 1)
-		for tenant := range 100 {
-			user := store.add(b, fmt.Sprint("tenant", tenant), ampleQuota).user
-			for resource := range 30 {
-				c := connect(b, user, first.replica)
-				c.mustPut(b, fmt.Sprint(resource, "/a"), make([]byte, 1000), 0)
-				created := <-c.Watch(b.Context(), fmt.Sprint(c.prefix, resource, "/"), clientv3.WithPrefix(), clientv3.WithProgressNotify(), clientv3.WithCreatedNotify())
-				must(b, created.Err())
-			}
-		}
-		b.ReportMetric(first.ownMemory(b), "MiB")
+	for _, connections := range []int{1, 30} {
+		b.Run(fmt.Sprint(connections, "-connections"), func(b *testing.B) {
+			report(b, watchMemory(b, connections), "MiB", 0, 100)
+		})
 	}
+}
+
+func watchMemory(b *testing.B, connections int) float64 {
+	store, first := benchStore(b, 1)
+	for tenant := range 100 {
+		user := store.add(b, fmt.Sprint("tenant", tenant), ampleQuota).user
+		var c *client
+		for resource := range 30 {
+			if resource < connections {
+				c = connect(b, user, first.replica)
+			}
+			c.mustPut(b, fmt.Sprint(resource, "/a"), make([]byte, 1000), 0)
+			created := <-c.Watch(b.Context(), fmt.Sprint(c.prefix, resource, "/"), clientv3.WithPrefix(), clientv3.WithProgressNotify(), clientv3.WithCreatedNotify())
+			must(b, created.Err())
+		}
+	}
+	return first.ownMemory(b)
 }
 
 // BenchmarkListMemory reads 400 MiB in one list.
@@ -159,7 +178,7 @@ func BenchmarkListMemory(b *testing.B) {
 		expect(b, 400, len(list.Kvs))
 	}
 	stop()
-	b.ReportMetric(peak, "peak-MiB")
+	report(b, peak, "peak-MiB", 0, 100)
 }
 
 // BenchmarkMoveHold moves 20,000 objects of 1 kB back and forth under a writer.
@@ -188,6 +207,6 @@ func BenchmarkMoveHold(b *testing.B) {
 		longestHold = max(longestHold, held)
 	}
 	stop()
-	b.ReportMetric(longestHold.Seconds(), "longest-hold-s")
+	report(b, longestHold.Seconds(), "longest-hold-s", 0, 1)
 	b.ReportMetric(longestWrite.Seconds(), "longest-write-s")
 }

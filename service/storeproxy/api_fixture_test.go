@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -110,11 +112,19 @@ type replica struct {
 	stop    func()
 }
 
+var lastPort atomic.Int32
+
+// freeAddress counts through ports below those that the kernel hands out, so that nothing takes one before its server has started.
 func freeAddress(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().String()
+	for {
+		address := fmt.Sprintf("127.0.0.1:%d", 20000+lastPort.Add(1))
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			must(t, err)
+			must(t, listener.Close())
+			return address
+		}
+	}
 }
 
 func startEtcd(t testing.TB, flags ...string) *testStore {
@@ -131,7 +141,7 @@ func startEtcd(t testing.TB, flags ...string) *testStore {
 	writeFiles(t, files, storekey.ProxyUser)
 	s := &testStore{url: "http://" + freeAddress(t), secureURL: "https://" + freeAddress(t)}
 	server.URL, _ = url.Parse(s.url)
-	server.Configure().Set("listen-client-urls", s.url+","+s.secureURL).Set("enable-grpc-gateway", "false").
+	server.Configure().Set("listen-client-urls", s.url+","+s.secureURL).Set("listen-peer-urls", "http://"+freeAddress(t)).Set("enable-grpc-gateway", "false").
 		Set("cert-file", files+".crt").Set("key-file", files+".key").Set("trusted-ca-file", files+"-ca.crt").Set("client-cert-auth", "true")
 	must(t, server.Start())
 	t.Cleanup(func() { must(t, server.Stop()) })

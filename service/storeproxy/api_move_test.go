@@ -23,7 +23,6 @@ import (
 	"berth.dev/berth/service/internal/store/move"
 	"berth.dev/berth/service/internal/store/proxyrecord"
 	"berth.dev/berth/service/internal/store/proxyreport"
-	"berth.dev/berth/service/internal/store/storekey"
 )
 
 func moveTenant(t testing.TB, id string, from, to *testStore) {
@@ -264,21 +263,15 @@ func TestAPIMovedTenantIsSentOn(t *testing.T) {
 	moveTenant(t, "blue", from, to)
 	address.Store(&to.replicas[0].address)
 
-	operator := connect(t, storekey.OperatorUser, from.replicas[0]).ActiveConnection()
-	forwarded := func() error {
-		report, err := proxyreport.Ask(t.Context(), operator)
-		if must(t, err); report["blue"].Connections > 0 {
+	eventually(t, func() error {
+		servers := &from.replicas[0].servers
+		servers.mutex.Lock()
+		defer servers.mutex.Unlock()
+		if servers.byUser[blue.user] != nil {
 			return errors.New("the tenant is still connected to its old store")
 		}
 		return nil
-	}
-	eventually(t, func() error {
-		if forwarded() == nil {
-			return errors.New("no connection is reported")
-		}
-		return nil
 	})
-	eventually(t, forwarded)
 	for _, r := range from.replicas {
 		r.stop()
 	}

@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/proxyreport"
 )
 
@@ -55,10 +54,6 @@ func (i *incidents) report(now time.Time) proxyreport.Tenant {
 
 func (p *Proxy) serveReport(context.Context, *emptypb.Empty) (*wrapperspb.BytesValue, error) {
 	report := proxyreport.Report{}
-	for user, open := range p.servers.connections(p.elsewhere) {
-		id, _ := etcd.IDOf(user)
-		report[id] = proxyreport.Tenant{Connections: report[id].Connections + open}
-	}
 	for _, t := range p.directory.served() {
 		entry := t.share.incidents.report(time.Now())
 		if used, counted := t.meter.used(); counted {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"maps"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -29,8 +28,6 @@ type servers struct {
 
 	mutex  sync.Mutex
 	byUser map[string]*userServer
-	// stopped has how many connections each user had at the last stopEach, since those may be about to come back.
-	stopped map[string]int
 	// running ends when every server has finished its requests.
 	running sync.WaitGroup
 }
@@ -136,28 +133,12 @@ func (s *servers) of(ctx context.Context, user string, address net.Addr) *userSe
 func (s *servers) stopEach(matches func(user string) bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.stopped = map[string]int{}
 	for user, u := range s.byUser {
 		if matches(user) {
-			s.stopped[user] = int(u.open.Load())
 			u.stop()
 			delete(s.byUser, user)
 		}
 	}
-}
-
-// connections counts those of the users that match.
-func (s *servers) connections(matches func(user string) bool) map[string]int {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	open := map[string]int{}
-	maps.Copy(open, s.stopped)
-	for user, u := range s.byUser {
-		if matches(user) {
-			open[user] = max(open[user], int(u.open.Load()))
-		}
-	}
-	return open
 }
 
 type countedConn struct {

@@ -34,7 +34,7 @@ groups:
       - alert: BerthTenantStalled
         expr: |
           max by (namespace, tenant, reason) (last_over_time(berth_tenant_condition{condition="Stalled", status="True",
-            reason!~"Overdue|ProvisioningFailed|QuotaExceeded|StoreReadOnly|PolicyViolated"}[2m]))
+            reason!~"Overdue|ProvisioningFailed|QuotaExceeded|PolicyViolated"}[2m]))
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -68,14 +68,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Tenant {{ $labels.namespace }}/{{ $labels.tenant }} uses {{ $value | humanizePercentage }} of its quota.
-          runbook_url: "#quotanearlyused-quotaexceeded-storereadonly"
+          runbook_url: "#quotanearlyused-quotaexceeded"
       - alert: BerthTenantQuotaExceeded
         expr: max by (namespace, tenant) (last_over_time(berth_tenant_condition{condition="WithinQuota", status="False"}[2m]))
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: Tenant {{ $labels.namespace }}/{{ $labels.tenant }} is over its quota, and refuses writes.
-          runbook_url: "#quotanearlyused-quotaexceeded-storereadonly"
+          summary: Tenant {{ $labels.namespace }}/{{ $labels.tenant }} has used up its quota, and takes no more data.
+          runbook_url: "#quotanearlyused-quotaexceeded"
       - alert: BerthTenantBackupBehind
         expr: max by (namespace, tenant) (last_over_time(berth_tenant_condition{condition="BackupCurrent", status="False", reason!="Pending"}[2m]))
         for: 30m

@@ -22,7 +22,7 @@ import (
 func resources(c Config, maintenance jobs.Jobs[struct{}]) (chain controlloop.Resources[*controllercontext.Context]) {
 	records := tenantrecord.Records{Objects: c.Objects, Namespace: c.Namespace}
 
-	chain.Add(usage.New(usage.Config{Records: records, Reports: c.Reports}))
+	chain.Add(usage.New(usage.Config{Records: records, Stores: c.Stores}))
 	chain.Add(certificates.New(certificates.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Berth, AssignedUserIDs: c.AssignedUserIDs}))
 	chain.Add(proxy.New(proxy.Config{Objects: c.Objects, Stores: c.Stores, Namespace: c.Namespace, Image: c.Berth, AssignedUserIDs: c.AssignedUserIDs}))

@@ -18,7 +18,6 @@ import (
 	"berth.dev/berth/service/internal/reconcile/jobs"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
-	"berth.dev/berth/service/internal/store/proxyreport"
 )
 
 const (
@@ -31,7 +30,6 @@ const (
 type Config struct {
 	Objects owned.Objects
 	Stores  etcd.Stores
-	Reports proxyreport.Reports
 	// Namespace is Berth's own, where managed stores run.
 	Namespace string
 	// Image is etcd's, and Berth is Berth's own.

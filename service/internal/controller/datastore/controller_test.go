@@ -21,7 +21,7 @@ func TestPauseStopsMaintenance(t *testing.T) {
 	store := dt.Pass(3).Object
 	store.Annotations = map[string]string{v1alpha1.PausedAnnotation: "true"}
 	config := Config{Objects: testenv.NewCluster(t, store).Objects, Stores: &etcdtest.Store{}, Namespace: dt.Namespace, Image: "etcd:1"}
-	config.Berth, config.Reports = podspec.Image{Reference: "berth:1"}, &dt.Reports{}
+	config.Berth = podspec.Image{Reference: "berth:1"}
 
 	synctest.Test(t, func(t *testing.T) {
 		name, stopped := types.NamespacedName{Name: dt.Name}, false

@@ -59,7 +59,6 @@ func newSimulation(t *testing.T, scheme *runtime.Scheme) *simulation {
 	failing := interceptor.NewClient(s.admin, s.interceptors())
 	config := Config{
 		Objects: owned.Objects{Client: failing, Live: failing}, Stores: store, Namespace: dt.Namespace, Image: "etcd:1", Berth: podspec.Image{Reference: "berth:1"},
-		Reports: &dt.Reports{},
 	}
 	var err error
 	s.runner, err = newRunner(config, &jobstest.Inline[struct{}]{}, &events.FakeRecorder{})

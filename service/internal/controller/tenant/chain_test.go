@@ -18,7 +18,9 @@ import (
 )
 
 // made is what a minimal tenant consists of, in the order of its making. A new resource adds its objects here.
-var made = []string{"Secret keyring", "Secret demo-ID-pki", "Service demo-ID", "NetworkPolicy demo-ID", "Deployment demo-ID", "Secret demo-ID-kubeconfig"}
+var made = []string{
+	"Secret keyring", "Secret demo-ID-pki", "Service store-ID", "Service demo-ID", "NetworkPolicy demo-ID", "Deployment demo-ID", "Secret demo-ID-kubeconfig",
+}
 
 // objects returns those of the writes that have the verb, without it.
 func objects(verb string, writes []string) (found []string) {

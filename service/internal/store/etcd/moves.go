@@ -25,6 +25,8 @@ type Moves interface {
 	// EraseCopies erases each copy that a move has left in this store, if unneeded agrees.
 	// That is told whether the copy is complete, and so may have been made the tenant's data by the other store.
 	EraseCopies(ctx context.Context, unneeded func(id string, complete bool) (bool, error)) error
+	// Forwards reports whether this store's proxy would pass any tenant's requests on to another store.
+	Forwards(ctx context.Context) (bool, error)
 }
 
 func (c *connection) moveTo(id string, to Store) move.Move {
@@ -59,6 +61,15 @@ func (c *connection) EraseCopies(ctx context.Context, unneeded func(id string, c
 		}
 		return c.do(ctx, func(ctx context.Context) error { return unless(c.eraseCopy(ctx, record), proxyrecord.ErrChanged) })
 	})
+}
+
+func (c *connection) Forwards(ctx context.Context) (forwards bool, err error) {
+	err = c.scan(ctx, proxyrecord.KeyPrefix, 0, func(kv *mvccpb.KeyValue) error {
+		record, damage := proxyrecord.Parse(kv)
+		forwards = forwards || damage == nil && record.Away != nil
+		return nil
+	})
+	return forwards, err
 }
 
 // eraseCopy does nothing once the record has changed, as it does when a move or restore begins to bring the tenant here.

@@ -3,6 +3,7 @@ package proxyca
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/store/storekey"
 )
 
 const (
@@ -30,13 +32,45 @@ type CA struct {
 	PEM []byte
 }
 
-// Read returns the CA, which the first DataStore makes.
+// Ensure returns the CA, and makes it if there is none. So after an upgrade from Berth 0.2.0, no tenant waits for its store's turn.
+func Ensure(ctx context.Context, objects owned.Objects, namespace string, now time.Time) (*CA, error) {
+	if ca, err := Read(ctx, objects, namespace, now); !errors.Is(err, errMissing) {
+		return ca, err
+	}
+	made, err := Renew(ctx, objects, namespace, now)
+	if err != nil {
+		// Another pass may have made it meanwhile.
+		if ca, again := Read(ctx, objects, namespace, now); again == nil {
+			return ca, nil
+		}
+	}
+	return made, err
+}
+
+// Renew makes the CA, or renews it when that is due. It leaves a damaged one as it is.
+func Renew(ctx context.Context, objects owned.Objects, namespace string, now time.Time) (*CA, error) {
+	keys, err := objects.EditSecret(ctx, Owner, metav1.ObjectMeta{Namespace: namespace, Name: SecretName}, func(keys map[string][]byte) error {
+		if len(keys) == 0 {
+			return pki.Bundle(keys).AddCA(Pair, storekey.ProxyUser, now)
+		}
+		_ = pki.Bundle(keys).RenewCA(Pair, now) // Parse reports the damage.
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Parse(keys, namespace, now)
+}
+
+var errMissing = errors.New("the stores' proxies have no CA yet")
+
+// Read never makes the CA.
 func Read(ctx context.Context, objects owned.Objects, namespace string, now time.Time) (*CA, error) {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: SecretName}}
 	if found, err := objects.Find(ctx, secret); err != nil {
 		return nil, err
 	} else if !found {
-		return nil, chain.Waiting(v1alpha1.ReasonProvisioning, "waiting for the CA of the stores' proxies, Secret %s/%s", namespace, SecretName)
+		return nil, errMissing
 	}
 	return Parse(secret.Data, namespace, now)
 }

@@ -76,3 +76,14 @@ func TestRevisionsRiseAndKeysKeepTheirsOverAnyMoves(t *testing.T) {
 		}
 	})
 }
+
+func TestRaisedRevisionsAreAboveAllThatWasSeen(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		here := Revisions{Start: rapid.Int64Range(0, 1e15).Draw(t, "start"), Base: rapid.Int64Range(0, 1e15).Draw(t, "base")}
+		present, floor := here.Start+rapid.Int64Range(0, 1e9).Draw(t, "since"), rapid.Int64Range(0, 1e18).Draw(t, "floor")
+		raised, held := here.Raised(present, floor), max(floor, here.Seen(present))
+		if _, kept := raised.Stored(held); kept || raised.Seen(present) <= held {
+			t.Fatalf("%+v does not have a client with revision %d list again", raised, held)
+		}
+	})
+}

@@ -29,8 +29,6 @@ type Reports interface {
 	Observe(tenant types.NamespacedName, store, id string) (Tenant, bool)
 	// Forget ends that.
 	Forget(tenant types.NamespacedName)
-	// Forwarded counts the connections that tenants which have moved away still have to a store's proxy.
-	Forwarded(store string) int
 }
 
 // Poller implements [Reports]. It is a runnable of the manager, and a Prometheus collector.
@@ -84,16 +82,6 @@ func (p *Poller) Forget(tenant types.NamespacedName) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	delete(p.tenants, tenant)
-}
-
-// Forwarded implements [Reports].
-func (p *Poller) Forwarded(store string) (connections int) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for _, tenant := range p.stores[storekey.ID(store)] {
-		connections += tenant.Connections
-	}
-	return connections
 }
 
 // Start polls until ctx ends.

@@ -30,8 +30,8 @@ func TestReportsOfReplicasAreMerged(t *testing.T) {
 		{"both delay", Tenant{Quota: 1 << 20, Throttled: Rate, Delay: 5}, Tenant{Delay: 2}, true, 7},
 		{"one counts from 0 again", Tenant{Quota: 1 << 20, Throttled: Rate, Delay: 6}, Tenant{Delay: 1}, false, 9},
 	} {
-		replicas[0].report, replicas[1].report = Report{"id": step.first}, Report{"id": step.second, "gone": {Connections: 3}}
+		replicas[0].report, replicas[1].report = Report{"id": step.first}, Report{"id": step.second}
 		news, _ := p.take(replicas)
-		testenv.Equal(t, step.name, []any{step.news, step.delay, 3}, []any{len(news) > 0, p.tenants[tenant].delay, p.Forwarded("main")})
+		testenv.Equal(t, step.name, []any{step.news, step.delay}, []any{len(news) > 0, p.tenants[tenant].delay})
 	}
 }

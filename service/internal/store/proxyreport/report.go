@@ -33,17 +33,15 @@ type Tenant struct {
 	// Throttled is the cause if writes were lately delayed. Delay adds up how long all have waited.
 	Throttled string        `json:"throttled,omitempty"`
 	Delay     time.Duration `json:"delay,omitempty"`
-	// Connections counts those of a tenant that has moved away.
-	Connections int `json:"connections,omitempty"`
 }
 
 // Full reports whether the quota holds back the tenant's writes.
 func (t Tenant) Full() bool { return t.Used+max(t.Refused, t.Quota/100) > t.Quota }
 
-// merge adds another replica's view. Each counts all of the data, and only its own refusals, delays and connections.
+// merge adds another replica's view. Each counts all of the data, and only its own refusals and delays.
 func (t Tenant) merge(other Tenant) Tenant {
 	return Tenant{
 		Used: max(t.Used, other.Used), Quota: max(t.Quota, other.Quota), Refused: max(t.Refused, other.Refused),
-		Throttled: min(cmp.Or(t.Throttled, other.Throttled), cmp.Or(other.Throttled, t.Throttled)), Connections: t.Connections + other.Connections,
+		Throttled: min(cmp.Or(t.Throttled, other.Throttled), cmp.Or(other.Throttled, t.Throttled)),
 	}
 }

@@ -1,5 +1,5 @@
-// Package seed makes a new etcd member start at a chosen revision. A running etcd cannot
-// jump forward, and clients of a restored tenant hang if its revisions go back.
+// Package seed makes a new etcd member start at a chosen revision. So a store that was made anew differs
+// from the one that it replaces, and never shows a revision that clients have already seen.
 package seed
 
 import (

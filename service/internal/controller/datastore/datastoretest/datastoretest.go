@@ -18,7 +18,6 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/datastore/controllercontext"
-	"berth.dev/berth/service/internal/store/proxyreport"
 	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/testenv"
 )
@@ -110,12 +109,3 @@ func (c *Cluster) Run(t *testing.T, ensure func(context.Context, *controllercont
 func describe(err *chain.Error) string {
 	return Short(fmt.Sprintf("%s %s: %s", err.Class, err.Reason, err))
 }
-
-// Reports is a simulated proxyreport.Reports, of which a store asks only one thing.
-type Reports struct {
-	proxyreport.Reports
-	Connections int
-}
-
-// Forwarded implements proxyreport.Reports.
-func (r *Reports) Forwarded(string) int { return r.Connections }

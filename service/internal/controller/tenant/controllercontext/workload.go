@@ -52,11 +52,6 @@ func (w Workload) AllRun(version string) bool {
 	return len(w.Pods) > 0 && !slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Version != version })
 }
 
-// Mixed reports whether the pods are of more than one template, as in a rolling update.
-func (w Workload) Mixed() bool {
-	return slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Template != w.Pods[0].Template })
-}
-
 // Settled returns the pods' version if enough are ready, none is not, and all run the same. Otherwise it returns "".
 func (w Workload) Settled(replicas int32) string {
 	if ready := len(w.Ready()); ready == 0 || ready < int(replicas) || ready < len(w.Pods) || !w.AllRun(w.Pods[0].Version) {

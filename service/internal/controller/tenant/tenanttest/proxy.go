@@ -28,9 +28,6 @@ func (r *Reports) Observe(types.NamespacedName, string, string) (proxyreport.Ten
 // Forget implements proxyreport.Reports.
 func (r *Reports) Forget(types.NamespacedName) { r.Observed = false }
 
-// Forwarded implements proxyreport.Reports.
-func (r *Reports) Forwarded(string) int { return r.Tenant.Connections }
-
 // Domain returns that of the simulated management cluster.
 func Domain(context.Context) (string, error) { return "cluster.local", nil }
 

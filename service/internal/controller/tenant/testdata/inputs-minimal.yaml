@@ -1,4 +1,3 @@
-- apiserver-etcd-client.crt=2u3a6mkn
 - apiserver-kubelet-client.crt=feg7obd2
 - apiserver.crt=pqgjhlco
 - asked=4eearvbz
@@ -8,7 +7,6 @@
 - components=k7ijq6vi
 - controller-manager.crt=tw6dgsxy
 - coreDNS=4eearvbz
-- data=lemgeutx
 - front-proxy-ca.crt=iuv3omih
 - front-proxy-client.crt=v3nhpsd2
 - hosts=g4n3yokr
@@ -16,6 +14,7 @@
 - kubeProxy=eer6k2ak
 - kubelets=dqupf2yj
 - network=xxqf45b6
+- prefix=ooazwmif
 - rotation=pjlajdhp
 - sa.pub=xinehfmu
 - scheduler.crt=vq5qzutl
@@ -23,6 +22,7 @@
 - shutdown=7ga2n55a
 - size=usbqzzhz
 - spec=spykimu7
+- store-client.crt=mgarxv42
 - trust=s6ett7tk
 - tunnel=nfqm7eh5
 - tunnel-ca.crt=wt7rwm7f

@@ -10,6 +10,7 @@ import (
 
 // Moves is how a simulated store's tenant moves. No data goes anywhere.
 type Moves struct {
+	Forwarding bool
 	// Failure, if set, ends each try before the handover.
 	Failure error
 	Tries   int
@@ -40,3 +41,6 @@ func (s *Store) EraseCopies(_ context.Context, unneeded func(string, bool) (bool
 	}
 	return nil
 }
+
+// Forwards implements etcd.Moves.
+func (s *Store) Forwards(context.Context) (bool, error) { return s.Moves.Forwarding, nil }

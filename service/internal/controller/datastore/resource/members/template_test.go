@@ -80,7 +80,6 @@ func TestSeeder(t *testing.T) {
 		"a new store begins at its creation": {seeder, 0, "berth:1 Always /berth seed-store --data-dir=/var/lib/etcd/data --revision=1893553445000000"},
 		"what the store tells comes first":   {seeder, 500, "berth:1 Always /berth seed-store --data-dir=/var/lib/etcd/data --revision=500"},
 		"a store that was never seeded":      {seeder, 1, ""},
-		"no image":                           {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cc := dt.Pass(1)

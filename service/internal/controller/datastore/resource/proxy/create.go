@@ -35,11 +35,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context, access etcd.Access) error {
 	store := cc.Object.Name
 	objects, owner, name := r.config.Objects, storekey.Owner(store), r.named(store)
-	authority, err := objects.EditSecret(ctx, proxyca.Owner, r.caSecret(), func(keys map[string][]byte) error { return renewCA(keys, cc.Now) })
-	if err != nil {
-		return err
-	}
-	ca, err := proxyca.Parse(authority, r.config.Namespace, cc.Now)
+	ca, err := proxyca.Renew(ctx, objects, r.config.Namespace, cc.Now)
 	if err != nil {
 		return err
 	}

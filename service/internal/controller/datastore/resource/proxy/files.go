@@ -15,15 +15,6 @@ func (r *Resource) caSecret() metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: r.config.Namespace, Name: proxyca.SecretName}
 }
 
-// renewCA leaves a damaged CA as it is, for proxyca to report.
-func renewCA(keys pki.Bundle, now time.Time) error {
-	if len(keys) == 0 {
-		return keys.AddCA(proxyca.Pair, storekey.ProxyUser, now)
-	}
-	_ = keys.RenewCA(proxyca.Pair, now)
-	return nil
-}
-
 // renewFiles brings up to date what the pods mount. It never holds a CA's key.
 func (r *Resource) renewFiles(files pki.Bundle, ca *proxyca.CA, access etcd.Access, now time.Time) error {
 	files["proxy-ca.crt"], files["store-ca.crt"] = ca.PEM, append([]byte{}, access.ServerCA...)

@@ -3,12 +3,14 @@ package usage
 import (
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	dt "berth.dev/berth/service/internal/controller/datastore/datastoretest"
 	"berth.dev/berth/service/internal/credentials/pki"
+	"berth.dev/berth/service/internal/store/etcd/etcdtest"
 	"berth.dev/berth/service/internal/store/placement"
 	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/store/tenantrecord"
@@ -40,7 +42,7 @@ func setUp(t *testing.T, p population) (*dt.Cluster, *Resource) {
 		testenv.Must(t, records.Save(t.Context(), &tenantrecord.Record{Description: record, Keys: pki.Bundle{}}))
 	}
 	cluster.RefuseAll(p.refuse, dt.ErrRefused)
-	resource, err := New(Config{Records: records, Reports: &dt.Reports{}})
+	resource, err := New(Config{Records: records, Stores: &etcdtest.Store{}})
 	testenv.Must(t, err)
 	return cluster, resource
 }
@@ -88,8 +90,38 @@ func TestEnsureDeleted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cluster, resource := setUp(t, c.given)
 			cc := dt.Pass(1)
+			cc.Object.DeletionTimestamp = &metav1.Time{Time: dt.Now}
 			effects := cluster.Run(t, resource.EnsureDeleted, cc)
 			testenv.Equal(t, "result", c.want, result{effects, cc.Object.Status.Tenants, cc.Object.Status.RetainedTenants, cc.InUse})
+		})
+	}
+}
+
+func TestProxyOutlastsTheLastMove(t *testing.T) {
+	for name, c := range map[string]struct {
+		forwards, proxyDown, justHeld bool
+		deletedAgo                    time.Duration
+		inUse                         bool
+	}{
+		"no tenant has left":                {},
+		"one has":                           {forwards: true, deletedAgo: 59 * time.Second, inUse: true},
+		"it has had its time":               {forwards: true, deletedAgo: time.Minute},
+		"it left long after the deletion":   {forwards: true, deletedAgo: time.Hour, justHeld: true, inUse: true},
+		"the proxy takes no one's requests": {forwards: true, proxyDown: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster, resource := setUp(t, population{})
+			resource.config.Stores = &etcdtest.Store{Moves: etcdtest.Moves{Forwarding: c.forwards}}
+			cc := dt.Pass(1)
+			cc.Object.DeletionTimestamp = &metav1.Time{Time: dt.Now.Add(-c.deletedAgo)}
+			if !c.proxyDown {
+				cc.Object.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionProxyReady, Status: metav1.ConditionTrue}}
+			}
+			if c.justHeld {
+				resource.heldAt.Store(cc.Object.UID, dt.Now)
+			}
+			cluster.Run(t, resource.EnsureDeleted, cc)
+			testenv.Equal(t, "in use", c.inUse, cc.InUse)
 		})
 	}
 }

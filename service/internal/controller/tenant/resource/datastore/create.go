@@ -43,7 +43,7 @@ func (r *Resource) claim(ctx context.Context, cc *controllercontext.Context) err
 	if err := r.verify(ctx, cc); err != nil {
 		return err
 	}
-	if cc.ProxyCA, err = proxyca.Read(ctx, r.config.Records.Objects, r.config.Records.Namespace, cc.Now); err != nil {
+	if cc.ProxyCA, err = proxyca.Ensure(ctx, r.config.Records.Objects, r.config.Records.Namespace, cc.Now); err != nil {
 		return err
 	}
 	cc.Store, cc.DataStore = store, &object

@@ -20,7 +20,8 @@ spec:
     metadata:
       annotations:
         berth.dev/hosts: api.example.com
-        berth.dev/template: zl6svaemzs6riulezi34emkm4n
+        berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
+        berth.dev/template: m6susi4llojl2wfmpsbtoxfus4
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -126,11 +127,11 @@ spec:
         - --tls-cert-file=/etc/berth/apiserver.crt
         - --tls-private-key-file=/etc/berth/apiserver.key
         - --service-cluster-ip-range=10.96.0.0/12
-        - --etcd-servers=https://etcd-default-uhe7qvwzv24kag3q.berth-system.svc:2379
+        - --etcd-servers=https://store-ceer4cis3z7h.berth-system.svc:2379
         - --etcd-prefix=/ceer4cis3z7h/1
-        - --etcd-cafile=/etc/berth/etcd-ca.crt
-        - --etcd-certfile=/etc/berth/apiserver-etcd-client.crt
-        - --etcd-keyfile=/etc/berth/apiserver-etcd-client.key
+        - --etcd-cafile=/etc/berth/store-ca.crt
+        - --etcd-certfile=/etc/berth/store-client.crt
+        - --etcd-keyfile=/etc/berth/store-client.key
         - --etcd-compaction-interval=876000h
         - --encryption-provider-config=/etc/berth/encryption.json
         - --client-ca-file=/etc/berth/client-cas.crt
@@ -425,10 +426,10 @@ spec:
             path: front-proxy-client.crt
           - key: front-proxy-client.key
             path: front-proxy-client.key
-          - key: apiserver-etcd-client.crt
-            path: apiserver-etcd-client.crt
-          - key: apiserver-etcd-client.key
-            path: apiserver-etcd-client.key
+          - key: store-client.crt
+            path: store-client.crt
+          - key: store-client.key
+            path: store-client.key
           - key: tunnel-client.crt
             path: tunnel-client.crt
           - key: tunnel-client.key
@@ -443,8 +444,8 @@ spec:
             path: sa.key
           - key: sa.pub
             path: sa.pub
-          - key: etcd-ca.crt
-            path: etcd-ca.crt
+          - key: store-ca.crt
+            path: store-ca.crt
           - key: encryption.json
             path: encryption.json
           - key: client-cas.crt

@@ -59,9 +59,13 @@ spec:
   - ports:
     - port: 2379
       protocol: TCP
-  - ports:
-    - port: 12379
-      protocol: TCP
+    to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: berth-system
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/component: store-proxy
   ingress:
   - ports:
     - port: 6443

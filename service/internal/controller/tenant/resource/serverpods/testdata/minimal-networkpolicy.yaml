@@ -39,8 +39,7 @@ spec:
           kubernetes.io/metadata.name: berth-system
       podSelector:
         matchLabels:
-          app.kubernetes.io/component: etcd
-          berth.dev/datastore-id: uhe7qvwzv24kag3q
+          app.kubernetes.io/component: store-proxy
   ingress:
   - ports:
     - port: 6443
