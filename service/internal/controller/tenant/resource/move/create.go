@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/giantswarm/microerror"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -44,6 +45,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	case cc.DataStore == nil:
 	case wanted(cc):
 		err = r.begin(ctx, cc)
+	case cc.Condition(v1alpha1.ConditionMoving).Reason == v1alpha1.ReasonValidationFailed:
+		meta.RemoveStatusCondition(&cc.Object.Status.Conditions, v1alpha1.ConditionMoving)
 	case cc.Condition(v1alpha1.ConditionMoving).Reason != "":
 		r.failures.Delete(cc.Object.UID)
 		cc.SetCondition(v1alpha1.ConditionMoving, metav1.ConditionFalse, v1alpha1.ReasonMoved, "The data is in DataStore "+cc.Record.DataStore+".")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -87,6 +88,12 @@ func TestWhereTheTenantEnds(t *testing.T) {
 			func(w *tt.World) { asked(w); w.Store.Moves.Failure = errors.New("simulated") },
 			state{Store: tt.StoreName, Moving: "True MoveFailed", Tries: 1}, "simulated. The tenant is still in default",
 		},
+		"a refused request is taken back": {func(w *tt.World) {
+			w.Running()
+			meta.SetStatusCondition(&w.Tenant.Status.Conditions, metav1.Condition{
+				Type: v1alpha1.ConditionMoving, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonValidationFailed,
+			})
+		}, state{Store: tt.StoreName}, ""},
 		"cut off before the handover": {func(w *tt.World) { cutOff(w, false) }, moved, ""},
 		"cut off, and no longer wanted": {
 			func(w *tt.World) { cutOff(w, false); w.Tenant.Spec.DataStore.Name = "" }, state{Store: tt.StoreName, Moving: "False Moved"}, "",
