@@ -120,6 +120,7 @@ func sweep(t *testing.T) {
 		remove(&stores.Items[i], `{"metadata":{"finalizers":null}}`)
 	}
 	must(t, admin.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace(home)))
+	must(t, admin.DeleteAllOf(ctx, &corev1.Service{}, client.InNamespace(home), client.HasLabels{v1alpha1.TenantIDLabel}))
 	var entries v1alpha1.DeletedTenantList
 	must(t, admin.List(ctx, &entries))
 	for i := range entries.Items {

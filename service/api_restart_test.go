@@ -50,17 +50,16 @@ func TestAPIOperatorMayStopBetweenAnyTwoWrites(t *testing.T) {
 
 	var changes []string
 	for _, write := range writes {
-		if method, _, _ := strings.Cut(write, " "); !strings.Contains(write, "/berth.dev/") && method != "PUT" {
+		if method, _, _ := strings.Cut(write, " "); strings.Contains(write, "/v1/namespaces/"+p.namespace+"/") && method != "PUT" {
 			changes = append(changes, method+" "+path.Base(write))
 		}
 	}
 	slices.Sort(changes)
-	expect(t, []string{"POST deployments", "POST networkpolicies", "POST poddisruptionbudgets", "POST secrets", "POST secrets", "POST secrets", "POST services"},
-		changes)
+	expect(t, []string{"POST deployments", "POST networkpolicies", "POST poddisruptionbudgets", "POST secrets", "POST secrets", "POST services"}, changes)
 	name, keys := "blue-"+tenant.Status.ID, tenantrecord.Records{}.Secret(client.ObjectKeyFromObject(tenant)).Name
 	expect(t, []string{
 		"Deployment " + name, "NetworkPolicy " + name, "PodDisruptionBudget " + name,
-		"Secret " + name + "-kubeconfig", "Secret " + name + "-pki", "Secret " + keys, "Service " + name,
+		"Secret " + name + "-kubeconfig", "Secret " + name + "-pki", "Secret " + keys, "Service " + name, "Service store-" + tenant.Status.ID,
 	}, p.made(t))
 	expect(t, granted(p.namespace+"/blue", tenant.Status.ID), p.contents(t))
 	expect(t, 1, len(tenant.Status.History))
