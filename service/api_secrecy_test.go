@@ -36,7 +36,8 @@ func startTalkativeOperator(t *testing.T) func() string {
 	ctx, cancel := context.WithCancel(log.IntoContext(t.Context(), logger))
 	cluster, ended := rest.CopyConfig(adminConfig), make(chan error)
 	cluster.Impersonate.UserName = operatorUser
-	settings := parseSettings(t, "--leader-elect=false", "--default-store=false", "--listen=127.0.0.1:0", "--endpoint-host=127.0.0.1", "--cluster-domain=cluster.local")
+	settings := parseSettings(t, "--leader-elect=false", "--default-store=false", "--listen=127.0.0.1:0", "--endpoint-host=127.0.0.1",
+		"--cluster-domain=cluster.local")
 	go func() { ended <- run(ctx, cluster, settings) }()
 	stop := sync.OnceValue(func() string {
 		cancel()

@@ -103,7 +103,8 @@ func badEdits(t *testing.T, tenant *e2e.Tenant) {
 	}{
 		{`{"controlPlane": {"apiServer": {"extraArgs": [{"name": "etcd-prefix", "value": "/"}]}}}`, noArgs,
 			"Stalled=True/ValidationFailed", []string{"spec.controlPlane.apiServer.extraArgs[0]", "remove it"}},
-		{`{"dataStore": {"name": "other"}}`, `{"dataStore": {"name": null}}`, "Stalled=True/ValidationFailed", []string{"spec.dataStore.name", "there is no DataStore other"}},
+		{`{"dataStore": {"name": "other"}}`, `{"dataStore": {"name": null}}`,
+			"Stalled=True/ValidationFailed", []string{"spec.dataStore.name", "there is no DataStore other"}},
 		{`{"version": "v1.33.4"}`, `{"version": "v1.34.3"}`, "Stalled=True/ValidationFailed", []string{"spec.version", "cannot go back"}},
 		{fmt.Sprintf(`{"endpoint": {"port": %d}}`, taken), `{"endpoint": {"port": null}}`,
 			"Stalled=True/ValidationFailed", []string{"spec.endpoint.port", "already allocated"}},

@@ -68,7 +68,8 @@ func Start(t testing.TB, host string, settings ...string) *Server {
 		must(t, os.Chown(s.dir, 65534, 65534))
 	}
 	must(t, os.WriteFile(filepath.Join(s.dir, "password"), []byte(password), 0o644))
-	out, err := s.command(t.Context(), "initdb", "--pgdata=data", "--username=berth", "--pwfile=password", "--no-sync", "--no-locale", "--encoding=UTF8").CombinedOutput()
+	out, err := s.command(t.Context(), "initdb", "--pgdata=data", "--username=berth", "--pwfile=password",
+		"--no-sync", "--no-locale", "--encoding=UTF8").CombinedOutput()
 	if err != nil {
 		t.Fatalf("initdb: %v: %s", err, out)
 	}

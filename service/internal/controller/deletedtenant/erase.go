@@ -14,11 +14,12 @@ import (
 
 // erase removes the keys last, so that data is never left without them. It waits for a store that is down, unless that is being deleted.
 func (r *reconciler) erase(ctx context.Context, s *state, record *tenantrecord.Record) error {
-	if record.Aside() && s.hasName(record) && s.named.Hold != nil {
+	switch {
+	case record.Aside() && s.hasName(record) && s.named.Hold != nil:
 		return waiting("waiting for TenantRestore %s, which may read this data", s.named.Hold.Name)
-	} else if s.hasName(record) && s.named.MovingTo != "" {
+	case s.hasName(record) && s.named.MovingTo != "":
 		return waiting("waiting for the move to DataStore %s, which takes this data along", s.named.MovingTo)
-	} else if record.Kept.Cause == v1alpha1.KeptReplaced && s.damaged != nil {
+	case record.Kept.Cause == v1alpha1.KeptReplaced && s.damaged != nil:
 		return s.damaged
 	}
 	store, err := r.open(ctx, record)

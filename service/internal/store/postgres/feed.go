@@ -67,15 +67,16 @@ func (d *Database) catchUp(ctx context.Context) error {
 		if watched && last > 0 {
 			batch, err = d.log.After(ctx, "", "", last, 0)
 		}
-		if !watched || last == 0 || errors.Is(err, kine.ErrCompacted) || errors.Is(err, kine.ErrFutureRev) {
+		switch {
+		case !watched || last == 0 || errors.Is(err, kine.ErrCompacted) || errors.Is(err, kine.ErrFutureRev):
 			present, err := d.dialect.CurrentRevision(ctx)
 			if err == nil {
 				f.skipTo(present)
 			}
 			return err
-		} else if err != nil || len(batch.Events) == 0 {
+		case err != nil || len(batch.Events) == 0:
 			return err
-		} else if f.handOut(batch.Events) >= batch.CurrentRev {
+		case f.handOut(batch.Events) >= batch.CurrentRev:
 			return nil
 		}
 	}
@@ -97,11 +98,11 @@ func (f *feed) handOut(events []*kine.Event) (revision int64) {
 	f.revision = events[len(events)-1].KV.ModRevision
 	for w := range f.watchers {
 		for _, event := range events {
-			if w.behind || !w.names.has(event.KV.Key) || event.KV.ModRevision <= w.sent {
-				continue
-			} else if w.bytes > pendingBytes {
+			switch {
+			case w.behind || !w.names.has(event.KV.Key) || event.KV.ModRevision <= w.sent:
+			case w.bytes > pendingBytes:
 				w.fallBehind()
-			} else {
+			default:
 				w.pending, w.bytes = append(w.pending, event), w.bytes+len(event.KV.Key)+2*len(event.KV.Value)
 				w.wake()
 			}

@@ -83,7 +83,8 @@ func (r *replica) connect(ip, name string, ca *proxyca.CA, now time.Time) error 
 	config.RootCAs.AppendCertsFromPEM(ca.PEM)
 	conn, err := grpc.NewClient("passthrough:///"+net.JoinHostPort(ip, strconv.Itoa(storekey.ClientPort)),
 		grpc.WithTransportCredentials(credentials.NewTLS(config)), grpc.WithNoProxy(),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: time.Second, Multiplier: 1, MaxDelay: time.Second}, MinConnectTimeout: interval}))
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: time.Second, Multiplier: 1, MaxDelay: time.Second},
+			MinConnectTimeout: interval}))
 	if err == nil {
 		r.close()
 		r.conn = conn

@@ -47,7 +47,8 @@ func NewWorld(t testing.TB) *World {
 	}
 	w.Describe, w.Probes.Result.Addresses = describe, HostAddress
 	w.Records = tenantrecord.Records{Objects: w.Objects, Namespace: BerthNamespace}
-	w.Put(DataStore(StoreName, metav1.ConditionTrue), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: BerthNamespace, Name: proxyca.SecretName}, Data: proxyKeys()})
+	w.Put(DataStore(StoreName, metav1.ConditionTrue),
+		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: BerthNamespace, Name: proxyca.SecretName}, Data: proxyKeys()})
 	return w
 }
 

@@ -64,7 +64,8 @@ func TestReadiness(t *testing.T) {
 	} {
 		cluster, cc := dt.NewCluster(t), dt.Pass(1)
 		for i, status := range c.pods {
-			cluster.Put(&corev1.Pod{Status: status, ObjectMeta: metav1.ObjectMeta{Namespace: dt.Namespace, Name: fmt.Sprint(i), Labels: storekey.ProxySelector(dt.Name)}})
+			name := metav1.ObjectMeta{Namespace: dt.Namespace, Name: fmt.Sprint(i), Labels: storekey.ProxySelector(dt.Name)}
+			cluster.Put(&corev1.Pod{ObjectMeta: name, Status: status})
 		}
 		if c.was != "" {
 			cc.SetCondition(v1alpha1.ConditionProxyReady, metav1.ConditionTrue, c.was, "")

@@ -34,7 +34,8 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 	if len(names) > 0 {
 		cc.InUse = true
 		r.heldAt.Store(cc.Object.UID, cc.Now)
-		cc.Report(chain.Invalid(v1alpha1.ReasonInUse, "the store serves on until its tenants (%d) are moved with berth drain, or erased with berth delete --purge: %s",
+		cc.Report(chain.Invalid(v1alpha1.ReasonInUse,
+			"the store serves on until its tenants (%d) are moved with berth drain, or erased with berth delete --purge: %s",
 			len(names), strings.Join(names[:min(len(names), maxNamed)], ", ")))
 	} else if left := r.forwardsFor(ctx, cc); left > 0 {
 		cc.InUse = true

@@ -74,7 +74,8 @@ func TestEnsureCreated(t *testing.T) {
 
 func TestEnsureDeleted(t *testing.T) {
 	held := func(count, names string) dt.Effects {
-		return dt.Effects{Reported: []string{"invalid InUse: the store serves on until its tenants (" + count + ") are moved with berth drain, or erased with berth delete --purge: " + names}}
+		return dt.Effects{Reported: []string{"invalid InUse: the store serves on until its tenants (" + count +
+			") are moved with berth drain, or erased with berth delete --purge: " + names}}
 	}
 	for name, c := range map[string]struct {
 		given population

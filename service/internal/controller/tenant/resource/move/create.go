@@ -75,7 +75,8 @@ func (r *Resource) begin(ctx context.Context, cc *controllercontext.Context) err
 	if last, failed := r.failures.Load(cc.Object.UID); failed && cc.Now.Before(last.(failure).until) {
 		return last.(failure).err
 	} else if cc.Record.Direct() || !cc.StoreReady || cc.Record.Version == "" {
-		return chain.Waiting(v1alpha1.ReasonPending, "the move waits until the tenant has run behind the proxy of DataStore %s, and that is ready", cc.Record.DataStore)
+		return chain.Waiting(v1alpha1.ReasonPending,
+			"the move waits until the tenant has run behind the proxy of DataStore %s, and that is ready", cc.Record.DataStore)
 	}
 	// A restore to another store changes the spec before it lets go of the record, so in this order neither is behind the other.
 	record, err := r.config.Records.Get(ctx, cc.Name())

@@ -31,9 +31,10 @@ func (r *Resource) name(ctx context.Context, cc *controllercontext.Context) erro
 	if err != nil {
 		return err
 	}
+	proxy := storekey.ProxyHost(cc.Record.DataStore, r.config.Namespace) + "." + domain
 	return owned.Apply(ctx, r.config.Objects, key.StoreServiceOwner(cc.Object), &corev1.Service{
 		ObjectMeta: key.StoreService(cc.Object, r.config.Namespace),
-		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: storekey.ProxyHost(cc.Record.DataStore, r.config.Namespace) + "." + domain},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeExternalName, ExternalName: proxy},
 	})
 }
 

@@ -50,7 +50,8 @@ func TestEnsureCreated(t *testing.T) {
 			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Tenant.Spec.DataStore.Quota = new(resource.MustParse("2Mi")) },
 			State: state{admitted.Alias, terms(2 << 20)},
 		},
-		"a tenant that serves costs its store nothing": {Given: (*tt.World).Running, Then: func(w *tt.World) { w.Store.Terms = etcd.Terms{} }, State: state{Alias: admitted.Alias}},
+		"a tenant that serves costs its store nothing": {Given: (*tt.World).Running, Then: func(w *tt.World) { w.Store.Terms = etcd.Terms{} },
+			State: state{Alias: admitted.Alias}},
 		"a store that has lost the record": {
 			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Store.Terms, w.Workload.Pods = etcd.Terms{}, nil }, State: admitted,
 		},
