@@ -78,7 +78,7 @@ var alertCases = map[string]alertCase{
 	"BerthTenantQuotaExceeded": {5, `
 		berth_tenant_condition{BLUE,condition="WithinQuota",status="False",reason="QuotaExceeded"} 1
 		berth_tenant_condition{GREEN,condition="WithinQuota",status="True",reason="QuotaNearlyUsed"} 1`, ofBlue,
-		"Tenant team/blue is over its quota, and refuses writes."},
+		"Tenant team/blue has used up its quota, and takes no more data."},
 	"BerthTenantBackupBehind": {30, `
 		berth_tenant_condition{BLUE,condition="BackupCurrent",status="False",reason="Overdue"} 1
 		berth_tenant_condition{GREEN,condition="BackupCurrent",status="False",reason="Pending"} 1`, ofBlue,

@@ -464,8 +464,8 @@ spec:
                         minimum: 0
                         type: integer
                       storeUser:
-                        description: StoreUser replaces the etcd user that the API
-                          server connects as.
+                        description: StoreUser replaces the user that the API server
+                          connects to its store as.
                         format: int32
                         minimum: 0
                         type: integer
@@ -2654,7 +2654,7 @@ spec:
                             type: integer
                         type: object
                       storeUser:
-                        description: StoreUser is the progress of the etcd user's
+                        description: StoreUser is the progress of the store user's
                           rotation.
                         properties:
                           completed:

@@ -322,8 +322,7 @@ spec:
                 type: string
               leftIn:
                 description: LeftIn names a DataStore that was down during the cleanup,
-                  and still holds a partial copy of the data or the tenant's etcd
-                  user.
+                  and still holds a partial copy of the data or a record of the tenant.
                 type: string
               location:
                 description: Location is the backup's key in the bucket, prefix included.

@@ -1501,8 +1501,8 @@ spec:
                         minimum: 0
                         type: integer
                       storeUser:
-                        description: StoreUser replaces the etcd user that the API
-                          server connects as.
+                        description: StoreUser replaces the user that the API server
+                          connects to its store as.
                         format: int32
                         minimum: 0
                         type: integer

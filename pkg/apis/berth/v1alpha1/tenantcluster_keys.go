@@ -76,7 +76,7 @@ type Rotation struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Tunnel int32 `json:"tunnel,omitempty"`
-	// StoreUser replaces the etcd user that the API server connects as.
+	// StoreUser replaces the user that the API server connects to its store as.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	StoreUser int32 `json:"storeUser,omitempty"`
@@ -120,7 +120,7 @@ type RotationStatus struct {
 	// Tunnel is the progress of the tunnel CA's rotation.
 	// +optional
 	Tunnel KeyRotation `json:"tunnel,omitzero"`
-	// StoreUser is the progress of the etcd user's rotation.
+	// StoreUser is the progress of the store user's rotation.
 	// +optional
 	StoreUser KeyRotation `json:"storeUser,omitzero"`
 	// Kubeconfigs is the progress of a revocation of kubeconfigs. Its only stage is Dropping.

@@ -156,7 +156,7 @@ type TenantRestoreStatus struct {
 	// +optional
 	RetryAt *metav1.Time `json:"retryAt,omitempty"`
 
-	// LeftIn names a DataStore that was down during the cleanup, and still holds a partial copy of the data or the tenant's etcd user.
+	// LeftIn names a DataStore that was down during the cleanup, and still holds a partial copy of the data or a record of the tenant.
 	// +optional
 	LeftIn string `json:"leftIn,omitempty"`
 }
