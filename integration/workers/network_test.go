@@ -96,7 +96,7 @@ func newHost(t *testing.T, c *e2e.Cluster) {
 	e2e.Must(t, e2e.Mentions(c.Kubectl(t, "get", "-n", "kube-system", "daemonset/konnectivity-agent", "-o", "yaml"), "--proxy-server-host="+name))
 
 	// The kubelets, and this test's own client, still use the old address. New connections land on either replica.
-	e2e.Eventually(t, "the tunnel", func() error { return e2e.Refused(c.Provoke(t, "guarded"), "refused by web-") })
+	awaitAgents(t, c)
 	c.CheckTunnel(t)
 	for range 10 {
 		e2e.Must(t, e2e.Refused(c.Provoke(t, "guarded"), "refused by web-"))
@@ -108,6 +108,22 @@ func newHost(t *testing.T, c *e2e.Cluster) {
 		e2e.Must(t, e2e.Sandbox.SetName(name, ip))
 		c.AwaitOutput(t, `["`+ip+`"]`, "get", "endpointslice", "kubernetes", "-o", "jsonpath={.endpoints[0].addresses}")
 	}
+}
+
+// awaitAgents outlasts the seconds in which a tunnel server has lost the old agents, and the new ones have yet to find it.
+func awaitAgents(t *testing.T, c *e2e.Cluster) {
+	e2e.Eventually(t, "the old agents to go", func() error {
+		return e2e.Same(int(c.Status.Nodes.Total), strings.Count(c.Kubectl(t, "get", "-n", "kube-system", "pods", "-o", "name"), "konnectivity-agent-"))
+	})
+	pod := c.WebPods(t)[0].Name
+	e2e.Eventually(t, "each server of the tunnel", func() error {
+		for range 20 {
+			if _, err := c.Try(t, "", "exec", pod, "-c", "talker", "--", "true"); err != nil {
+				return err
+			}
+		}
+		return e2e.Refused(c.Provoke(t, "guarded"), "refused by web-")
+	})
 }
 
 func apiDown(t *testing.T, c *e2e.Cluster) {
