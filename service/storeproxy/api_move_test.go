@@ -183,20 +183,25 @@ func TestAPIMoveNeverOverwritesAServedTenant(t *testing.T) {
 	expect(t, before, namesake.contents(t))
 }
 
+// pausingSides returns the stores as a mover sees them that counts left down with each write, and calls meanwhile before the write that brings it to 0.
+func pausingSides(t *testing.T, from, to *testStore, left *atomic.Int64, meanwhile *func()) (source, target move.Store) {
+	freezes := grpc.WithChainUnaryInterceptor(func(
+		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
+	) error {
+		if strings.HasSuffix(method, "/Txn") && left.Add(-1) == 0 {
+			(*meanwhile)()
+		}
+		return call(ctx, method, request, reply, conn, options...)
+	})
+	return move.Store{Client: from.dial(t, freezes), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, freezes), Proxy: to.side().Proxy}
+}
+
 // TestAPIMoverThatWasFrozen has one mover stand still before each of its writes in turn, while another makes the move.
 func TestAPIMoverThatWasFrozen(t *testing.T) {
 	from, to := startStore(t), startStore(t)
 	var left atomic.Int64
 	var meanwhile func()
-	freezes := grpc.WithChainUnaryInterceptor(func(
-		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
-	) error {
-		if strings.HasSuffix(method, "/Txn") && left.Add(-1) == 0 {
-			meanwhile()
-		}
-		return call(ctx, method, request, reply, conn, options...)
-	})
-	source, target := move.Store{Client: from.dial(t, freezes), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, freezes), Proxy: to.side().Proxy}
+	source, target := pausingSides(t, from, to, &left, &meanwhile)
 	for writes := int64(1); left.Load() <= 0; writes++ {
 		id := fmt.Sprint("tenant", writes)
 		tr := startTraffic(t, from.add(t, id, ampleQuota))
@@ -218,15 +223,7 @@ func TestAPISettleEndsATry(t *testing.T) {
 	from, to := startStore(t), startStore(t)
 	var left atomic.Int64
 	var meanwhile func()
-	freezes := grpc.WithChainUnaryInterceptor(func(
-		ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
-	) error {
-		if strings.HasSuffix(method, "/Txn") && left.Add(-1) == 0 {
-			meanwhile()
-		}
-		return call(ctx, method, request, reply, conn, options...)
-	})
-	source, target := move.Store{Client: from.dial(t, freezes), Proxy: from.side().Proxy}, move.Store{Client: to.dial(t, freezes), Proxy: to.side().Proxy}
+	source, target := pausingSides(t, from, to, &left, &meanwhile)
 	outcomes := map[bool]bool{}
 	for writes := int64(1); left.Load() <= 0; writes++ {
 		id, moved := fmt.Sprint("tenant", writes), true

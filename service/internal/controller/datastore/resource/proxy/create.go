@@ -64,14 +64,15 @@ func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) e
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	ready, fault, delay := int32(0), "", ""
 	for i := range pods.Items {
-		switch pod := &pods.Items[i]; {
+		pod := &pods.Items[i]
+		switch health := podhealth.Of(pod); {
 		case pod.DeletionTimestamp != nil || podhealth.Finished(pod):
-		case podhealth.Of(pod).Ready:
+		case health.Ready:
 			ready++
-		case podhealth.Of(pod).Faulty:
-			fault = cmp.Or(fault, podhealth.Of(pod).Problem)
+		case health.Faulty:
+			fault = cmp.Or(fault, health.Problem)
 		default:
-			delay = cmp.Or(delay, podhealth.Of(pod).Problem)
+			delay = cmp.Or(delay, health.Problem)
 		}
 	}
 	if fault != "" {
