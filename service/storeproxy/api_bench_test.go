@@ -61,7 +61,7 @@ func flatOut(b *testing.B, workers int, work func(ctx context.Context, worker in
 	}
 }
 
-// BenchmarkThroughput takes turns between two real API servers, each on a store of its own. 16 clients create ConfigMaps of 1 kB.
+// BenchmarkThroughput takes turns between two real API servers, each on a store of its own, every second. 16 clients create ConfigMaps of 1 kB.
 func BenchmarkThroughput(b *testing.B) {
 	direct, _ := benchStore(b, 0)
 	proxied, first := benchStore(b, 2)
@@ -72,17 +72,17 @@ func BenchmarkThroughput(b *testing.B) {
 	}
 	var writes [2]int64
 	for b.Loop() {
-		for i, maps := range servers {
+		for turn := range 10 {
 			stop := flatOut(b, 16, func(ctx context.Context, _ int) error {
 				object := configMap("", 1000)
 				object.GenerateName = "bench-"
-				return errorOf(maps.Create(ctx, object, metav1.CreateOptions{}))
+				return errorOf(servers[turn%2].Create(ctx, object, metav1.CreateOptions{}))
 			})
-			time.Sleep(3 * time.Second)
-			writes[i] += stop()
+			time.Sleep(time.Second)
+			writes[turn%2] += stop()
 		}
 	}
-	b.ReportMetric(float64(writes[0])/3/float64(b.N), "direct-writes/s")
+	b.Logf("%d writes a second over the direct connection", writes[0]/5/int64(b.N))
 	report(b, float64(writes[1])/float64(writes[0]), "of-direct", 0.85, math.Inf(1))
 }
 
@@ -92,7 +92,7 @@ func BenchmarkNeighbour(b *testing.B) {
 		b.Run(fmt.Sprint(size, "B"), func(b *testing.B) {
 			store, first := benchStore(b, 2)
 			quiet, busy := store.add(b, "quiet", ampleQuota), connect(b, store.add(b, "busy", ampleQuota).user, first.replica)
-			var revision int64
+			var revision, busyWrites int64
 			sample := func(times []time.Duration) []time.Duration {
 				for range 200 {
 					time.Sleep(20 * time.Millisecond)
@@ -111,13 +111,12 @@ func BenchmarkNeighbour(b *testing.B) {
 					return err
 				})
 				beside = sample(beside)
-				stop()
+				busyWrites += stop()
 			}
 			p99 := func(times []time.Duration) float64 {
 				return slices.Sorted(slices.Values(times))[len(times)*99/100].Seconds() * 1000
 			}
-			b.ReportMetric(p99(alone), "p99-alone-ms")
-			b.ReportMetric(p99(beside), "p99-beside-ms")
+			b.Logf("p99 is %.1f ms alone, and %.1f ms beside %d writes", p99(alone), p99(beside), busyWrites)
 			report(b, p99(beside)/p99(alone), "of-alone", 0, 2)
 		})
 	}

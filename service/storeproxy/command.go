@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/cobra"
 	"go.etcd.io/etcd/client/pkg/v3/transport"
@@ -46,6 +47,8 @@ func NewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// A request passes through several goroutines. With fewer threads than cores, fewer of those steps have to wake one.
+			runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0)/2, 1))
 			return s.run(log.IntoContext(command.Context(), logger))
 		},
 	}
