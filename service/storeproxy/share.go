@@ -22,6 +22,8 @@ const (
 	sharedRate  = 2 << 20
 	sharedBurst = 8 << 20
 	writeCost   = 8 << 10
+	// peakWrites a second also holds within that first burst, which would otherwise reach the store all at once.
+	peakWrites = 500
 
 	// roomInterval is how often a write that waits for room looks again.
 	roomInterval = 50 * time.Millisecond
@@ -37,8 +39,8 @@ type share struct {
 }
 
 type queue struct {
-	turn slots
-	rate *rate.Limiter
+	turn       slots
+	rate, peak *rate.Limiter
 
 	mutex sync.Mutex
 	// history is the bytes written as of at. Each counts less as it ages.
@@ -49,7 +51,9 @@ type queue struct {
 }
 
 func newShare(id string, space *space) *share {
-	newQueue := func() *queue { return &queue{turn: make(slots, 1), rate: rate.NewLimiter(sharedRate, sharedBurst)} }
+	newQueue := func() *queue {
+		return &queue{turn: make(slots, 1), rate: rate.NewLimiter(sharedRate, sharedBurst), peak: rate.NewLimiter(peakWrites, 2)}
+	}
 	return &share{id: id, space: space, objects: newQueue(), leases: newQueue()}
 }
 
@@ -91,7 +95,8 @@ func (s *share) take(ctx, session context.Context, leases bool, size int) (relea
 	}
 	defer q.turn.free()
 	if now := time.Now(); s.space.contended(s.id, now) {
-		err = s.pause(ctx, session, proxyreport.Rate, q.rate.ReserveN(now, size+writeCost).DelayFrom(now))
+		time.Sleep(q.peak.ReserveN(now, 1).DelayFrom(now))
+		err = s.pause(ctx, session, proxyreport.Rate, q.rate.ReserveN(time.Now(), size+writeCost).Delay())
 	}
 	for err == nil && !s.hasRoom(leases) {
 		err = s.pause(ctx, session, proxyreport.History, roomInterval)
