@@ -13,6 +13,7 @@ import (
 	"berth.dev/berth/pkg/cli"
 	"berth.dev/berth/service"
 	"berth.dev/berth/service/agent"
+	"berth.dev/berth/service/gateway"
 	"berth.dev/berth/service/storeproxy"
 )
 
@@ -30,6 +31,6 @@ func run() error {
 	context.AfterFunc(ctx, stop)
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), agent.NewCommand())
+	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), gateway.NewCommand(), gateway.NewNodeProxyCommand(), agent.NewCommand())
 	return root.ExecuteContext(ctx)
 }

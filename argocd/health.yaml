@@ -28,7 +28,7 @@ data:
       return health("Degraded", "Degraded")
     elseif status.phase == "Hibernated" or status.phase == "Paused" then
       return health("Suspended", "Ready")
-    elseif holds("Ready") then
+    elseif holds("Ready") or status.phase == "Sleeping" then
       return health("Healthy", "Ready")
     end
     return health("Progressing", "Ready")

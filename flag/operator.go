@@ -1,4 +1,4 @@
-// Package flag holds the operator's settings: their types, defaults and validation.
+// Package flag holds the settings of the operator and the gateway: their types, defaults and validation.
 package flag
 
 import (
@@ -38,6 +38,9 @@ type Operator struct {
 	DefaultStore  DefaultStore
 	Versions      []string
 	Image         Image
+	Gateway       GatewayAddress
+
+	ConcurrentStarts int
 
 	AssignedUserIDs, LoadBalancerOnNodes bool
 
@@ -72,6 +75,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.LeaderElect, "leader-elect", true, "work only while holding the lease \"berth\"")
 	flags.BoolVar(&o.Debug, "debug", false, "also log why each step waits")
 	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
+	flags.IntVar(&o.ConcurrentStarts, "concurrent-starts", 4, "how many control planes start at once; as many again may for clients that wait")
 	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
 	flags.StringVar(&o.Image.Reference, "image", "", "Berth's own image, for the pods of stores and their proxies; by default berth:VERSION")
 	flags.StringVar(&o.Image.PullPolicy, "image-pull-policy", "IfNotPresent", "pull policy of --image")
@@ -89,6 +93,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.AssignedUserIDs, "assigned-user-ids", false, "name no user in pods, since the cluster assigns one, as OpenShift does")
 	flags.BoolVar(&o.LoadBalancerOnNodes, "load-balancer-on-nodes", false,
 		"give each load balancer a port of its own, since it binds that on every node, as on k3s")
+	o.Gateway.register(flags)
 	o.BlockedRanges = privateRanges()
 	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control plane pods may not reach, but for DNS and their store")
 
@@ -124,7 +129,8 @@ func (o *Operator) Complete() error {
 	o.ImageRegistry = strings.TrimRight(strings.TrimSpace(o.ImageRegistry), "/")
 	o.Image.Reference = cmp.Or(strings.TrimSpace(o.Image.Reference), "berth:"+project.Build().Version)
 	o.ClusterDomain = strings.ToLower(strings.Trim(strings.TrimSpace(o.ClusterDomain), "."))
-	var errs []error
+	o.Gateway.NodeImage = cmp.Or(strings.TrimSpace(o.Gateway.NodeImage), o.Image.Reference)
+	errs := []error{completeDomain("gateway-domain", &o.Gateway.Domain)}
 	for _, image := range o.images() {
 		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
 			*image.value = o.ImageRegistry + "/" + image.upstream
@@ -149,6 +155,9 @@ func (o *Operator) Complete() error {
 		{len(validation.IsDNS1123Label(o.Namespace)) == 0, "namespace", "the name of a namespace"},
 		{o.ClusterDomain == "" || len(validation.IsDNS1123Subdomain(o.ClusterDomain)) == 0, "cluster-domain", "a domain, such as cluster.local"},
 		{o.Workers > 0, "workers", "at least 1"},
+		{o.ConcurrentStarts > 0, "concurrent-starts", "at least 1"},
+		{o.Gateway.Port > 0 && o.Gateway.Port < 1<<16, "gateway-port", "from 1 to 65535"},
+		{o.Gateway.NodeImage == o.Image.Reference || isReference(o.Gateway.NodeImage), "gateway-node-image", "an image, such as example.com/berth:1.0.0"},
 		{o.FailedAfter > 0, "failed-after", "a positive duration, such as 2m"},
 		{o.TenantMetricsInterval == 0 || o.TenantMetricsInterval >= 5*time.Second, "tenant-metrics-interval", "0, or at least 5s"},
 		{isReference(o.ImageRegistry), "image-registry", "a registry without a scheme, such as registry.k8s.io"},

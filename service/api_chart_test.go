@@ -157,8 +157,8 @@ func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 		"imageRegistry: example.com":    parseSettings(t, "--image-registry=example.com"),
 		everyValue: {
 			Namespace: home, Listen: ":8080", LeaderElect: true, Debug: true, Workers: 1000, FailedAfter: 90 * time.Minute,
-			DeletionGracePeriod: 36 * time.Hour,
-			ImageRegistry:       "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com", HostMirror: "https://dl.k8s.io",
+			DeletionGracePeriod: 36 * time.Hour, ConcurrentStarts: 4, Gateway: flag.GatewayAddress{Port: 443},
+			ImageRegistry: "mirror.example.com/k8s", EtcdImage: "example.com/etcd:1", EndpointHost: "api.example.com", HostMirror: "https://dl.k8s.io",
 			CoreDNSImage: "dns:2", KonnectivityServerImage: "server:3", KonnectivityAgentImage: "agent:4", Versions: []string{"v1.33.0", "v1.35.1"},
 			BlockedRanges: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("2001:db8::/32")},
 			Image:         flag.Image{PullPolicy: "Always", PullSecrets: []string{"pull"}},
@@ -167,7 +167,7 @@ func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 	} {
 		operator := renderedPod(t, values).Containers[0]
 		args := operator.Args
-		want.Image.Reference = operator.Image
+		want.Image.Reference, want.Gateway.NodeImage = operator.Image, operator.Image
 		expect(t, NewCommand().Name(), args[0])
 		if diff := cmp.Diff(want, parseSettings(t, args[1:]...), cmpopts.EquateEmpty(), cmpopts.EquateComparable(netip.Prefix{})); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

@@ -2,13 +2,9 @@
 package service
 
 import (
-	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"berth.dev/berth/flag"
@@ -31,7 +27,7 @@ func NewCommand() *cobra.Command {
 			if err := settings.Complete(); err != nil {
 				return err
 			}
-			cluster, err := managementCluster(settings.Kubeconfig)
+			cluster, err := flag.ManagementCluster(settings.Kubeconfig)
 			if err != nil {
 				return err
 			}
@@ -48,20 +44,4 @@ func NewCommand() *cobra.Command {
 	}
 	settings.Register(command.Flags())
 	return command
-}
-
-// managementCluster never falls back on the user's current context, which may be any cluster.
-func managementCluster(kubeconfig string) (*rest.Config, error) {
-	if kubeconfig != "" {
-		cluster, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
-		if err != nil {
-			return nil, fmt.Errorf("--kubeconfig: %w", err)
-		}
-		return cluster, nil
-	}
-	cluster, err := rest.InClusterConfig()
-	if errors.Is(err, rest.ErrNotInCluster) {
-		return nil, errors.New("this is not a pod, so --kubeconfig must name the management cluster")
-	}
-	return cluster, err
 }

@@ -31,6 +31,7 @@ import (
 	"berth.dev/berth/service/internal/controller/rollout"
 	"berth.dev/berth/service/internal/controller/tenant"
 	"berth.dev/berth/service/internal/controller/tenantpolicy"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
@@ -97,6 +98,8 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 				KonnectivityAgent:  settings.KonnectivityAgentImage,
 				AssignedUserIDs:    settings.AssignedUserIDs,
 			},
+			Gateway:             gatewayname.Gateway(settings.Gateway),
+			ConcurrentStarts:    settings.ConcurrentStarts,
 			DefaultHost:         settings.EndpointHost,
 			BlockedRanges:       settings.BlockedRanges,
 			IPv4Only:            !hasIPv6(),

@@ -38,6 +38,38 @@ endpoint:
   # The name or address advertised for NodePort tenants. Empty means one node's address.
   host: ""
 
+# One address for all tenants whose endpoint.type is Gateway. See docs/tasks/gateway.md.
+gateway:
+  enabled: false
+  # A tenant's host is NAME.NAMESPACE.DOMAIN. Point the DNS record *.DOMAIN at the gateway.
+  domain: ""
+  # The port that clients are given, if something in front has another than the Service. 0 means the Service's.
+  port: 0
+  replicas: 2
+  service:
+    # LoadBalancer, NodePort, or ClusterIP behind a TLSRoute.
+    type: LoadBalancer
+    port: 443
+    # Only for NodePort.
+    nodePort: 30443
+    # Local keeps clients' addresses, which sourceRanges need. With NodePort, only nodes that run a gateway pod then answer.
+    externalTrafficPolicy: Local
+    loadBalancerClass: ""
+    annotations: {}
+  # The CIDRs of a load balancer or proxy in front that sends the PROXY protocol.
+  proxyProtocolFrom: []
+  # A TLSRoute to the Service, for a Gateway API implementation with a listener in the mode Passthrough.
+  tlsRoute:
+    enabled: false
+    parentRefs: []
+  # Berth's image as tenants' nodes pull it, without a pull secret. Empty means the image above.
+  nodeImage: ""
+  resources:
+    requests: {cpu: 25m, memory: 64Mi}
+    limits: {memory: 1Gi}
+  nodeSelector: {}
+  tolerations: []
+
 # Each is true, false or auto. See docs/tasks/platforms.md.
 platform:
   # The cluster assigns each pod's user, and refuses a fixed one. auto means on OpenShift.
@@ -77,6 +109,8 @@ operator:
   replicas: 1
   # How many tenants are reconciled at once.
   workers: 16
+  # How many control planes start at once. Allow two for each core that the management cluster has free.
+  concurrentStarts: 4
   # How long a fault in a tenant's first start lasts before its phase is Failed.
   failedAfter: 2m
   # Also log why each step waits.

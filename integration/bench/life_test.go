@@ -5,16 +5,16 @@ package bench_test
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/client-go/rest"
 
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -28,7 +28,9 @@ func timed(work func()) float64 {
 
 // measureLife alternates the floor with a tenant's whole life, and returns the floor.
 func measureLife(b *testing.B, r *report, seed *e2e.Tenant) row {
-	var floors, creations, wakes, deletions []float64
+	var floors, creations, wakes, requests, deletions []float64
+	sleeper := e2e.Create(b, seed.Namespace, "sleeper", e2e.SleepAfter(5*time.Second))
+	sleeper.AwaitAsleep(b)
 	for i := range rounds {
 		name := fmt.Sprint("round-", i)
 		pod := stockPod(b, seed, name)
@@ -40,23 +42,27 @@ func measureLife(b *testing.B, r *report, seed *e2e.Tenant) row {
 		works := func() {
 			e2e.Must(b, e2e.Write(b, tenant.AwaitReady(b).Config(b), strings.ToLower(rand.Text()), "first try"))
 		}
-		podsGone := func() {
-			e2e.Eventually(b, "the pods to go", func() error {
-				var pods corev1.PodList
-				return errors.Join(e2e.Management.List(b.Context(), &pods, client.InNamespace(seed.Namespace), tenant.Labels()), e2e.Same(0, len(pods.Items)))
-			})
-		}
 		creations = append(creations, timed(func() { tenant = e2e.Create(b, seed.Namespace, name); works() }))
 		tenant.Edit(b, `{"hibernated": true}`)
-		podsGone()
+		tenant.AwaitNoPods(b)
 		tenant.AwaitCondition(b, "Ready=False/Hibernated")
 		wakes = append(wakes, timed(func() { tenant.Edit(b, `{"hibernated": false}`); works() }))
-		deletions = append(deletions, timed(func() { e2e.Must(b, e2e.Management.Delete(b.Context(), tenant.DeepCopy())); podsGone() }))
+		deletions = append(deletions, timed(func() { e2e.Must(b, e2e.Management.Delete(b.Context(), tenant.DeepCopy())); tenant.AwaitNoPods(b) }))
 		e2e.AwaitGone(b, tenant.DeepCopy())
+
+		api := e2e.Client(b, sleeper.Config(b)).CoreV1()
+		requests = append(requests, timed(func() {
+			_, err := api.Namespaces().Get(b.Context(), "default", metav1.GetOptions{})
+			e2e.Must(b, err)
+		}))
+		utilnet.CloseIdleConnectionsFor(api.RESTClient().(*rest.RESTClient).Client.Transport)
+		sleeper.AwaitReady(b).AwaitAsleep(b)
 	}
+	sleeper.Delete(b)
 	floor := measured("Floor: a bare API server pod", "s", floors...)
 	r.add(floor,
-		measured("Apply to Ready and a first write", "s", creations...).against(floor).atMost(1.7),
+		measured("Apply to Ready and a first write", "s", creations...).against(floor).atMost(1.6),
+		measured("First request to a sleeper, until its answer", "s", requests...).against(floor).atMost(1.4),
 		measured("Wake to Ready and a first write", "s", wakes...).against(floor).atMost(1.5),
 		measured("Delete until the pods are gone", "s", deletions...).against(floor).atMost(2))
 	return floor

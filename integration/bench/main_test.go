@@ -26,7 +26,7 @@ const (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	e2e.Suite{Versions: []string{older}, Prepare: func(ctx context.Context, _ *sandbox.Sandbox) error {
+	e2e.Suite{Values: e2e.GatewayValues, Versions: []string{older}, Prepare: func(ctx context.Context, _ *sandbox.Sandbox) error {
 		// Building kwok takes minutes, and only one part needs it.
 		_, parts, _ := strings.Cut(flag.Lookup("test.bench").Value.String(), "/")
 		if needed, err := regexp.MatchString(parts, "simulated"); !needed {
@@ -53,6 +53,13 @@ func BenchmarkTargets(b *testing.B) {
 		seed := e2e.Create(b, e2e.Namespace(b, "idle"), "seed").AwaitReady(b)
 		measureIdleTenant(b, r, seed)
 		seed.Delete(b)
+	})
+	b.Run("sleep", func(b *testing.B) {
+		e2e.AwaitNoTenants(b)
+		namespace := e2e.Namespace(b, "sleep")
+		measureGateway(b, r, namespace)
+		measureSleepers(b, r, namespace)
+		e2e.Kubectl(b, "delete", "tenantclusters", "--all", "-n", namespace)
 	})
 	b.Run("roles", func(b *testing.B) { measureRoles(b, r) })
 	b.Run("simulated", func(b *testing.B) { measureScale(b, r) })

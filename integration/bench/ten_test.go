@@ -35,7 +35,7 @@ func measureTen(b *testing.B, r *report, namespace string, floor row) {
 			e2e.Must(b, e2e.Write(b, tenant.AwaitReady(b).Config(b), "first", "try"))
 		}
 	})
-	r.add(measured("Ten at once, until all work", "s", took).against(floor).atMost(16),
+	r.add(measured("Ten at once, until all work", "s", took).against(floor).atMost(14),
 		measured("Restarts among the ten", "containers", float64(e2e.Restarts(e2e.Pods(b, namespace, nil)))).atMost(0))
 
 	var writes atomic.Int32

@@ -59,7 +59,7 @@ func (p *planner) followUpdate(m *member, started time.Time) {
 	case p.passed(started.Add(limit)):
 		wrong = cmp.Or(wrong, &trouble{message: tenantstate.Condition(t, v1alpha1.ConditionReconciling).Message})
 		m.set(v1alpha1.StateFailed, v1alpha1.ReasonOverdue, "%s It was not at the target within %s.", wrong.message, limit)
-	case wrong != nil:
+	case wrong != nil && !tenantstate.Sleeping(t):
 		m.set(v1alpha1.StateUpdating, v1alpha1.ReasonUnhealthy, "%s", wrong.message)
 	}
 }

@@ -18,6 +18,10 @@ const passingTrouble = 30 * time.Second
 func (p *planner) screen(m *member) {
 	t, version := m.tenant, p.Target.Version
 	holder, wrong := t.Annotations[v1alpha1.RolloutAnnotation], troubleOf(t)
+	// The rollout's hold starts a sleeper's pods.
+	if tenantstate.Sleeping(t) && !holds(t, v1alpha1.ConditionStalled) {
+		wrong = nil
+	}
 	skip := func(reason, format string, args ...any) { m.set(v1alpha1.StateSkipped, reason, format, args...) }
 	wait := func(reason, format string, args ...any) { m.set(v1alpha1.StatePending, reason, format, args...) }
 	switch {

@@ -1,4 +1,4 @@
-// Package schedule reads the times of backups and of maintenance windows.
+// Package schedule reads the times of backups, of maintenance windows and of sleep.
 package schedule
 
 import (
@@ -13,7 +13,7 @@ import (
 func Parse(text string) (cron.Schedule, error) {
 	text = Normal(text)
 	if strings.Contains(text, "tz=") {
-		return nil, errors.New("it is in UTC, or for a window in its timeZone")
+		return nil, errors.New("it is in UTC, or in the timeZone beside it")
 	}
 	schedule, err := cron.ParseStandard(sundayAsZero(text))
 	if err != nil {

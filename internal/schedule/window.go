@@ -22,20 +22,33 @@ type Window struct {
 
 // ParseWindow checks a window. Its error begins with the faulty field.
 func ParseWindow(given v1alpha1.MaintenanceWindow) (Window, error) {
-	opens, err := Parse(given.Schedule)
-	if _, drifts := opens.(cron.ConstantDelaySchedule); drifts {
+	opens, err := parseTimesOfDay("schedule", given.Schedule, "0 2 * * sat")
+	if err != nil {
+		return Window{}, err
+	}
+	zone, err := parseZone(given.TimeZone)
+	return Window{opens: opens, length: given.Duration.Duration, zone: zone}, err
+}
+
+func parseTimesOfDay(field, text, example string) (cron.Schedule, error) {
+	times, err := Parse(text)
+	if _, drifts := times.(cron.ConstantDelaySchedule); drifts {
 		err = errors.New("it names no time of day")
 	}
 	if err != nil {
-		return Window{}, fmt.Errorf(`schedule %q is not one (%w); write five fields such as "0 2 * * sat"`, given.Schedule, err)
+		return nil, fmt.Errorf("%s %q is not one (%w); write five fields such as %q", field, text, err, example)
 	}
-	name := strings.TrimSpace(given.TimeZone)
+	return times, nil
+}
+
+func parseZone(given string) (*time.Location, error) {
+	name := strings.TrimSpace(given)
 	for _, spelling := range []string{name, strings.ToUpper(name), word.ReplaceAllStringFunc(strings.ToLower(name), capital)} {
 		if zone, err := time.LoadLocation(spelling); err == nil && zone != time.Local {
-			return Window{opens: opens, length: given.Duration.Duration, zone: zone}, nil
+			return zone, nil
 		}
 	}
-	return Window{}, fmt.Errorf("timeZone %q is not known; write an IANA name such as Europe/Lisbon", given.TimeZone)
+	return nil, fmt.Errorf("timeZone %q is not known; write an IANA name such as Europe/Lisbon", given)
 }
 
 var word = regexp.MustCompile(`[a-z]+`)

@@ -23,8 +23,8 @@ func Accepted(t *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 // Hibernated reports whether the tenant runs by a spec that stops its control plane. An edit that was refused does not count.
 func Hibernated(t *v1alpha1.TenantCluster) bool { return cmp.Or(Accepted(t), &t.Spec).Hibernated }
 
-// Asleep reports whether the control plane is stopped on request, and nobody has asked to wake it.
-func Asleep(t *v1alpha1.TenantCluster) bool {
+// InHibernation reports whether the control plane is stopped on request, and nobody has asked to wake it.
+func InHibernation(t *v1alpha1.TenantCluster) bool {
 	return t.Spec.Hibernated && t.Status.Phase == v1alpha1.TenantHibernated
 }
 

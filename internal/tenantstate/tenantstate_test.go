@@ -44,7 +44,7 @@ func TestState(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tenant := &v1alpha1.TenantCluster{}
 			c.given(tenant)
-			if diff := cmp.Diff(c.want, state{Paused(tenant), Hibernated(tenant), Asleep(tenant)}); diff != "" {
+			if diff := cmp.Diff(c.want, state{Paused(tenant), Hibernated(tenant), InHibernation(tenant)}); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})

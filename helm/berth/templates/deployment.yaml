@@ -1,10 +1,9 @@
-{{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toJson | trimAll "\"") }}
+{{- $image := include "berth.image" . }}
 {{- $pullSecrets := list }}
 {{- range .Values.imagePullSecrets }}
 {{- $pullSecrets = append $pullSecrets .name }}
 {{- end }}
 {{- $platform := .Values.platform | default dict }}
-{{- $assignedIDs := dig "assignedUserIDs" "auto" $platform | toString | replace "auto" (.Capabilities.APIVersions.Has "security.openshift.io/v1" | toString) }}
 {{- $onNodes := dig "loadBalancerOnNodes" "auto" $platform | toString | replace "auto" (contains "k3s" .Capabilities.KubeVersion.Version | toString) }}
 apiVersion: apps/v1
 kind: Deployment
@@ -30,13 +29,7 @@ spec:
       serviceAccountName: berth
       priorityClassName: {{ .Values.operator.priorityClassName | default "berth-operator" | quote }}
       enableServiceLinks: false
-      securityContext:
-        runAsNonRoot: true
-        {{- if eq $assignedIDs "false" }}
-        runAsUser: 65532
-        runAsGroup: 65532
-        {{- end }}
-        seccompProfile: {type: RuntimeDefault}
+      {{- include "berth.podSecurity" . | nindent 6 }}
       containers:
         - name: operator
           image: {{ $image | quote }}
@@ -46,6 +39,7 @@ spec:
             {{- range $flag, $value := dict
               "namespace" .Release.Namespace
               "workers" .Values.operator.workers
+              "concurrent-starts" (.Values.operator.concurrentStarts | default 4)
               "failed-after" .Values.operator.failedAfter
               "deletion-grace-period" (dig "deletion" "gracePeriod" "7d" .Values.AsMap)
               "debug" .Values.operator.debug
@@ -59,7 +53,7 @@ spec:
               "konnectivity-agent-image" .Values.images.konnectivityAgent
               "versions" (join "," .Values.versions)
               "endpoint-host" .Values.endpoint.host
-              "assigned-user-ids" $assignedIDs
+              "assigned-user-ids" (include "berth.assignedUserIDs" .)
               "load-balancer-on-nodes" $onNodes
               "host-mirror" .Values.hosts.mirror
               "blocked-ranges" (join "," .Values.networkPolicy.blockedRanges)
@@ -68,6 +62,12 @@ spec:
               "default-store-size" .Values.dataStore.size
               "default-store-class" .Values.dataStore.storageClassName }}
             - {{ printf "--%s=%v" $flag $value | quote }}
+            {{- end }}
+            {{- with include "berth.gateway" . | fromJson }}
+            - --gateway-domain={{ .domain }}
+            - --gateway-port={{ .port }}
+            - --gateway-hides-sources={{ .hidesSources }}
+            - {{ printf "--gateway-node-image=%s" .nodeImage | quote }}
             {{- end }}
             {{- $monitoring := .Values.monitoring | default dict }}
             {{- if dig "tenants" "enabled" false $monitoring }}

@@ -77,6 +77,10 @@ func (s *Sandbox) loadBerth(ctx context.Context, host *Host, binary []byte) (tag
 	if err := cache.WriteFile(s.Tool("berth"), binary, 0o755); err != nil {
 		return "", err
 	}
+	return s.importBerth(ctx, host, binary)
+}
+
+func (s *Sandbox) importBerth(ctx context.Context, host *Host, binary []byte) (tag string, err error) {
 	// The letters keep Helm from reading a hash of digits alone as a number.
 	tag = "sha-" + cache.Digest(binary)
 	spec := image.Spec{
@@ -90,4 +94,13 @@ func (s *Sandbox) loadBerth(ctx context.Context, host *Host, binary []byte) (tag
 		return "", err
 	}
 	return tag, host.importImage(ctx, &archive)
+}
+
+// LoadBerthOn gives a host the image that was last installed. The nodes of a tenant behind the gateway need it.
+func (s *Sandbox) LoadBerthOn(ctx context.Context, host *Host) error {
+	binary, err := os.ReadFile(s.Tool("berth"))
+	if err == nil {
+		_, err = s.importBerth(ctx, host, binary)
+	}
+	return err
 }

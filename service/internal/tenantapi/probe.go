@@ -3,6 +3,7 @@
 package tenantapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"berth.dev/berth/service/internal/dialguard"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
@@ -34,6 +36,8 @@ type Target struct {
 	// Advertised is the host:port in the kubeconfig. Its host is the name that
 	// the server's certificate is checked against, at either address.
 	Advertised string
+	// PodsHost is set if the tenant's pods dial another host than that.
+	PodsHost string
 	// CA, Cert and Key are those in the kubeconfig, in PEM.
 	CA, Cert, Key string
 }
@@ -50,7 +54,7 @@ func (t Target) service() route { return route{address: t.Service} }
 type Result struct {
 	// Service and Advertised are the cause of a failure at that address, or empty.
 	Service, Advertised string
-	// Addresses are what the advertised host last resolved to, separated by spaces.
+	// Addresses are what the host that pods dial last resolved to, separated by spaces.
 	Addresses string
 }
 
@@ -86,7 +90,7 @@ func send(ctx context.Context, target Target, to route, path, patch string) (sta
 	if err != nil {
 		return 0, nil, err
 	}
-	transport.TLSClientConfig.ServerName = ""
+	transport.TLSClientConfig.ServerName, transport.TLSClientConfig.NextProtos = "", []string{"http/1.1", gatewayname.ProbeProtocol}
 	transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) { return guardedDial(ctx, network, to) }
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+target.Advertised+path, strings.NewReader(patch))
 	if err != nil {
@@ -122,15 +126,15 @@ func newTransport(ca, cert, key string) (*http.Transport, error) {
 	}, err
 }
 
-// resolve returns the addresses of the advertised host, sorted and separated by spaces.
-func resolve(ctx context.Context, advertised string) (string, error) {
+// resolve returns the addresses of the host that pods dial, sorted and separated by spaces.
+func resolve(ctx context.Context, target Target) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	host, _, err := net.SplitHostPort(advertised)
+	host, _, err := net.SplitHostPort(target.Advertised)
 	if err != nil {
 		return "", err
 	}
-	addresses, err := net.DefaultResolver.LookupHost(ctx, host)
+	addresses, err := net.DefaultResolver.LookupHost(ctx, cmp.Or(target.PodsHost, host))
 	slices.Sort(addresses)
 	return strings.Join(addresses[:min(len(addresses), maxAddresses)], " "), err
 }

@@ -106,7 +106,7 @@ func (p *Prober) probe(ctx context.Context, tenant types.NamespacedName, w *prob
 		result.Advertised = result.Service
 		p.publish(ctx, tenant, w, *result)
 	default:
-		if addresses, err := resolve(ctx, w.target.Advertised); err == nil {
+		if addresses, err := resolve(ctx, w.target); err == nil {
 			result.Addresses = addresses
 		}
 		if result.Advertised != "" || w.successes%advertisedEvery == 0 {

@@ -36,6 +36,8 @@ type Tenants interface {
 	Disconnect(tenant types.NamespacedName)
 	// Nodes returns a tenant's Nodes.
 	Nodes(tenant types.NamespacedName) Nodes
+	// Workload looks for a pod that a connected tenant's nodes run for its users, once for each round. It returns false until this round has an answer.
+	Workload(tenant types.NamespacedName, round string) (Workload, bool)
 	// Converge keeps a set applied in a connected tenant. It returns false until this content has an outcome.
 	Converge(tenant types.NamespacedName, set Set) (Outcome, bool)
 }
@@ -79,6 +81,7 @@ type session struct {
 	unfollow  context.CancelFunc
 	nodes     Nodes
 	kubelets  kubeletWork
+	workload  workloadSearch
 	appliers  map[string]*applier
 	triggers  []*trigger
 	resources map[schema.GroupVersionKind]resourceType

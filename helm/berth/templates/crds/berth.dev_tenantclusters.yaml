@@ -2337,7 +2337,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   sourceRanges:
                     description: SourceRanges are the CIDRs that the load balancer
-                      admits. Only for type LoadBalancer.
+                      or the gateway admits. Only for the types LoadBalancer and Gateway.
                     items:
                       maxLength: 64
                       type: string
@@ -2362,16 +2362,19 @@ spec:
                     type: integer
                   type:
                     default: NodePort
-                    description: Type is the type of the Service.
+                    description: |-
+                      Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
+                      With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
                     enum:
                     - NodePort
                     - LoadBalancer
                     - ClusterIP
+                    - Gateway
                     type: string
                 type: object
               hibernated:
-                description: Hibernated stops the control plane. Data, keys and address
-                  stay.
+                description: Hibernated stops the control plane until this is unset.
+                  Data, keys and address stay.
                 type: boolean
               kubelet:
                 description: Kubelet sets the configuration that joining nodes read.
@@ -2467,6 +2470,44 @@ spec:
                     in the same order; for IPv6, set both
                   rule: self.podCIDRs.map(c, c.contains(':')) == self.serviceCIDRs.map(c,
                     c.contains(':'))
+              sleep:
+                description: Sleep stops the control plane while nobody needs it.
+                  The next connection through the gateway starts it again.
+                properties:
+                  after:
+                    description: |-
+                      After is how long no client may have used the tenant, from 5s on. It needs endpoint.type Gateway.
+                      A tenant whose nodes run workloads does not sleep for this reason.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 5s, such as 30m or 48h
+                      rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
+                        && duration(self) >= duration('5s')
+                  schedule:
+                    description: Schedule puts the tenant to sleep and wakes it by
+                      the clock, whatever its nodes run.
+                    properties:
+                      sleep:
+                        description: Sleep is a cron expression of five fields, such
+                          as "0 20 * * 1-5".
+                        maxLength: 128
+                        type: string
+                      timeZone:
+                        description: TimeZone is that of both, by its IANA name, such
+                          as Europe/Lisbon. The default is UTC.
+                        maxLength: 64
+                        type: string
+                      wake:
+                        description: Wake is a cron expression of five fields, such
+                          as "0 7 * * 1-5".
+                        maxLength: 128
+                        type: string
+                    required:
+                    - sleep
+                    - wake
+                    type: object
+                type: object
               version:
                 description: |-
                   Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3. The "v" is optional.
@@ -2823,6 +2864,27 @@ spec:
                   host:
                     description: Host is the DNS name or IP address in the kubeconfig.
                     type: string
+                  kept:
+                    description: Kept is the address that the tenant had before it
+                      moved to or from the gateway. It works until spec.endpoint.retiredHosts
+                      names its host.
+                    properties:
+                      host:
+                        description: Host is its DNS name or IP address.
+                        type: string
+                      port:
+                        description: Port is its port.
+                        format: int32
+                        type: integer
+                      type:
+                        description: Type is its type of endpoint.
+                        enum:
+                        - NodePort
+                        - LoadBalancer
+                        - ClusterIP
+                        - Gateway
+                        type: string
+                    type: object
                   port:
                     description: Port is the port in the kubeconfig.
                     format: int32
@@ -2840,12 +2902,13 @@ spec:
                       Node or Service.'
                     type: string
                   type:
-                    description: Type is the type of Service that the host and port
+                    description: Type is the type of endpoint that the host and port
                       belong to.
                     enum:
                     - NodePort
                     - LoadBalancer
                     - ClusterIP
+                    - Gateway
                     type: string
                 type: object
               failingSince:
@@ -2919,7 +2982,7 @@ spec:
                 type: integer
               phase:
                 description: Phase is Pending, Provisioning, Ready, Updating, Degraded,
-                  Hibernated, Restoring, Paused, Failed or Terminating.
+                  Sleeping, Hibernated, Restoring, Paused, Failed or Terminating.
                 type: string
               policyDefaults:
                 description: PolicyDefaults are those of TenantPolicies that the tenant
@@ -3184,6 +3247,33 @@ spec:
               selector:
                 description: Selector is the label selector of the control plane pods.
                 type: string
+              sleep:
+                description: Sleep is the state of a tenant that has spec.sleep.
+                properties:
+                  awakeSince:
+                    description: AwakeSince is when the tenant was last woken, or
+                      given spec.sleep. It is absent while the tenant sleeps.
+                    format: date-time
+                    type: string
+                  maintenance:
+                    description: Maintenance is true while Berth runs the pods of
+                      a sleeping tenant for work of its own, such as an upgrade.
+                    type: boolean
+                  nodesDue:
+                    description: NodesDue is when maintenance next lets the tenant's
+                      nodes renew their certificates. It is absent if there are none.
+                    format: date-time
+                    type: string
+                  settings:
+                    description: Settings digests the settings with which the pods
+                      last ran. A change starts maintenance.
+                    type: string
+                  since:
+                    description: Since is when the tenant went to sleep. It is absent
+                      while the tenant is awake.
+                    format: date-time
+                    type: string
+                type: object
               stepReleases:
                 description: StepReleases are the releases through which an upgrade
                   of several minors would pass, oldest first.
@@ -3210,12 +3300,13 @@ spec:
                     format: int32
                     type: integer
                   type:
-                    description: Type is the type of Service that the host and port
+                    description: Type is the type of endpoint that the host and port
                       belong to.
                     enum:
                     - NodePort
                     - LoadBalancer
                     - ClusterIP
+                    - Gateway
                     type: string
                 type: object
               usage:

@@ -91,11 +91,12 @@ spec:
                   may have.
                 items:
                   description: EndpointType is the type of the Service in front of
-                    a tenant's API servers.
+                    a tenant's API servers, or Gateway.
                   enum:
                   - NodePort
                   - LoadBalancer
                   - ClusterIP
+                  - Gateway
                   type: string
                 maxItems: 3
                 minItems: 1

@@ -1785,7 +1785,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   sourceRanges:
                     description: SourceRanges are the CIDRs that the load balancer
-                      admits. Only for type LoadBalancer.
+                      or the gateway admits. Only for the types LoadBalancer and Gateway.
                     items:
                       maxLength: 64
                       type: string
@@ -1810,11 +1810,14 @@ spec:
                     type: integer
                   type:
                     default: NodePort
-                    description: Type is the type of the Service.
+                    description: |-
+                      Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
+                      With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
                     enum:
                     - NodePort
                     - LoadBalancer
                     - ClusterIP
+                    - Gateway
                     type: string
                 type: object
               hibernated:

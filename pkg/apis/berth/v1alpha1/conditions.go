@@ -50,6 +50,8 @@ const (
 	ConditionMoving = "Moving"
 	// ConditionRotating is True while a key is being rotated. It is absent until the first rotation.
 	ConditionRotating = "Rotating"
+	// ConditionSleeping is True while the tenant sleeps, and otherwise says what keeps it awake. It is absent without spec.sleep.
+	ConditionSleeping = "Sleeping"
 	// ConditionBackupCurrent is True when the backup that was last due is complete. It is absent without a schedule.
 	ConditionBackupCurrent = "BackupCurrent"
 )
@@ -72,6 +74,7 @@ const (
 	ReasonNoNodes     = "NoNodes"
 	ReasonDisabled    = "Disabled"
 	ReasonHibernated  = "Hibernated"
+	ReasonSleeping    = "Sleeping"
 	// ReasonOwnerPaused is on Paused, while a tenant is paused along with its Cluster or its BerthControlPlane.
 	ReasonOwnerPaused = "OwnerPaused"
 	ReasonRotated     = "Rotated"
@@ -86,7 +89,9 @@ const (
 	ReasonUpdating         = "Updating"
 	ReasonTerminating      = "Terminating"
 	ReasonHibernating      = "Hibernating"
+	ReasonFallingAsleep    = "FallingAsleep"
 	ReasonWaking           = "Waking"
+	ReasonWaitingToStart   = "WaitingToStart"
 	ReasonRestoring        = "Restoring"
 	ReasonRotating         = "Rotating"
 	ReasonWaitingForTokens = "WaitingForTokens"
@@ -97,6 +102,16 @@ const (
 	ReasonElectingLeader   = "ElectingLeader"
 	ReasonMoving           = "Moving"
 	ReasonResuming         = "Resuming"
+)
+
+// Reasons of the condition Sleeping, beside Busy.
+const (
+	ReasonIdle             = "Idle"
+	ReasonScheduled        = "Scheduled"
+	ReasonRecentlyUsed     = "RecentlyUsed"
+	ReasonWorkloadsRunning = "WorkloadsRunning"
+	ReasonAddressKept      = "AddressKept"
+	ReasonMaintenance      = "Maintenance"
 )
 
 // Reasons that name a fault or a limit. docs/troubleshooting.md has an entry for each.

@@ -21,6 +21,10 @@ const (
 	RefreshComponentsAnnotation = "berth.dev/refresh-components"
 )
 
+// LastUsedAnnotation is when a client last used a tenant that has spec.sleep, in RFC 3339. The gateway and "berth wake" set it.
+// A time after status.sleep.since wakes the tenant.
+const LastUsedAnnotation = "berth.dev/last-used"
+
 // NodeCAAnnotation is on a tenant's Node. By it the node reports the CA that it trusts and has its
 // certificate from: the SHA-256 of that CA's certificate, in hexadecimal.
 const NodeCAAnnotation = "berth.dev/ca"

@@ -2,8 +2,8 @@ package v1alpha1
 
 import corev1 "k8s.io/api/core/v1"
 
-// EndpointType is the type of the Service in front of a tenant's API servers.
-// +kubebuilder:validation:Enum=NodePort;LoadBalancer;ClusterIP
+// EndpointType is the type of the Service in front of a tenant's API servers, or Gateway.
+// +kubebuilder:validation:Enum=NodePort;LoadBalancer;ClusterIP;Gateway
 type EndpointType string
 
 // The endpoint types.
@@ -11,11 +11,13 @@ const (
 	EndpointNodePort     EndpointType = "NodePort"
 	EndpointLoadBalancer EndpointType = "LoadBalancer"
 	EndpointClusterIP    EndpointType = "ClusterIP"
+	EndpointGateway      EndpointType = "Gateway"
 )
 
 // Endpoint says how clients reach a tenant's API server.
 type Endpoint struct {
-	// Type is the type of the Service.
+	// Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
+	// With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
 	// +optional
 	// +kubebuilder:default=NodePort
 	Type EndpointType `json:"type,omitempty"`
@@ -73,7 +75,7 @@ type Endpoint struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	LoadBalancerClass string `json:"loadBalancerClass,omitempty"`
-	// SourceRanges are the CIDRs that the load balancer admits. Only for type LoadBalancer.
+	// SourceRanges are the CIDRs that the load balancer or the gateway admits. Only for the types LoadBalancer and Gateway.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64

@@ -69,7 +69,11 @@ type TenantClusterSpec struct {
 	// +optional
 	MaintenanceWindow *MaintenanceWindow `json:"maintenanceWindow,omitempty"`
 
-	// Hibernated stops the control plane. Data, keys and address stay.
+	// Sleep stops the control plane while nobody needs it. The next connection through the gateway starts it again.
+	// +optional
+	Sleep Sleep `json:"sleep,omitzero"`
+
+	// Hibernated stops the control plane until this is unset. Data, keys and address stay.
 	// +optional
 	Hibernated bool `json:"hibernated,omitempty"`
 

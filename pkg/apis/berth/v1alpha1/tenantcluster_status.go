@@ -23,6 +23,8 @@ const (
 	TenantDegraded TenantPhase = "Degraded"
 	// TenantHibernated means that the control plane is stopped on request, or has yet to serve again.
 	TenantHibernated TenantPhase = "Hibernated"
+	// TenantSleeping means that the control plane is stopped until it is needed, or has yet to serve again.
+	TenantSleeping TenantPhase = "Sleeping"
 	// TenantRestoring means that a restore has stopped the control plane, and it has yet to serve again.
 	TenantRestoring TenantPhase = "Restoring"
 	// TenantPaused means that the tenant ran when it was paused, and has not been observed since.
@@ -39,7 +41,7 @@ type TenantClusterStatus struct {
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]{12}$`
 	ID string `json:"id,omitempty"`
-	// Phase is Pending, Provisioning, Ready, Updating, Degraded, Hibernated, Restoring, Paused, Failed or Terminating.
+	// Phase is Pending, Provisioning, Ready, Updating, Degraded, Sleeping, Hibernated, Restoring, Paused, Failed or Terminating.
 	// +optional
 	Phase TenantPhase `json:"phase,omitempty"`
 	// ObservedGeneration is the generation of the spec that this status describes.
@@ -87,6 +89,10 @@ type TenantClusterStatus struct {
 	// Backup is the state of the backups.
 	// +optional
 	Backup BackupStatus `json:"backup,omitzero"`
+
+	// Sleep is the state of a tenant that has spec.sleep.
+	// +optional
+	Sleep SleepStatus `json:"sleep,omitzero"`
 
 	// DNSServiceIP is the address in the first service range that is meant for the tenant's cluster DNS.
 	// +optional
@@ -161,7 +167,7 @@ type EndpointStatus struct {
 	// Port is the port in the kubeconfig.
 	// +optional
 	Port int32 `json:"port,omitempty"`
-	// Type is the type of Service that the host and port belong to.
+	// Type is the type of endpoint that the host and port belong to.
 	// +optional
 	Type EndpointType `json:"type,omitempty"`
 	// Source says where the host came from: Spec, Chart, Node or Service.
@@ -175,6 +181,25 @@ type EndpointStatus struct {
 	// +optional
 	// +listType=atomic
 	PreviousHosts []string `json:"previousHosts,omitempty"`
+
+	// Kept is the address that the tenant had before it moved to or from the gateway. It works until spec.endpoint.retiredHosts names its host.
+	// +optional
+	Kept KeptAddress `json:"kept,omitzero"`
+}
+
+// KeptAddress is an earlier address that nodes and kubeconfigs may still use.
+type KeptAddress struct {
+	// Host is its DNS name or IP address.
+	// +optional
+	Host string `json:"host,omitempty"`
+
+	// Port is its port.
+	// +optional
+	Port int32 `json:"port,omitempty"`
+
+	// Type is its type of endpoint.
+	// +optional
+	Type EndpointType `json:"type,omitempty"`
 }
 
 // NodesStatus counts a tenant's Nodes.
@@ -200,7 +225,7 @@ type TunnelStatus struct {
 	// Port is the port that nodes dial.
 	// +optional
 	Port int32 `json:"port,omitempty"`
-	// Type is the type of Service that the host and port belong to.
+	// Type is the type of endpoint that the host and port belong to.
 	// +optional
 	Type EndpointType `json:"type,omitempty"`
 }

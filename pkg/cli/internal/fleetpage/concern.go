@@ -42,12 +42,13 @@ type concern struct {
 var expected = []string{
 	v1alpha1.ReasonProvisioning, v1alpha1.ReasonTerminating, v1alpha1.ReasonPending, v1alpha1.ReasonNoNodes, v1alpha1.ReasonDisabled,
 	v1alpha1.ReasonHibernated, v1alpha1.ReasonHibernating, v1alpha1.ReasonWaking, v1alpha1.ReasonRestoring, v1alpha1.ReasonElectingLeader,
+	v1alpha1.ReasonSleeping, v1alpha1.ReasonFallingAsleep, v1alpha1.ReasonWaitingToStart,
 }
 
 func toneOf(c metav1.Condition) tone {
 	healthy := metav1.ConditionTrue
 	switch c.Type {
-	case v1alpha1.ConditionReconciling, v1alpha1.ConditionPaused, v1alpha1.ConditionRotating:
+	case v1alpha1.ConditionReconciling, v1alpha1.ConditionPaused, v1alpha1.ConditionRotating, v1alpha1.ConditionMoving, v1alpha1.ConditionSleeping:
 		return neutral
 	case v1alpha1.ConditionDegraded, v1alpha1.ConditionStalled:
 		healthy = metav1.ConditionFalse

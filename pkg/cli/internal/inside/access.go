@@ -49,8 +49,10 @@ func Kubeconfig(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCl
 // Stopped returns why the tenant's control plane is stopped on purpose, or nil.
 func Stopped(cluster *kube.Cluster, t *v1alpha1.TenantCluster) error {
 	switch {
-	case tenantstate.Asleep(t):
+	case tenantstate.InHibernation(t):
 		return fmt.Errorf("tenant %q is hibernated; wake it with: %s", t.Name, cluster.BerthOn(t, "wake"))
+	case tenantstate.Sleeping(t):
+		return fmt.Errorf("tenant %q is sleeping; wake it with: %s", t.Name, cluster.BerthOn(t, "wake"))
 	case t.Status.Phase == v1alpha1.TenantHibernated:
 		return fmt.Errorf("tenant %q is still waking; wait for it with: %s", t.Name, cluster.BerthOn(t, "wake"))
 	case t.Status.Phase == v1alpha1.TenantRestoring:

@@ -110,7 +110,7 @@ func complete(cc *controllercontext.Context) {
 	message := []string{
 		fmt.Sprintf("TenantCluster %s got the %d objects of %s, in DataStore %s.", cc.TenantName().Name, status.Objects, status.Location, status.DataStore.Name),
 	}
-	if cc.Tenant != nil && tenantstate.Asleep(cc.Tenant) {
+	if cc.Tenant != nil && tenantstate.InHibernation(cc.Tenant) {
 		message = append(message, "It is hibernated, so it has not served them yet.")
 	}
 	if cc.Kept(status.PreviousDataStore) {

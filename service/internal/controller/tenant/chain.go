@@ -27,6 +27,8 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/readkeys"
 	"berth.dev/berth/service/internal/controller/tenant/resource/rotation"
 	"berth.dev/berth/service/internal/controller/tenant/resource/serverpods"
+	"berth.dev/berth/service/internal/controller/tenant/resource/sleep"
+	"berth.dev/berth/service/internal/controller/tenant/resource/startturn"
 	"berth.dev/berth/service/internal/controller/tenant/resource/storeaccess"
 	"berth.dev/berth/service/internal/controller/tenant/resource/takeup"
 	"berth.dev/berth/service/internal/controller/tenant/resource/tunnel"
@@ -48,11 +50,12 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(readkeys.New(readkeys.Config{Records: records}))
 	chain.Add(keptversion.New(keptversion.Config{Objects: objects}))
 	chain.Add(workers.New(workers.Config{Objects: objects, Tenants: tenants}))
-	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases}))
+	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases, Gateway: c.Gateway}))
 	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores, Chooser: chooser}))
 	chain.Add(workload.New(workload.Config{Objects: objects}))
-	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost, LoadBalancerOnNodes: c.LoadBalancerOnNodes}))
+	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost, LoadBalancerOnNodes: c.LoadBalancerOnNodes, Gateway: c.Gateway}))
 	chain.Add(versionstep.New(versionstep.Config{Releases: c.Releases}))
+	chain.Add(sleep.New(sleep.Config{Objects: objects, Tenants: tenants}))
 	chain.Add(clusterstatus.New())
 
 	// These act.
@@ -64,6 +67,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(directpods.New())
 	chain.Add(certificates.New(certificates.Config{Objects: objects, Records: records}))
 	chain.Add(storeaccess.New(storeaccess.Config{Objects: objects, Namespace: c.Namespace, Domain: c.ClusterDomain}))
+	chain.Add(startturn.New(startturn.Config{Queue: b.starts}))
 	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges, IPv4Only: c.IPv4Only}))
 	chain.Add(endpoint.New(endpoint.Config{Objects: objects}))
 	chain.Add(tunnel.New(tunnel.Config{Objects: objects}))
@@ -71,7 +75,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(connection.New(connection.Config{Tenants: tenants}))
 	chain.Add(controllers.New(controllers.Config{Probes: probes}))
 	chain.Add(bootstrap.New(bootstrap.Config{Tenants: tenants}))
-	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live, Parses: b.parses}))
+	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live, Parses: b.parses, NodeImage: c.Gateway.NodeImage}))
 	chain.Add(quota.New(quota.Config{Reports: b.reports, Tenants: tenants}))
 	chain.Add(rotation.New(rotation.Config{Records: records, Rewrites: b.rewrites}))
 	chain.Add(backupkey.New(backupkey.Config{Records: records}))

@@ -14,7 +14,9 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/controller/tenant/startqueue"
 	"berth.dev/berth/service/internal/controller/tenant/summary"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/kube/foreign"
 	"berth.dev/berth/service/internal/kube/owned"
@@ -50,6 +52,8 @@ type Config struct {
 	GracePeriod         time.Duration  `config:"optional"`
 	FailedAfter         time.Duration
 	Workers             int
+	ConcurrentStarts    int
+	Gateway             gatewayname.Gateway `config:"optional"`
 }
 
 // background is the work on tenants that goes on between passes.
@@ -60,6 +64,7 @@ type background struct {
 	moves    jobs.Jobs[error]
 	rewrites jobs.Jobs[struct{}]
 	parses   jobs.Jobs[tenantapi.Set]
+	starts   *startqueue.Queue
 }
 
 func (b background) leave(tenant types.NamespacedName) {
@@ -69,6 +74,7 @@ func (b background) leave(tenant types.NamespacedName) {
 	b.moves.Stop(tenant)
 	b.rewrites.Stop(tenant)
 	b.parses.Stop(tenant)
+	b.starts.Leave(tenant, time.Now())
 }
 
 // Setup adds the controller to a manager. Its probes and sessions end with ctx.
@@ -83,6 +89,7 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		probes:   tenantapi.NewProber(ctx, changed),
 		tenants:  config.Sessions,
 		reports:  config.Reports,
+		starts:   startqueue.New(config.ConcurrentStarts, changed),
 		moves:    jobs.New[error](ctx, jobs.Heavy, changed),
 		rewrites: jobs.New[struct{}](ctx, jobs.Heavy, changed),
 		parses:   jobs.New[tenantapi.Set](ctx, jobs.Heavy, changed),

@@ -17,6 +17,7 @@ import (
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/controller/tenant/startqueue"
 	"berth.dev/berth/service/internal/controller/tenant/summary"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
@@ -55,8 +56,11 @@ func (s *simulation) restart() {
 	clear(s.Tenants.Sessions)
 	steps := resources(Config{
 		ClusterDomain: tt.Domain,
+		Gateway:       tt.Gateway,
 		Objects:       s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
-	}, background{s.Probes, s.Tenants, s.Reports, &jobstest.Inline[error]{}, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}})
+	}, background{
+		s.Probes, s.Tenants, s.Reports, &jobstest.Inline[error]{}, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}, startqueue.New(1, nil),
+	})
 	runner, err := controlloop.NewRunner(s.Objects, steps, chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
 		Name:          name,
 		Finalizer:     key.Finalizer,

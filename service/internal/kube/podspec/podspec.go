@@ -14,6 +14,12 @@ const unprivilegedUser int64 = 65532
 // ControlPlanePriorityClass is the chart's PriorityClass for the pods that serve a tenant.
 const ControlPlanePriorityClass = "berth-control-plane"
 
+// The ports at which the gateway reaches a tenant's pods.
+const (
+	APIPort         = 6443
+	TunnelAgentPort = 8132
+)
+
 // Annotations on control plane pods, which more than their own controller reads.
 const (
 	// VersionAnnotation is the Kubernetes version that the pod runs.

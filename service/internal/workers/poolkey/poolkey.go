@@ -84,6 +84,8 @@ func Unavailable(tenant *v1alpha1.TenantCluster) string {
 		return "is paused"
 	case tenantstate.Hibernated(tenant):
 		return "is hibernated"
+	case tenantstate.Sleeping(tenant):
+		return "is sleeping"
 	case !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady):
 		return "is not Ready"
 	default:

@@ -69,7 +69,7 @@ func (f *facts) checkTenants() result {
 		counts = append(counts, fmt.Sprintf("%d %s", byPhase[phase], phase))
 	}
 	others := f.tenantsThat(func(t *v1alpha1.TenantCluster) bool {
-		return t.Status.Phase != v1alpha1.TenantReady && !tenantstate.Asleep(t)
+		return t.Status.Phase != v1alpha1.TenantReady && !tenantstate.InHibernation(t) && !tenantstate.Sleeping(t)
 	})
 	if others == "" {
 		return s.is(pass, "%s", strings.Join(counts, ", "))

@@ -1,11 +1,15 @@
 package create
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -14,7 +18,7 @@ import (
 )
 
 var (
-	endpointTypes    = []v1alpha1.EndpointType{v1alpha1.EndpointNodePort, v1alpha1.EndpointLoadBalancer, v1alpha1.EndpointClusterIP}
+	endpointTypes    = []v1alpha1.EndpointType{v1alpha1.EndpointNodePort, v1alpha1.EndpointLoadBalancer, v1alpha1.EndpointClusterIP, v1alpha1.EndpointGateway}
 	deletionPolicies = []v1alpha1.DeletionPolicy{v1alpha1.DeletionPolicyDelete, v1alpha1.DeletionPolicyRetain, v1alpha1.DeletionPolicyPurge}
 )
 
@@ -24,6 +28,7 @@ type specFlags struct {
 	endpointType       string
 	host               string
 	port               int32
+	sleepAfter         time.Duration
 	dataStore          string
 	deletionPolicy     string
 	deletionProtection bool
@@ -33,9 +38,10 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	f, flags := &specFlags{}, cmd.Flags()
 	flags.StringVar(&f.version, "version", project.DefaultKubernetesVersion, "The Kubernetes release")
 	flags.Int32Var(&f.replicas, "replicas", 1, "The number of control plane pods")
-	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer or ClusterIP")
+	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer, ClusterIP or Gateway")
 	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
 	flags.Int32Var(&f.port, "port", 0, "The port that clients are given")
+	flags.DurationVar(&f.sleepAfter, "sleep-after", 0, "Sleep when no client has connected for this long, such as 30m; implies --endpoint-type Gateway")
 	flags.StringVar(&f.dataStore, "data-store", "", "The DataStore for the tenant's data (default: the least used)")
 	flags.StringVar(&f.dataStore, "datastore", "", "")
 	flags.Lookup("datastore").Hidden = true
@@ -73,6 +79,12 @@ func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSp
 		return spec, fmt.Errorf("--port must be from 1 to 65535, not %d", f.port)
 	}
 	spec.Endpoint.Port = f.port
+	if given("sleep-after") {
+		spec.Endpoint.Type, spec.Sleep.After = cmp.Or(spec.Endpoint.Type, v1alpha1.EndpointGateway), &metav1.Duration{Duration: f.sleepAfter}
+		if f.sleepAfter < 5*time.Second || spec.Endpoint.Type != v1alpha1.EndpointGateway {
+			return spec, errors.New("--sleep-after must be at least 5s, and needs --endpoint-type Gateway, since only the gateway notices clients")
+		}
+	}
 	spec.DataStore.Name = strings.TrimSpace(f.dataStore)
 	if name := spec.DataStore.Name; name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return spec, fmt.Errorf("--datastore %q cannot name a DataStore; list them with: kubectl get datastores", name)

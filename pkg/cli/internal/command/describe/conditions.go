@@ -32,6 +32,7 @@ var negative = []string{
 	v1alpha1.ConditionReconciling,
 	v1alpha1.ConditionRotating,
 	v1alpha1.ConditionMoving,
+	v1alpha1.ConditionSleeping,
 	v1alpha1.ConditionPaused,
 }
 
@@ -96,6 +97,8 @@ func mark(c metav1.Condition) (terminal.Color, string) {
 		return terminal.Yellow, "?"
 	case c.Status == metav1.ConditionTrue && c.Reason == v1alpha1.ReasonQuotaNearlyUsed:
 		return terminal.Yellow, "!"
+	case c.Type == v1alpha1.ConditionSleeping || c.Reason == v1alpha1.ReasonSleeping || c.Reason == v1alpha1.ReasonFallingAsleep:
+		return terminal.Plain, "-"
 	case (c.Status == metav1.ConditionTrue) != slices.Contains(negative, c.Type):
 		return terminal.Green, "✓"
 	case c.Type == v1alpha1.ConditionReconciling || c.Type == v1alpha1.ConditionRotating || c.Type == v1alpha1.ConditionPaused:

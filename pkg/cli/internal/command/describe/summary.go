@@ -73,8 +73,10 @@ func nodes(status *v1alpha1.NodesStatus) string {
 }
 
 func pods(t *v1alpha1.TenantCluster) string {
-	if tenantstate.Asleep(t) && t.Status.Replicas == 0 {
+	if tenantstate.InHibernation(t) && t.Status.Replicas == 0 {
 		return "no pods while hibernated"
+	} else if t.Status.Sleep.Stopped() && t.Status.Replicas == 0 {
+		return "no pods while sleeping"
 	}
 	wanted := int32(1)
 	if replicas := t.Spec.ControlPlane.Replicas; replicas != nil {
@@ -113,7 +115,7 @@ func note(cluster *kube.Cluster, t *v1alpha1.TenantCluster) string {
 		return "Berth's operator has not seen this tenant. If that lasts, run: " + cluster.Berth("check")
 	case !tenant.Current(t):
 		return "The status is older than the last change to the spec."
-	case tenantstate.Asleep(t):
+	case tenantstate.InHibernation(t):
 		return "The tenant is hibernated. Wake it with: " + cluster.BerthOn(t, "wake")
 	}
 	return ""

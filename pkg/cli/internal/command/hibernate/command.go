@@ -3,9 +3,11 @@ package hibernate
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -37,6 +39,10 @@ func (c command) run(ctx context.Context, cluster *kube.Cluster, name string) er
 		unstructured.RemoveNestedField(raw.Object, "spec", "hibernated")
 	} else if err := unstructured.SetNestedField(raw.Object, true, "spec", "hibernated"); err != nil {
 		return err
+	}
+	if !c.hibernated && t.Status.Sleep.Since != nil {
+		used := tenantstate.WakingTime(time.Now(), t.Status.Sleep).Format(time.RFC3339)
+		raw.SetAnnotations(labels.Merge(raw.GetAnnotations(), labels.Set{v1alpha1.LastUsedAnnotation: used}))
 	}
 	if c.Export {
 		return c.Print(raw)

@@ -49,7 +49,7 @@ func NewWake(streams genericiooptions.IOStreams) *cobra.Command {
 		},
 	}, &cobra.Command{
 		Use:        "wake NAME",
-		Short:      "Start a hibernated tenant, and wait until it is Ready",
+		Short:      "Start a hibernated or sleeping tenant, and wait until it is Ready",
 		Example:    "  berth wake demo",
 		SuggestFor: []string{"start", "unhibernate"},
 	})

@@ -120,7 +120,7 @@ func (c *command) awaitReady(ctx context.Context, cluster *kube.Cluster, was v1a
 		return fmt.Errorf("tenant %q has not appeared: %w; see what is kept with: %s", was.TenantName, cluster.Explain(err), cluster.Berth("get", "--deleted", "-A"))
 	}
 	t, err = c.Await(ctx, cluster, t, "become Ready", func(now *v1alpha1.TenantCluster) (change.Step, error) {
-		if now != nil && tenantstate.Asleep(now) {
+		if now != nil && tenantstate.InHibernation(now) {
 			return change.Step{Done: true}, nil
 		}
 		return change.UntilReady(cluster, was.TenantName, now)

@@ -32,7 +32,7 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 		return change.WhilePaused(g.cluster, t), nil
 	case !tenant.Current(t):
 		return change.Step{Unseen: true}, nil
-	case tenantstate.Asleep(t):
+	case tenantstate.InHibernation(t):
 		return change.Step{}, fmt.Errorf("tenant %q is hibernated, so it cannot reach %s now\nThe change stands, and goes on after: %s",
 			g.name, g.target, g.cluster.BerthOn(t, "wake"))
 	case t.Status.Phase == v1alpha1.TenantRestoring:

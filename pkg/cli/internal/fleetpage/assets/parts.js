@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 export const phaseTones = new Map([
   ["Failed", "critical"], ["Degraded", "warning"], ["Pending", "warning"],
   ["Provisioning", "busy"], ["Updating", "busy"], ["Restoring", "busy"], ["Terminating", "busy"],
-  ["Ready", "good"], ["Hibernated", "neutral"], ["Paused", "neutral"],
+  ["Ready", "good"], ["Sleeping", "neutral"], ["Hibernated", "neutral"], ["Paused", "neutral"],
   ["Halted", "warning"], ["Progressing", "busy"], ["Soaking", "busy"], ["Waiting", "warning"], ["Complete", "good"],
 ]);
 

@@ -10,6 +10,7 @@ import (
 	"berth.dev/berth/internal/policyrules"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
+	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/clusterapi"
@@ -64,6 +65,8 @@ type Context struct {
 	NewCA *pki.Pair
 	// NewSigningKey is likewise the user's next key for service account tokens.
 	NewSigningKey *pki.SigningKey
+	// AwaitsTurn is true while the pods may not start, because those of other tenants do. Filled by startturn.
+	AwaitsTurn bool
 	// Template stands for the pods that Spec asks for, once their Deployment is applied. Filled by serverpods.
 	Template string
 	// PodsReady is true when the control plane has the ready pods that it needs to serve. Filled by serverpods.
@@ -82,7 +85,7 @@ type Context struct {
 	Unreachable bool
 	// EndpointFault is why the operator cannot use the advertised address, if so. Filled by kubeconfig.
 	EndpointFault string
-	// HostAddresses are what the advertised host resolves to. Filled by kubeconfig.
+	// HostAddresses are what the host that pods dial resolves to. Filled by kubeconfig.
 	HostAddresses []string
 	// Connected is true when the tenant answers, and has a session. Filled by connection.
 	Connected bool
@@ -104,8 +107,28 @@ func (c *Context) Name() types.NamespacedName { return client.ObjectKeyFromObjec
 // History is the tenant's past.
 func (c *Context) History() lifecycle.History { return lifecycle.Of(&c.Object.Status) }
 
+// Resting returns the reason Hibernated or Sleeping if the tenant is to have no pods at all, and otherwise "".
+func (c *Context) Resting() string {
+	switch {
+	case c.Spec != nil && c.Spec.Hibernated:
+		return v1alpha1.ReasonHibernated
+	case c.Object.Status.Sleep.Stopped():
+		return v1alpha1.ReasonSleeping
+	default:
+		return ""
+	}
+}
+
 // Stopped reports whether the control plane is to have no pods.
-func (c *Context) Stopped() bool { return c.Hold != nil || c.Spec != nil && c.Spec.Hibernated }
+func (c *Context) Stopped() bool { return c.Hold != nil || c.Resting() != "" }
+
+// Exposed is the endpoint that the tenant's own Services are to provide.
+func (c *Context) Exposed() v1alpha1.Endpoint {
+	return key.Exposed(c.Spec.Endpoint, c.Object.Status.Endpoint.Kept)
+}
+
+// GatewayHosts are the tenant's names at the gateway, which its certificates must have.
+func (c *Context) GatewayHosts() []string { return key.GatewayHosts(c.Object, c.Spec, c.WantedHost) }
 
 // Holds reports whether a condition is True. A resource asks it only of its own conditions.
 func (c *Context) Holds(conditionType string) bool {

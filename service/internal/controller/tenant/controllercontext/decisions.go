@@ -13,6 +13,7 @@ func decisions(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStat
 		DataStore:      status.DataStore,
 		Endpoint:       status.Endpoint,
 		Tunnel:         status.Tunnel,
+		Sleep:          status.Sleep,
 		StepVersion:    status.StepVersion,
 		Components:     status.Components,
 		PolicyDefaults: status.PolicyDefaults,
@@ -20,7 +21,7 @@ func decisions(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStat
 	}).DeepCopy()
 }
 
-// Decided reports whether this pass has changed the accepted spec, the identity, an address, the components or the version to run.
+// Decided reports whether this pass has changed the accepted spec, the identity, an address, the components, the version to run, or whether the tenant sleeps.
 func (c *Context) Decided() bool {
 	return !equality.Semantic.DeepEqual(c.stored, decisions(&c.Object.Status))
 }

@@ -14,8 +14,8 @@ import (
 // a workload must be among that workload's inputs, or a change of it would not be applied.
 type Pins struct {
 	// Tunnel is for both its servers and its agents.
-	ControlPlane, Tunnel, CoreDNS, KubeProxy apply.Pin
-	// All are the inputs of all four.
+	ControlPlane, Tunnel, CoreDNS, KubeProxy, NodeProxy apply.Pin
+	// All are the inputs of all of them.
 	All apply.Inputs
 }
 
@@ -38,7 +38,10 @@ func (c *Context) Pins() Pins {
 		ControlPlane: pin(common, servers, plane),
 		Tunnel:       pin(common, servers, map[string]any{"tunnel": status.Tunnel}),
 		CoreDNS:      pin(common, map[string]any{"coreDNS": c.Spec.Addons.CoreDNS}),
-		KubeProxy:    pin(common, map[string]any{"kubeProxy": []any{c.Spec.Addons.KubeProxy, status.Version, key.URL(c.Object)}}),
+		KubeProxy:    pin(common, map[string]any{"kubeProxy": []any{c.Spec.Addons.KubeProxy, status.Version, key.NodeURL(c.Object)}}),
+	}
+	if status.Endpoint.Type == v1alpha1.EndpointGateway {
+		pins.NodeProxy = pin(common, map[string]any{"nodeProxy": key.URL(c.Object)})
 	}
 	if c.ReplaceDirect {
 		pins.ControlPlane.Adopted = ""
@@ -54,7 +57,7 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 	status, spec := c.Object.Status, *c.Spec
 	spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Backup = v1alpha1.Endpoint{}, v1alpha1.DataStoreChoice{}, v1alpha1.Kubelet{}, v1alpha1.Backup{}
 	spec.Addons, spec.Certificates = v1alpha1.Addons{Konnectivity: spec.Addons.Konnectivity}, v1alpha1.Certificates{}
-	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow = "", false, nil
+	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow, spec.Sleep = "", false, nil, v1alpha1.Sleep{}
 
 	both = map[string]any{"spec": spec, "hosts": key.Hosts(c.Object, c.WantedHost)}
 	plane = map[string]any{

@@ -12,6 +12,8 @@ import (
 type Workload struct {
 	// Exists is false when there is no Deployment.
 	Exists bool
+	// ScaledUp is true when it asks for pods.
+	ScaledUp bool
 	// Refusal is why the management cluster will not create pods, such as a quota.
 	Refusal string
 	// Pods are in order of name, without those that have ended.

@@ -58,7 +58,7 @@ func (s Service) Apply(ctx context.Context, objects owned.Objects, cc *controlle
 
 // desired holds only what the spec chose, so that it does not change once a port has been assigned.
 func (s Service) desired(cc *controllercontext.Context) *corev1.Service {
-	spec := cc.Spec.Endpoint
+	spec := cc.Exposed()
 	port := corev1.ServicePort{Name: "https", Port: s.PodPort, TargetPort: intstr.FromInt32(s.PodPort)}
 	if spec.Type == v1alpha1.EndpointNodePort {
 		port.NodePort = s.Chosen

@@ -24,7 +24,7 @@ const (
 	// Finalizer holds a tenant until it has been cleaned up.
 	Finalizer = "berth.dev/tenant"
 	// APIPort is the API server's port in its pod, and the default of its Service.
-	APIPort = 6443
+	APIPort = podspec.APIPort
 )
 
 // Annotations on control plane pods.
@@ -170,3 +170,8 @@ func SizedQuota(store v1alpha1.DataStoreChoice) int64 {
 
 // FailedCreate is the reason of the condition ReplicaFailure when a pod cannot be made. The same condition also reports one that cannot be deleted.
 const FailedCreate = "FailedCreate"
+
+// WasStopped reports whether the control plane has been stopped on purpose, and has yet to serve again.
+func WasStopped(t *v1alpha1.TenantCluster) bool {
+	return slices.Contains([]v1alpha1.TenantPhase{v1alpha1.TenantHibernated, v1alpha1.TenantSleeping, v1alpha1.TenantRestoring}, t.Status.Phase)
+}

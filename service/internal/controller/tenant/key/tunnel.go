@@ -10,13 +10,14 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
 
 // The tunnel server's ports.
 const (
 	// AgentPort takes the nodes' connections, and is the default of the tunnel's Service.
-	AgentPort = 8132
+	AgentPort = podspec.TunnelAgentPort
 	// EgressPort takes the API servers' connections.
 	EgressPort = 8131
 )

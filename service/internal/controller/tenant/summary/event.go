@@ -21,6 +21,8 @@ func Event(before, after *v1alpha1.TenantCluster) (controlloop.Event, bool) {
 		event.Reason, event.Message = v1alpha1.ReasonUpdating, "Moving to "+after.Status.History[0].Version+"."
 	case v1alpha1.TenantHibernated:
 		event.Reason, event.Message = v1alpha1.ReasonHibernated, "The control plane is stopped on request."
+	case v1alpha1.TenantSleeping:
+		event.Reason, event.Message = v1alpha1.ReasonSleeping, tenantstate.Condition(after, v1alpha1.ConditionSleeping).Message
 	case v1alpha1.TenantPaused:
 		event.Reason, event.Message = v1alpha1.ConditionPaused, "The tenant is paused, so Berth neither changes nor checks it."
 	case v1alpha1.TenantPending, v1alpha1.TenantFailed:

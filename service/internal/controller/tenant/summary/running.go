@@ -80,7 +80,8 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 	switch address := cc.Object.Status.Endpoint; {
 	case !retried.None() || cc.Spec == nil:
 		return retried
-	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type || key.Port(cc.Spec.Endpoint, address) != address.Port:
+	case cc.WantedHost != address.Host || cc.Spec.Endpoint.Type != address.Type ||
+		address.Type != v1alpha1.EndpointGateway && key.Port(cc.Spec.Endpoint, address) != address.Port:
 		return rollingOut("Moving to a new %s address. Until it works, %s stays advertised.", cc.Spec.Endpoint.Type, key.URL(cc.Object))
 	case cc.Holds(v1alpha1.ConditionMoving):
 		return controlloop.Cause{Reason: v1alpha1.ReasonMoving, Message: cc.Condition(v1alpha1.ConditionMoving).Message}

@@ -53,7 +53,7 @@ func obstacles(open []metav1.Condition) (fault, wait string) {
 	var address string
 	for _, step := range open {
 		switch step.Reason {
-		case "", v1alpha1.ReasonProvisioning, v1alpha1.ReasonElectingLeader, chain.ReasonPaused:
+		case "", v1alpha1.ReasonProvisioning, v1alpha1.ReasonWaitingToStart, v1alpha1.ReasonElectingLeader, chain.ReasonPaused:
 			wait = cmp.Or(wait, step.Message)
 		case v1alpha1.ReasonNoExternalEndpoint:
 			address = step.Message

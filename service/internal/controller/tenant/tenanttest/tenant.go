@@ -13,6 +13,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/gatewayname"
 )
 
 // The settings of the simulated operator, and the facts of the sample tenant.
@@ -147,3 +148,9 @@ func DataStore(name string, ready metav1.ConditionStatus) *v1alpha1.DataStore {
 		Status:     v1alpha1.DataStoreStatus{Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: ready, Reason: reason}}},
 	}
 }
+
+// Gateway is the one that the simulated operator knows of.
+var Gateway = gatewayname.Gateway{Domain: "fleet.example", Port: 443, NodeImage: "registry.example/berth:1"}
+
+// GatewayHost is the name of team/demo there.
+const GatewayHost = "demo.team.fleet.example"

@@ -17,6 +17,8 @@ type Tenants struct {
 	Failure string
 	// Kubelets is the state of those Nodes' credentials.
 	Kubelets tenantapi.Kubelets
+	// Running is what a search for a workload finds.
+	Running tenantapi.Workload
 	// Outcomes are by the name of the set.
 	Outcomes map[string]tenantapi.Outcome
 	// Pending withholds the Nodes and the outcomes.
@@ -60,6 +62,12 @@ func (s *Tenants) Nodes(tenant types.NamespacedName) tenantapi.Nodes {
 		return tenantapi.Nodes{Failure: s.Failure}
 	}
 	return tenantapi.Nodes{Known: true, Kubelets: s.Kubelets, Items: slices.Clone(s.Items)}
+}
+
+// Workload implements tenantapi.Tenants.
+func (s *Tenants) Workload(tenant types.NamespacedName, _ string) (tenantapi.Workload, bool) {
+	_, open := s.Sessions[tenant]
+	return s.Running, open && !s.Pending
 }
 
 // Converge implements tenantapi.Tenants.

@@ -52,13 +52,15 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 			endpoint.SourceRanges[i] = prefix.Masked().String()
 		}
 	}
-	if endpoint.Type != v1alpha1.EndpointLoadBalancer && (len(endpoint.SourceRanges) > 0 || endpoint.LoadBalancerClass != "") {
+	// A tenant that moves to the gateway may keep its load balancer.
+	balanced := endpoint.Type == v1alpha1.EndpointLoadBalancer || endpoint.Type == v1alpha1.EndpointGateway
+	if !balanced && (len(endpoint.SourceRanges) > 0 || endpoint.LoadBalancerClass != "") {
 		found.add(specPath.Child("endpoint"), "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer", endpoint.Type)
 	}
 	if endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Port != 0 && endpoint.Port == endpoint.TunnelPort {
 		found.add(specPath.Child("endpoint", "tunnelPort"), "is the same as port; choose another")
 	}
-	reachesPods := endpoint.Type == v1alpha1.EndpointLoadBalancer || endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Host != ""
+	reachesPods := balanced || endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Host != ""
 	if endpoint.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal && !reachesPods {
 		found.add(specPath.Child("endpoint", "externalTrafficPolicy"),
 			"with Local, only the nodes that run the pods answer; use type LoadBalancer, or type NodePort with a host that leads to those nodes")

@@ -37,6 +37,7 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	acceptAccess(spec, &found)
 	acceptSharedFiles(spec, &found)
 	acceptBackup(&spec.Backup, &found)
+	acceptSleep(spec, &found)
 	if spec.MaintenanceWindow != nil {
 		if _, err := schedule.ParseWindow(*spec.MaintenanceWindow); err != nil {
 			found.add(specPath.Child("maintenanceWindow"), "%v", err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/backup/controllercontext"
@@ -58,6 +59,10 @@ func (r *Resource) check(ctx context.Context, cc *controllercontext.Context) (*v
 		return nil, chain.Waiting(v1alpha1.ReasonPending, "TenantCluster %s has not taken up its keys yet; the backup starts when it has", cc.Tenant())
 	}
 	status.TenantID = from.Record.ID
+	if from.Record.KMS && tenantstate.Sleeping(tenant.TenantCluster) {
+		return nil, chain.Waiting(v1alpha1.ReasonPending, "TenantCluster %s is being started, since only its API server can read Secrets through the KMS plugin",
+			cc.Tenant())
+	}
 	return destination, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"berth.dev/berth/internal/agentprotocol"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/hostkey"
 )
@@ -23,9 +24,8 @@ func (r *Resource) invitation(ctx context.Context, cc *controllercontext.Context
 		Do:  func(ctx context.Context) (tenantapi.Invitation, error) { return r.config.Workers.Invite(ctx, w) },
 		Then: func(ctx context.Context, invitation tenantapi.Invitation) error {
 			address := cc.Tenant.Status.Endpoint
-			return hostkey.Answer(ctx, r.config.Objects, m.Host, agentprotocol.Join{
-				Request: request, Server: "https://" + net.JoinHostPort(address.Host, strconv.Itoa(int(address.Port))), CA: invitation.CA, Token: invitation.Token,
-			})
+			server := "https://" + net.JoinHostPort(gatewayname.NodeHost(address), strconv.Itoa(int(address.Port)))
+			return hostkey.Answer(ctx, r.config.Objects, m.Host, agentprotocol.Join{Request: request, Server: server, CA: invitation.CA, Token: invitation.Token})
 		},
 	}, nil
 }

@@ -35,8 +35,9 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 	return chain.Waiting(v1alpha1.ReasonRunning, "the data is restored; waiting for TenantCluster %s to serve it", name)
 }
 
+// serves also holds for a tenant that sleeps again, which it does only after it has been Ready.
 func serves(tenant *v1alpha1.TenantCluster) bool {
-	return tenantstate.Ready(tenant) || tenantstate.Asleep(tenant)
+	return tenantstate.Ready(tenant) || tenantstate.InHibernation(tenant) || tenant.Status.Sleep.Stopped()
 }
 
 // EnsureDeleted does nothing: the tenant outlives its restore.

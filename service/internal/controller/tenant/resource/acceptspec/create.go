@@ -49,6 +49,10 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	if err == nil {
 		err = validation.Change(spec, r.past(cc))
 	}
+	if err == nil {
+		kept := key.Kept(spec.Endpoint, status.Endpoint, cc.History().Started())
+		err = validation.Gateway(cc.Object.Name, spec.Endpoint, r.config.Gateway, kept.Host != "")
+	}
 	if err == nil && cc.Object.Namespace == r.config.Namespace {
 		err = chain.Invalid(v1alpha1.ReasonValidationFailed, "namespace %s is Berth's own, and holds the keys of every tenant; "+
 			"create the tenant in another, from a backup if it has data", cc.Object.Namespace)

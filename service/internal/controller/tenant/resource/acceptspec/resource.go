@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 )
@@ -21,7 +22,8 @@ type Config struct {
 	// Components are the images that new tenants pin.
 	Components v1alpha1.Components
 	// Releases are those through which several minors may be crossed.
-	Releases []string `config:"optional"`
+	Releases []string            `config:"optional"`
+	Gateway  gatewayname.Gateway `config:"optional"`
 }
 
 // Resource is the acceptspec step of the chain.

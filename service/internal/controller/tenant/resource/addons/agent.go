@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"net/netip"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/grant"
@@ -70,11 +68,7 @@ func agent(cc *controllercontext.Context) []runtime.Object {
 
 	secret := &corev1.Secret{ObjectMeta: system(name), Data: key.AgentFiles(cc.Record.Keys)}
 	set := onEveryNode(name, pod, keys)
-	// Each node keeps its old agent until the new one is connected, so all can be replaced at once.
-	set.Spec.UpdateStrategy = appsv1.DaemonSetUpdateStrategy{
-		Type:          appsv1.RollingUpdateDaemonSetStrategyType,
-		RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromString("100%")), MaxUnavailable: new(intstr.FromInt32(0))},
-	}
+	set.Spec.UpdateStrategy = allAtOnce()
 	reviews := rbacv1.PolicyRule{APIGroups: []string{"authentication.k8s.io"}, Resources: []string{"tokenreviews"}, Verbs: []string{"create"}}
 	return append(grant.Everywhere("berth:tunnel", grant.User(key.TunnelUser), reviews), &corev1.ServiceAccount{ObjectMeta: system(name)}, secret, set)
 }

@@ -34,18 +34,21 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		keepStall(cc)
 		return nil
 	}
-	settings, tunnel := cc.Spec.Addons, agent(cc)
+	settings, tunnel, proxy := cc.Spec.Addons, agent(cc), nodeProxy(cc, r.config.NodeImage)
 	// A tenant that was restored has nodes and an agent before its status says so.
 	unrendered := settings.Konnectivity.On() && len(tunnel) == 0
 	seen := observed{agentMissing: unrendered && len(cc.Nodes.Items) > 0}
 	seen.own = tenantapi.Set{
 		Name:       "addons",
 		Builtin:    true,
-		Privileged: settings.KubeProxy.On() || settings.Konnectivity.On(),
+		Privileged: settings.KubeProxy.On() || settings.Konnectivity.On() || len(proxy) > 0,
 		Incomplete: seen.agentMissing || unrendered && !cc.Nodes.Known || mayStillTunnel(cc),
 	}
 	pins, own := cc.Pins(), &seen.own
-	err := errors.Join(own.AddPinned(pins.CoreDNS, coreDNS(cc)...), own.AddPinned(pins.KubeProxy, kubeProxy(cc)...), own.AddPinned(pins.Tunnel, tunnel...))
+	err := errors.Join(
+		own.AddPinned(pins.CoreDNS, coreDNS(cc)...), own.AddPinned(pins.KubeProxy, kubeProxy(cc)...),
+		own.AddPinned(pins.Tunnel, tunnel...), own.AddPinned(pins.NodeProxy, proxy...),
+	)
 	if err != nil {
 		return err
 	}

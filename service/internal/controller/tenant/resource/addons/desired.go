@@ -4,6 +4,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/naming"
@@ -34,4 +35,12 @@ func onEveryNode(name string, pod corev1.PodSpec, files any) *appsv1.DaemonSet {
 	}}
 	set.Labels = app(name)
 	return set
+}
+
+// allAtOnce replaces the pods of all nodes together. Each node keeps its old pod until the new one is available.
+func allAtOnce() appsv1.DaemonSetUpdateStrategy {
+	return appsv1.DaemonSetUpdateStrategy{
+		Type:          appsv1.RollingUpdateDaemonSetStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromString("100%")), MaxUnavailable: new(intstr.FromInt32(0))},
+	}
 }

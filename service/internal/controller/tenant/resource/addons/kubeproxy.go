@@ -35,7 +35,7 @@ func kubeProxy(cc *controllercontext.Context) []runtime.Object {
 		}, settings.Config)),
 		// It cannot use default/kubernetes, which works only once it runs.
 		"kubeconfig.conf": document.YAML(document.Kubeconfig(
-			document.Document{"server": key.URL(cc.Object), "certificate-authority": account + "/ca.crt"},
+			document.Document{"server": key.NodeURL(cc.Object), "certificate-authority": account + "/ca.crt"},
 			document.Document{"tokenFile": account + "/token"},
 		)),
 	}

@@ -11,7 +11,9 @@ import (
 
 // Config is what the resource needs.
 type Config struct {
-	Tenants tenantapi.Tenants
+	// NodeImage is Berth's own image, for the proxy on the nodes of tenants behind the gateway.
+	NodeImage string `config:"optional"`
+	Tenants   tenantapi.Tenants
 	// Live reads the sources of manifests, which are not cached.
 	Live client.Reader
 	// Parses parses each tenant's manifests, and holds the result until they change.

@@ -36,6 +36,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	current, spec := cc.Object.Status.Endpoint, cc.Spec.Endpoint
 	wanted := wantedAddress(spec, current, cc.Service, r.config.DefaultHost)
+	if spec.Type == v1alpha1.EndpointGateway {
+		wanted = gatewayAddress(cc.Name(), current, cc.Service, r.config.Gateway)
+	}
 	if wanted.Source == v1alpha1.HostFromNode && wanted.Host == "" {
 		var nodes corev1.NodeList
 		if err := r.config.Objects.Live.List(ctx, &nodes, client.Limit(nodesToConsider)); err != nil {

@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/controller/tenant/validation"
+	"berth.dev/berth/service/internal/gatewayname"
 )
 
 const maxPreviousHosts = 8
@@ -33,6 +35,18 @@ func wantedAddress(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus, serv
 		wanted.Host, wanted.Source = current.Host, v1alpha1.HostFromNode
 	case nodePort:
 		wanted.Source = v1alpha1.HostFromNode
+	}
+	return wanted
+}
+
+// gatewayAddress has no host once the gateway has been turned off.
+func gatewayAddress(tenant types.NamespacedName, current v1alpha1.EndpointStatus, service *corev1.Service, gateway gatewayname.Gateway) v1alpha1.EndpointStatus {
+	wanted := v1alpha1.EndpointStatus{Type: v1alpha1.EndpointGateway, Source: v1alpha1.HostFromChart, ClusterIP: current.ClusterIP}
+	if service != nil {
+		wanted.ClusterIP = service.Spec.ClusterIP
+	}
+	if gateway.Domain != "" {
+		wanted.Host, wanted.Port = gatewayname.Host(tenant.Name, tenant.Namespace, gateway.Domain), gateway.Port
 	}
 	return wanted
 }
@@ -68,7 +82,8 @@ func advertise(spec v1alpha1.Endpoint, current, wanted v1alpha1.EndpointStatus, 
 	if wanted.Type == v1alpha1.EndpointNodePort {
 		servicePort = key.APIPort
 	}
-	stillWorks := current.Type == wanted.Type || current.Type == v1alpha1.EndpointClusterIP && current.Port == servicePort ||
+	kept := key.Kept(spec, current, created)
+	stillWorks := current.Type == wanted.Type || current.Type == kept.Type || current.Type == v1alpha1.EndpointClusterIP && current.Port == servicePort ||
 		current.Type == v1alpha1.EndpointNodePort && wanted.Type == v1alpha1.EndpointLoadBalancer
 	switch {
 	case wanted.Host == "" || wanted.Port == 0:
@@ -87,5 +102,6 @@ func advertise(spec v1alpha1.Endpoint, current, wanted v1alpha1.EndpointStatus, 
 		return host == next.Host || slices.Contains(spec.RetiredHosts, host) || slices.Contains(spec.ExtraSANs, host)
 	})
 	next.PreviousHosts = next.PreviousHosts[:min(len(next.PreviousHosts), maxPreviousHosts)]
+	next.Kept = kept
 	return next
 }

@@ -2,6 +2,7 @@
 package address
 
 import (
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 )
@@ -12,7 +13,8 @@ type Config struct {
 	// DefaultHost is advertised for NodePort tenants that name no host.
 	DefaultHost string `config:"optional"`
 	// LoadBalancerOnNodes says that a load balancer takes its port on every node.
-	LoadBalancerOnNodes bool `config:"optional"`
+	LoadBalancerOnNodes bool                `config:"optional"`
+	Gateway             gatewayname.Gateway `config:"optional"`
 }
 
 // Resource is the address step of the chain.

@@ -8,14 +8,19 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/gatewayname"
 )
 
 // observeTunnel records whether the tunnel is needed, and where nodes reach it.
 func (r *Resource) observeTunnel(ctx context.Context, cc *controllercontext.Context) error {
-	status, spec := &cc.Object.Status, cc.Spec.Endpoint
+	status, spec := &cc.Object.Status, cc.Exposed()
 	status.Tunnel.Needed = status.Tunnel.Needed || len(cc.Nodes.Items) > 0
 	if !key.NeedsTunnelService(cc.Spec, status.Tunnel) {
 		status.Tunnel = v1alpha1.TunnelStatus{}
+		return nil
+	}
+	if api := status.Endpoint; api.Type == v1alpha1.EndpointGateway {
+		status.Tunnel.Host, status.Tunnel.Port, status.Tunnel.Type = gatewayname.Tunnel.At(api.Host), api.Port, api.Type
 		return nil
 	}
 	service := &corev1.Service{ObjectMeta: key.Tunnel(cc.Object)}

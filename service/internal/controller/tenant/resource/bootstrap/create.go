@@ -16,11 +16,11 @@ import (
 
 // EnsureCreated sets Joinable and KubeletsVerified, and leaves AddonsReady to addons.
 func (r *Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context) error {
-	addresses := apiAddresses(cc)
+	addresses, port := apiAddresses(cc)
 	if cc.Connected {
 		// While the host does not resolve, pods are better off with the old endpoints than with none.
 		set := tenantapi.Set{Name: "bootstrap", Builtin: true, Incomplete: len(addresses) == 0}
-		if err := set.Add(slices.Concat(configMaps(cc), permissions(), endpoints(cc, addresses))...); err != nil {
+		if err := set.Add(slices.Concat(configMaps(cc), permissions(), endpoints(addresses, port))...); err != nil {
 			return err
 		}
 		cc.Bootstrap = cc.Converge(r.config.Tenants, set)

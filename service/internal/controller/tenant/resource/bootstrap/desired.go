@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/document"
 	"berth.dev/berth/service/internal/controller/tenant/key"
@@ -49,7 +50,7 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 			"apiVersion": "v1",
 			"kind":       "Config",
 			"clusters": []document.Document{{"name": "", "cluster": document.Document{
-				"server":                     key.URL(cc.Object),
+				"server":                     key.NodeURL(cc.Object),
 				"certificate-authority-data": cc.Record.Keyring().NodeCAs(),
 			}}},
 		}),
@@ -57,7 +58,7 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 			"apiVersion":           "kubeadm.k8s.io/v1beta4",
 			"kind":                 "ClusterConfiguration",
 			"kubernetesVersion":    status.Version,
-			"controlPlaneEndpoint": key.Address(status.Endpoint.Host, status.Endpoint.Port),
+			"controlPlaneEndpoint": key.NodeAddress(cc.Object),
 			"imageRepository":      status.Components.ImageRegistry,
 			"networking": document.Document{
 				"dnsDomain":     network.DNSDomain,
@@ -69,24 +70,28 @@ func configMaps(cc *controllercontext.Context) []runtime.Object {
 	}
 }
 
-// apiAddresses are the advertised host's addresses that default/kubernetes can hold.
-func apiAddresses(cc *controllercontext.Context) []string {
-	ipv4 := netip.MustParsePrefix(cc.Spec.Network.ServiceCIDRs[0]).Addr().Is4()
+// apiAddresses are where default/kubernetes leads: to the proxy on each node, or to those addresses of the tenant's host that it can hold.
+func apiAddresses(cc *controllercontext.Context) (addresses []string, port int32) {
+	address, proxy := cc.Object.Status.Endpoint, key.NodeProxy(cc.Spec.Network)
+	if port = address.Port; key.PodsUseKept(address) {
+		port = address.Kept.Port
+	} else if address.Type == v1alpha1.EndpointGateway {
+		return []string{proxy.Addr().String()}, int32(proxy.Port())
+	}
 	return slices.DeleteFunc(slices.Clone(cc.HostAddresses), func(text string) bool {
 		address, err := netip.ParseAddr(text)
-		return err != nil || !address.IsGlobalUnicast() || address.Is4() != ipv4
-	})
+		return err != nil || !address.IsGlobalUnicast() || address.Is4() != proxy.Addr().Is4()
+	}), port
 }
 
-// endpoints lead default/kubernetes to the advertised address, since nodes cannot reach the pods'.
-func endpoints(cc *controllercontext.Context, addresses []string) []runtime.Object {
+// endpoints are those of default/kubernetes. The API server would name its pod, which nodes cannot reach.
+func endpoints(addresses []string, port int32) []runtime.Object {
 	if len(addresses) == 0 {
 		return nil
 	}
 	named := func(label, value string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "kubernetes", Labels: map[string]string{label: value}}
 	}
-	port := cc.Object.Status.Endpoint.Port
 	slice := &discoveryv1.EndpointSlice{
 		ObjectMeta:  named(discoveryv1.LabelServiceName, "kubernetes"),
 		AddressType: discoveryv1.AddressTypeIPv4,

@@ -11,6 +11,7 @@ import (
 	"berth.dev/berth/service/internal/credentials/keyring"
 	"berth.dev/berth/service/internal/credentials/pki"
 	"berth.dev/berth/service/internal/credentials/secretbox"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
@@ -68,11 +69,17 @@ func serverNames(cc *controllercontext.Context) []string {
 	for _, cidr := range cc.Spec.Network.ServiceCIDRs {
 		names = append(names, key.APIServiceIP(cidr))
 	}
+	for _, host := range cc.GatewayHosts() {
+		names = append(names, gatewayname.Nodes.At(host))
+	}
 	return slices.Concat(names, key.Hosts(cc.Object, cc.WantedHost), cc.Spec.Endpoint.ExtraSANs)
 }
 
 func tunnelNames(cc *controllercontext.Context) []string {
 	names := append(key.Hosts(cc.Object, cc.WantedHost), key.EgressHost(cc.Object))
+	for _, host := range cc.GatewayHosts() {
+		names = append(names, gatewayname.Tunnel.At(host))
+	}
 	if own := cc.Object.Status.Tunnel.Host; own != "" {
 		names = append(names, own)
 	}

@@ -31,7 +31,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 }
 
 func service(cc *controllercontext.Context) exposure.Service {
-	spec, current := cc.Spec.Endpoint, cc.Object.Status.Endpoint
+	spec, current := cc.Exposed(), cc.Object.Status.Endpoint
 	desired := exposure.Service{
 		ObjectMeta: key.Object(cc.Object),
 		Selector:   key.Selector(cc.Object),
@@ -62,6 +62,10 @@ func reportAvailable(cc *controllercontext.Context) {
 		missing(fmt.Sprintf("The load balancer of Service %s has no address yet. If that lasts, check that this cluster has a load balancer controller.", name))
 	case address.Host == "":
 		missing("No ready node has an address to advertise. Set spec.endpoint.host.")
+	case address.Kept.Host != "" && address.Kept.Type != address.Type:
+		cc.Done(v1alpha1.ConditionEndpointAvailable, fmt.Sprintf(
+			"The API server is advertised at %s. For earlier kubeconfigs and nodes, %s stays open until spec.endpoint.retiredHosts lists its host.",
+			key.URL(cc.Object), key.Address(address.Kept.Host, address.Kept.Port)))
 	case len(address.PreviousHosts) > 0:
 		cc.Done(v1alpha1.ConditionEndpointAvailable, fmt.Sprintf("The API server is advertised at %s. It was at %s, which earlier kubeconfigs and nodes still use.",
 			key.URL(cc.Object), address.PreviousHosts[0]))

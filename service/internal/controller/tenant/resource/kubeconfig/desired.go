@@ -17,7 +17,12 @@ func secret(cc *controllercontext.Context) (*corev1.Secret, error) {
 
 func target(cc *controllercontext.Context) tenantapi.Target {
 	address, admin := cc.Object.Status.Endpoint, cc.Record.Keys.Pair(key.Admin)
+	var podsHost string
+	if key.PodsUseKept(address) {
+		podsHost = address.Kept.Host
+	}
 	return tenantapi.Target{
+		PodsHost:   podsHost,
 		Service:    key.Address(address.ClusterIP, key.ServicePort(cc.Service)),
 		Advertised: key.Address(address.Host, address.Port),
 		CA:         string(keyring.TrustedCAs(cc.Record.Keys)),

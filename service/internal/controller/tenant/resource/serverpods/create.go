@@ -26,6 +26,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Report(err)
 		return nil
 	}
+	if cc.AwaitsTurn {
+		reportIdle(cc, v1alpha1.ReasonWaitingToStart, "Waiting for other tenants' control planes to finish starting.")
+		return nil
+	}
 	awaited := prerequisite(cc)
 	if awaited == "" {
 		cc.Report(r.apply(ctx, cc))

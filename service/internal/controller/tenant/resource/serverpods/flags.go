@@ -15,9 +15,13 @@ func cert(pair string) string       { return key.Path(pair + ".crt") }
 func privateKey(pair string) string { return key.Path(pair + ".key") }
 
 func apiServerFlags(cc *controllercontext.Context, store string) []string {
-	var kubelets []string
+	var optional []string
 	if cc.Record.Keyring().VerifiesKubelets() {
-		kubelets = []string{"--kubelet-certificate-authority=" + cert(key.CA)}
+		optional = append(optional, "--kubelet-certificate-authority="+cert(key.CA))
+	}
+	// Only the API server can ask a busy client to connect again, and so to leave a gateway pod that is stopping.
+	if len(cc.GatewayHosts()) > 0 {
+		optional = append(optional, "--goaway-chance=0.005")
 	}
 	return append([]string{
 		// Workers cannot reach a pod's address, so it must not become default/kubernetes.
@@ -59,7 +63,7 @@ func apiServerFlags(cc *controllercontext.Context, store string) []string {
 		// A pod that is told to stop serves on until the Service and any load balancer have dropped it, and then ends its watches.
 		"--shutdown-delay-duration=" + key.ShutdownDelay(cc.Spec).String(),
 		"--shutdown-watch-termination-grace-period=1s",
-	}, kubelets...)
+	}, optional...)
 }
 
 func controllerManagerFlags(cc *controllercontext.Context) []string {

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 )
@@ -38,8 +37,7 @@ func (r *Resource) holdReplicas(ctx context.Context, cc *controllercontext.Conte
 
 // stillStopping reports whether a wake has overtaken the stop before it. Pods that look ready are then about to be deleted.
 func (r *Resource) stillStopping(ctx context.Context, cc *controllercontext.Context) (bool, error) {
-	phase := cc.Object.Status.Phase
-	if phase != v1alpha1.TenantHibernated && phase != v1alpha1.TenantRestoring || !cc.Workload.Exists || len(cc.Workload.Ready()) == 0 {
+	if !key.WasStopped(cc.Object) || !cc.Workload.Exists || len(cc.Workload.Ready()) == 0 {
 		return false, nil
 	}
 	// The cache may not show the stop yet.

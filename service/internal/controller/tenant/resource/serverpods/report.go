@@ -49,14 +49,18 @@ func report(cc *controllercontext.Context) {
 	}
 }
 
-// reportStopped forgets how many pods there were, so that their return counts as a start and not as a loss.
 func reportStopped(cc *controllercontext.Context) {
-	reason := v1alpha1.ReasonHibernated
+	reason := cc.Resting()
 	if cc.Hold != nil {
 		reason = v1alpha1.ReasonRestoring
 	}
+	reportIdle(cc, reason, "The control plane is stopped.")
+}
+
+// reportIdle forgets how many pods there were, so that their return counts as a start and not as a loss.
+func reportIdle(cc *controllercontext.Context, reason, message string) {
 	cc.Object.Status.ReachedReplicas = 0
-	cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, reason, "The control plane is stopped.")
+	cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, reason, message)
 	cc.SetCondition(v1alpha1.ConditionDegraded, metav1.ConditionFalse, v1alpha1.ReasonFunctional, noPodFailed)
 }
 

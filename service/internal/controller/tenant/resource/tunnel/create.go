@@ -33,8 +33,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		cc.Failed(v1alpha1.ConditionTunnelReady, err)
 		return nil
 	}
-	if cc.Spec.Hibernated {
-		unready(cc, v1alpha1.ReasonHibernated, "The tunnel is stopped with the control plane.")
+	if cc.Resting() != "" {
+		unready(cc, cc.Resting(), "The tunnel is stopped with the control plane.")
 		return nil
 	}
 	return r.report(ctx, cc, template)
@@ -48,7 +48,7 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) (te
 			return "", err
 		}
 	}
-	if address.Needed && cc.Spec.Hibernated {
+	if address.Needed && cc.Resting() != "" {
 		return "", objects.Stop(ctx, owner, key.Tunnel(cc.Object))
 	}
 	if !address.Needed || address.Host == "" || cc.Record == nil || cc.Service == nil {

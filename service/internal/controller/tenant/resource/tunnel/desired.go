@@ -26,7 +26,7 @@ const (
 
 // agentService also leads to servers that are not ready, since none is before an agent has reached it.
 func agentService(cc *controllercontext.Context) exposure.Service {
-	spec := cc.Spec.Endpoint
+	spec := cc.Exposed()
 	service := exposure.Service{
 		ObjectMeta: key.Tunnel(cc.Object),
 		Selector:   key.TunnelSelector(cc.Object),

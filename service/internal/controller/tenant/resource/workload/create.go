@@ -12,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/kubeversion"
@@ -41,6 +42,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return err
 	}
 	cc.Workload.Exists = found && key.Owner(tenant).Owns(deployment)
+	cc.Workload.ScaledUp = cc.Workload.Exists && ptr.Deref(deployment.Spec.Replicas, 1) > 0
 	for _, condition := range deployment.Status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue && condition.Reason == key.FailedCreate {
 			cc.Workload.Refusal = condition.Message

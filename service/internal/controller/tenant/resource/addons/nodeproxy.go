@@ -1,0 +1,37 @@
+package addons
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
+	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/gatewayname"
+	"berth.dev/berth/service/internal/kube/podspec"
+)
+
+// nodeProxy leads each node's pods from default/kubernetes to the gateway.
+func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
+	address := cc.Object.Status.Endpoint
+	if address.Type != v1alpha1.EndpointGateway {
+		return nil
+	}
+	container := func(name, flag string) corev1.Container {
+		return podspec.Explained(name, image, "/berth", "node-proxy", "--listen="+key.NodeProxy(cc.Spec.Network).String(), flag)
+	}
+	prepare, proxy := container("add-address", "--add-address"), container("proxy", "--gateway="+key.Address(gatewayname.Pods.At(address.Host), address.Port))
+	// Only root can use a capability that its program's file does not carry.
+	rights := prepare.SecurityContext
+	rights.RunAsUser, rights.RunAsNonRoot, rights.Capabilities.Add = new(int64(0)), new(false), []corev1.Capability{"NET_ADMIN"}
+	proxy.Resources.Requests = podspec.Requests("5m", "32Mi")
+
+	pod := podspec.Restricted()
+	pod.InitContainers, pod.Containers = []corev1.Container{prepare}, []corev1.Container{proxy}
+	// It drains its connections for up to five minutes.
+	pod.TerminationGracePeriodSeconds = new(int64(310))
+	set := onEveryNode("berth-node-proxy", pod, nil)
+	// A proxy shares its port with its successor, so no probe could tell the two apart.
+	set.Spec.UpdateStrategy, set.Spec.MinReadySeconds = allAtOnce(), 5
+	return []runtime.Object{set}
+}
