@@ -96,19 +96,18 @@ func TestProxyProtocol(t *testing.T) {
 	}
 }
 
-// bytewise sends first and then all else a byte at a time.
+// bytewise sends a byte at a time, with first in front.
 type bytewise struct {
 	net.Conn
 	first []byte
 }
 
 func (b *bytewise) Write(p []byte) (int, error) {
-	all := append(b.first, p...)
-	b.first = nil
-	for i := range all {
-		if _, err := b.Conn.Write(all[i : i+1]); err != nil {
-			return 0, err
+	for i := range p {
+		if _, err := b.Conn.Write(append(b.first, p[i])); err != nil {
+			return i, err
 		}
+		b.first = nil
 	}
 	return len(p), nil
 }

@@ -57,7 +57,7 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 				w.Running()
 				w.Put(w.Deployment(), pod(w, "b", tt.Version), pod(w, "a", "v1.34.10"))
 			},
-			State: state{controllercontext.Workload{Exists: true, Pods: pods{newer, tt.ReadyPod()}}, 2, 2, tt.Version},
+			State: state{controllercontext.Workload{Exists: true, ScaledUp: true, Pods: pods{newer, tt.ReadyPod()}}, 2, 2, tt.Version},
 		},
 		"leaving pod": {
 			Reason: "It is not counted, and is looked at again when its grace ends.",
@@ -105,12 +105,12 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 		"quota": {
 			Reason: "Only the Deployment knows why there is no pod.",
 			Given:  replicaFailure("FailedCreate", "exceeded quota"),
-			State:  state{Workload: controllercontext.Workload{Exists: true, Refusal: "exceeded quota"}},
+			State:  state{Workload: controllercontext.Workload{Exists: true, ScaledUp: true, Refusal: "exceeded quota"}},
 		},
 		"a deletion was refused": {
 			Reason: "That keeps no pod from starting, and the condition outlasts it.",
 			Given:  replicaFailure("FailedDelete", "unable to delete pods"),
-			State:  state{Workload: controllercontext.Workload{Exists: true}},
+			State:  state{Workload: controllercontext.Workload{Exists: true, ScaledUp: true}},
 		},
 	})
 }

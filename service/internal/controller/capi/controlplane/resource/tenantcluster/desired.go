@@ -32,6 +32,8 @@ func desired(
 	to.Endpoint, to.DataStore, to.Kubelet, to.Addons = spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Addons
 	to.Authentication, to.Audit, to.Certificates, to.Backup = spec.Authentication, spec.Audit, spec.Certificates, spec.Backup
 	to.Authorization, to.Encryption = spec.Authorization, spec.Encryption
+	// Cluster API's controllers stay connected, and would wake the tenant at once.
+	to.Sleep = v1alpha1.Sleep{}
 	to.DeletionPolicy = cmp.Or(spec.DeletionPolicy, to.DeletionPolicy, v1alpha1.DeletionPolicyDelete)
 	pods.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
 	pods.APIServer, pods.ControllerManager, pods.Scheduler = spec.APIServer, spec.ControllerManager, spec.Scheduler
