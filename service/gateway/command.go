@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	kuberuntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -84,12 +86,9 @@ func run(ctx context.Context, cluster *rest.Config, settings flag.Gateway) error
 func clients(cluster *rest.Config) (tenants, slices rest.Interface, err error) {
 	cluster = rest.CopyConfig(cluster)
 	cluster.UserAgent, cluster.QPS = owned.Manager+"-gateway", -1
-	scheme, err := owned.Scheme()
-	if err != nil {
-		return nil, nil, err
-	}
+	scheme := kuberuntime.NewScheme()
 	connection, err := rest.HTTPClientFor(cluster)
-	if err != nil {
+	if err = errors.Join(err, v1alpha1.AddToScheme(scheme), discoveryv1.AddToScheme(scheme)); err != nil {
 		return nil, nil, err
 	}
 	codecs := serializer.NewCodecFactory(scheme)
