@@ -31,6 +31,7 @@ func run() error {
 	context.AfterFunc(ctx, stop)
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), gateway.NewCommand(), gateway.NewNodeProxyCommand(), agent.NewCommand())
+	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), agent.NewCommand())
+	root.AddCommand(gateway.NewCommand(), gateway.NewNodeProxyCommand())
 	return root.ExecuteContext(ctx)
 }

@@ -153,7 +153,7 @@ func TestMoveToTheGateway(t *testing.T) {
 	c.AwaitSettled(t)
 	c.AwaitCondition(t, "Sleeping=False/AddressKept", before.Host)
 	e2e.Must(t, errors.Join(e2e.Write(t, earlier, "old", "address"), e2e.Holds(t, c.Config(t), "old", "address"), c.AlwaysServed(generation)))
-	c = c.Tenant.Enter(t)
+	c = c.Enter(t)
 	apiEndpoint(t, c, fmt.Sprint(before.Host, ":", before.Port))
 	c.Kubectl(t, "rollout", "status", "-n", "kube-system", "daemonset/berth-node-proxy")
 

@@ -38,7 +38,7 @@ func TestSleep(t *testing.T) {
 	e2e.Must(t, e2e.Same(since, e2e.Get(t, c.DeepCopy()).Status.Sleep.Since))
 
 	// Without the operator, the wake outlasts three of Go's handshake timeouts.
-	time.AfterFunc(20*time.Second, stopOperator(t))
+	time.AfterFunc(30*time.Second, stopOperator(t))
 	start := time.Now()
 	e2e.Must(t, e2e.Mentions(c.Kubectl(t, "get", "nodes"), "w1"))
 	t.Logf("kubectl answered after %s", time.Since(start))
@@ -111,7 +111,8 @@ func TestSleepersAreLookedAfter(t *testing.T) {
 	c.AwaitAsleep(t)
 	e2e.Must(t, errors.Join(e2e.Same(project.DefaultKubernetesVersion, c.Status.Version), e2e.Same(since, c.Status.Sleep.Since)))
 
-	c.Berth(t, "restore", "--from", strings.Fields(e2e.Kubectl(t, "get", "tenantbackups", "-n", namespace, "-o", "jsonpath={.items[*].metadata.name}"))[0], "--yes")
+	backup := e2e.Kubectl(t, "get", "tenantbackups", "-n", namespace, "-o", "jsonpath={.items[0].metadata.name}")
+	c.Berth(t, "restore", "--from", backup, "--yes")
 	c.AwaitAsleep(t)
 	c.Berth(t, "wake")
 	c.Kubectl(t, "get", "configmap", "kept")

@@ -1,6 +1,7 @@
 // Package gateway gives all tenants one address. It reads the server name in each TLS hello, and joins the connection to that tenant's pods.
 //
-// It ends no tenant's TLS, and holds no tenant's key. It routes by what it last heard from the management cluster, and needs the operator only to wake a tenant.
+// It ends no tenant's TLS, and holds no tenant's key. It routes by what it last heard from the management cluster,
+// and needs the operator only to wake a tenant.
 package gateway
 
 import (

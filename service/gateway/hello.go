@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"container/list"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -90,7 +91,7 @@ func readHello(client stream, proxies []netip.Prefix) (hello, error) {
 	err := tls.Server(readOnly{client, reader}, &tls.Config{GetConfigForClient: func(info *tls.ClientHelloInfo) (*tls.Config, error) {
 		h.serverName, h.protocols, parsed = info.ServerName, info.SupportedProtos, true
 		return nil, io.EOF
-	}}).Handshake()
+	}}).HandshakeContext(context.Background())
 	switch {
 	case seen.Len() == 0:
 		return h, errSilent

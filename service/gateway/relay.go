@@ -18,6 +18,8 @@ const (
 	bufferBytes = 8 << 10
 	// halfOpenTimeout is how long one side may go on after the other has ended.
 	halfOpenTimeout = 30 * time.Second
+	// controlBytes is more than the TLS record of one HTTP/2 ping or window update, which asks for no answer.
+	controlBytes = 40
 )
 
 // stream is a TCP or TLS connection.
@@ -32,7 +34,8 @@ type relay func(client, server stream)
 // drain says how a stop ends connections. Only an API server can ask its client to connect again, which it does after
 // one request in some hundreds. So a busy client leaves by itself, and the others are cut off between two requests.
 type drain struct {
-	// For grace, every connection is left alone. From then on, one is closed when its server has had the last word, quiet ago. None outlasts limit.
+	// Each connection is left alone for one to two times grace, so that not all of a tenant's tunnel agents connect again at once.
+	// From then on it is closed when its server has had the last word, quiet ago. None outlasts limit.
 	grace, quiet, limit time.Duration
 }
 
@@ -43,8 +46,6 @@ var defaultDrain = drain{grace: time.Minute, quiet: 2 * time.Second, limit: 5 * 
 func (d drain) serve(ctx context.Context, listener net.Listener, handle func(context.Context, stream, relay)) {
 	lifetime, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
-	closing, beginClosing := context.WithCancel(lifetime)
-	defer beginClosing()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })() // Accept reports that.
 
 	var handlers sync.WaitGroup
@@ -60,21 +61,24 @@ func (d drain) serve(ctx context.Context, listener net.Listener, handle func(con
 		}
 		handlers.Go(func() {
 			defer func() { _ = client.Close() }()
-			handle(lifetime, client.(*net.TCPConn), func(client, server stream) { d.relay(lifetime, closing, client, server) })
+			handle(lifetime, client.(*net.TCPConn), func(client, server stream) { d.relay(lifetime, ctx, client, server) })
 		})
 	}
-	defer time.AfterFunc(d.grace, beginClosing).Stop()
 	defer time.AfterFunc(d.limit, end).Stop()
 	handlers.Wait()
 }
 
-func (d drain) relay(lifetime, closing context.Context, client, server stream) {
+func (d drain) relay(lifetime, stopping context.Context, client, server stream) {
 	ctx, end := context.WithCancel(lifetime)
 	defer end()
 	context.AfterFunc(ctx, func() { _, _ = server.Close(), client.Close() }) // Nobody is left to tell.
 
-	requests, answers := &timedReader{reader: client}, &timedReader{reader: server}
-	defer context.AfterFunc(closing, func() {
+	requests, answers := &timedReader{reader: client, passOver: controlBytes}, &timedReader{reader: server}
+	defer context.AfterFunc(stopping, func() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait.Jitter(d.grace, 1)):
+		}
 		wait.Until(func() {
 			if answered := answers.last.Load(); answered >= requests.last.Load() && time.Since(time.Unix(0, answered)) >= d.quiet {
 				end()
@@ -97,12 +101,15 @@ func (d drain) relay(lifetime, closing context.Context, client, server stream) {
 
 type timedReader struct {
 	reader io.Reader
-	// last is when a read last returned, in Unix nanoseconds.
-	last atomic.Int64
+	// last is when a read last returned more than passOver bytes, in Unix nanoseconds.
+	last     atomic.Int64
+	passOver int
 }
 
 func (r *timedReader) Read(p []byte) (int, error) {
 	n, err := r.reader.Read(p)
-	r.last.Store(time.Now().UnixNano())
+	if n > r.passOver {
+		r.last.Store(time.Now().UnixNano())
+	}
 	return n, err
 }

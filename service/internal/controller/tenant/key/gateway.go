@@ -24,7 +24,8 @@ func Kept(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus, known bool) v
 	}
 }
 
-// Exposed returns the endpoint that the tenant's own Services are to provide. Behind the gateway they are as they were while an address is kept, and else internal.
+// Exposed returns the endpoint that the tenant's own Services are to provide.
+// Behind the gateway they are as they were while an address is kept, and else internal.
 func Exposed(spec v1alpha1.Endpoint, kept v1alpha1.KeptAddress) v1alpha1.Endpoint {
 	if spec.Type != v1alpha1.EndpointGateway {
 		return spec

@@ -19,13 +19,15 @@ func Gateway(name string, endpoint v1alpha1.Endpoint, gateway gatewayname.Gatewa
 	case gateway.Domain == "":
 		found.add(at.Child("type"), "this Berth has no gateway; have the chart's gateway.enabled and gateway.domain set, or choose another type")
 	case len(validation.IsDNS1123Label(name)) > 0:
-		found.add(field.NewPath("metadata", "name"), "has a dot or more than 63 characters, so it cannot be part of a host at the gateway; choose another name or type")
+		found.add(field.NewPath("metadata", "name"),
+			"has a dot or more than 63 characters, so it cannot be part of a host at the gateway; choose another name or type")
 	case len(endpoint.SourceRanges) > 0 && gateway.HidesSources:
 		found.add(at.Child("sourceRanges"), "this gateway does not see its clients' addresses; "+
 			"have the chart's gateway.proxyProtocolFrom or gateway.service set so that it does, or use type LoadBalancer")
 	case !keepsService && (endpoint.Host != "" || endpoint.Port != 0 || endpoint.TunnelPort != 0 || endpoint.LoadBalancerClass != "" ||
 		endpoint.ExternalTrafficPolicy != ""):
-		found.add(at, "host, port, tunnelPort, loadBalancerClass and externalTrafficPolicy have no effect on type Gateway, whose address all tenants share; remove them")
+		found.add(at,
+			"host, port, tunnelPort, loadBalancerClass and externalTrafficPolicy have no effect on type Gateway, whose address all tenants share; remove them")
 	}
 	return found.err()
 }

@@ -40,13 +40,13 @@ func wantedAddress(spec v1alpha1.Endpoint, current v1alpha1.EndpointStatus, serv
 }
 
 // gatewayAddress has no host once the gateway has been turned off.
-func gatewayAddress(tenant types.NamespacedName, current v1alpha1.EndpointStatus, service *corev1.Service, gateway gatewayname.Gateway) v1alpha1.EndpointStatus {
+func gatewayAddress(name types.NamespacedName, current v1alpha1.EndpointStatus, service *corev1.Service, gateway gatewayname.Gateway) v1alpha1.EndpointStatus {
 	wanted := v1alpha1.EndpointStatus{Type: v1alpha1.EndpointGateway, Source: v1alpha1.HostFromChart, ClusterIP: current.ClusterIP}
 	if service != nil {
 		wanted.ClusterIP = service.Spec.ClusterIP
 	}
 	if gateway.Domain != "" {
-		wanted.Host, wanted.Port = gatewayname.Host(tenant.Name, tenant.Namespace, gateway.Domain), gateway.Port
+		wanted.Host, wanted.Port = gatewayname.Host(name.Name, name.Namespace, gateway.Domain), gateway.Port
 	}
 	return wanted
 }
