@@ -56,7 +56,13 @@ func TestNext(t *testing.T) {
 
 		"paused":     {func(s *scene) { pt.Set(s.a, "Paused", true, pt.Now) }, skipped("Paused"), 0},
 		"hibernated": {func(s *scene) { s.a.Spec.Hibernated = true }, skipped("Hibernated"), 0},
-		"newer":      {func(s *scene) { s.a.Spec.Version = "1.34.4" }, skipped("Newer"), 0},
+		"sleeping": {
+			func(s *scene) {
+				s.a.Status.Phase = v1alpha1.TenantSleeping
+				pt.Set(s.a, "Ready", false, pt.Now.Add(-m))
+			}, holding("Updating"), 0,
+		},
+		"newer": {func(s *scene) { s.a.Spec.Version = "1.34.4" }, skipped("Newer"), 0},
 		"Cluster API's": {
 			func(s *scene) {
 				s.a.OwnerReferences = []metav1.OwnerReference{{Kind: "BerthControlPlane", Name: "p", Controller: new(true)}}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
@@ -31,6 +32,7 @@ import (
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/store/etcd"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/store/proxyca"
 	"berth.dev/berth/service/internal/store/storekey"
 	"berth.dev/berth/service/internal/testenv"
 )
@@ -119,13 +121,16 @@ func (s *simulation) converge() {
 	s.t.Fatal("the store does not converge")
 }
 
-// runPods does the work of the StatefulSet's controller and of the garbage collector.
+// runPods does the work of the workloads' controllers and of the garbage collector.
 func (s *simulation) runPods() {
 	ctx, set := s.t.Context(), &appsv1.StatefulSet{ObjectMeta: dt.Owned("STORE")}
 	if s.admin.Get(ctx, client.ObjectKeyFromObject(set), set) != nil {
 		testenv.Must(s.t, s.admin.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(dt.Namespace)))
 		return
 	}
+	proxy := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: dt.Namespace, Name: "proxy", Labels: storekey.ProxySelector(dt.Name)}}
+	proxy.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+	testenv.Must(s.t, client.IgnoreAlreadyExists(s.admin.Create(ctx, proxy)))
 	for i := range int(*set.Spec.Replicas) {
 		name := storekey.Member(dt.Name, i)
 		pod, claim := &corev1.Pod{ObjectMeta: dt.Owned(name)}, &corev1.PersistentVolumeClaim{ObjectMeta: dt.Owned(storekey.Claim(name))}
@@ -169,7 +174,12 @@ func TestEachCallOfACreateAndADeleteFailsInTurn(t *testing.T) {
 		"PersistentVolumeClaim data-STORE-0", "PersistentVolumeClaim data-STORE-1", "PersistentVolumeClaim data-STORE-2",
 		"Pod STORE-0", "Pod STORE-1", "Pod STORE-2", "PodDisruptionBudget STORE", "Ready Available", "Reconciling Reconciled",
 		"Secret STORE-ca", "Secret STORE-tls", "Service STORE", "Service STORE-peers", "SpaceAvailable Available", "Stalled NotStalled", "StatefulSet STORE",
+		"Pod proxy", "ProxyReady Available", "Secret " + proxyca.SecretName,
 	}
+	for _, kind := range []string{"PodDisruptionBudget ", "Secret ", "Service "} {
+		created = append(created, kind+storekey.Proxy(dt.Name))
+	}
+	slices.Sort(created)
 	life := func(failAt int, landed bool) (calls int) {
 		s, store := newSimulation(t, scheme), dt.Pass(3).Object
 		s.failAt, s.landed = failAt, landed

@@ -22,6 +22,7 @@ import (
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/store/etcd/etcdtest"
+	"berth.dev/berth/service/internal/store/proxyca"
 	"berth.dev/berth/service/internal/testenv"
 )
 
@@ -217,5 +218,5 @@ func TestEachCallOfACreationAndADeletionFails(t *testing.T) {
 	testenv.Equal(t, "pods started", 2, created.PodsStarted)
 
 	f.Deleted()
-	testenv.Equal(t, "what is left", remains{PodsStarted: 2}, f.failEachCall())
+	testenv.Equal(t, "only what all tenants share is left", remains{Objects: []string{"*v1.Secret " + proxyca.SecretName}, PodsStarted: 2}, f.failEachCall())
 }

@@ -3,6 +3,7 @@ package hibernate
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
@@ -75,6 +76,13 @@ func TestHibernateAndWake(t *testing.T) {
 			kubetest.Result{Progress: waking, Err: `tenant "demo" cannot wake: KeysMissing.` + stands}, false},
 		{"wake cut short by a deletion", NewWake, "", kubetest.Hibernated, script{kubetest.Remove},
 			kubetest.Result{Progress: waking, Err: `tenant "demo" was deleted before it could wake`}, false},
+		{"wake a sleeper whose operator's clock is ahead", NewWake, "--export",
+			func(t *v1alpha1.TenantCluster) {
+				t.Status.Sleep.Since = new(metav1.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC))
+			}, nil,
+			kubetest.Result{
+				Out: strings.Replace(manifest, "  name", "  annotations:\n    berth.dev/last-used: \"2999-01-01T00:00:01Z\"\n  name", 1) + "  version: v1.34.3\n",
+			}, false},
 		{"wake exported", NewWake, "--export", kubetest.Hibernated, nil, kubetest.Result{Out: manifest + "  version: v1.34.3\n"}, true},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
