@@ -13,7 +13,7 @@ import (
 
 const (
 	// A turn ends after unusedTimeout if no pod has come of it, and otherwise after startTimeout.
-	unusedTimeout = 10 * time.Second
+	unusedTimeout = 3 * time.Second
 	startTimeout  = time.Minute
 )
 
@@ -71,13 +71,19 @@ func (q *Queue) Take(tenant types.NamespacedName, priority Priority, now time.Ti
 	return has
 }
 
-// Starting says that a tenant's pods are on their way.
-func (q *Queue) Starting(tenant types.NamespacedName, now time.Time) {
+// Starting says that a tenant has asked for its pods, and whether any has been made. It returns how long the tenant's turn still lasts.
+// The queue has no clock, so only a call after that time passes the turn on.
+func (q *Queue) Starting(tenant types.NamespacedName, hasPod bool, now time.Time) (left time.Duration) {
 	q.change(tenant, now, func() {
-		if q.dequeue(tenant); q.turns[tenant].timeout > 0 {
-			q.turns[tenant] = turn{q.turns[tenant].since, startTimeout}
+		q.dequeue(tenant)
+		if own, has := q.turns[tenant]; has {
+			if hasPod {
+				own.timeout = startTimeout
+			}
+			q.turns[tenant], left = own, own.timeout-now.Sub(own.since)
 		}
 	})
+	return left
 }
 
 // Leave ends a tenant's turn, or gives up its place.

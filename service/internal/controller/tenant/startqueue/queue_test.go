@@ -30,7 +30,8 @@ func TestTurnsRunOut(t *testing.T) {
 	q.Take(named("never starts"), Asked, now)
 	now = now.Add(unusedTimeout)
 	testenv.Equal(t, "after a turn that made no pod", true, q.Take(named("slow"), Asked, now))
-	q.Starting(named("slow"), now)
+	testenv.Equal(t, "the time left without and with a pod", []time.Duration{unusedTimeout, startTimeout},
+		[]time.Duration{q.Starting(named("slow"), false, now), q.Starting(named("slow"), true, now)})
 	testenv.Equal(t, "beside and after a slow start", []bool{false, true},
 		[]bool{q.Take(named("next"), Asked, now.Add(startTimeout-1)), q.Take(named("next"), Asked, now.Add(startTimeout))})
 }

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// recheck lets the queue notice a turn that has run out.
-	recheck = 15 * time.Second
+	// recheck lets the queue notice a turn that has run out while its holder's passes fail.
+	recheck = 30 * time.Second
 	// clockSkew is by how much the use that woke a tenant may seem older than the wake.
 	clockSkew = time.Minute
 )
@@ -32,7 +32,9 @@ func (r *Resource) EnsureCreated(_ context.Context, cc *controllercontext.Contex
 	case workload.Refusal != "" || slices.ContainsFunc(workload.Pods, outcome):
 		r.config.Queue.Leave(cc.Name(), cc.Now)
 	default:
-		r.config.Queue.Starting(cc.Name(), cc.Now)
+		if left := r.config.Queue.Starting(cc.Name(), len(workload.Pods) > 0, cc.Now); left > 0 {
+			cc.RequeueAfter(left)
+		}
 	}
 	return nil
 }

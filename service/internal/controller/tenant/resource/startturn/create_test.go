@@ -45,7 +45,7 @@ func TestTurns(t *testing.T) {
 		"no Service yet":          {Given: (*tt.World).Placed, State: state{Free: true}},
 		"a first start":           {Given: (*tt.World).Addressed},
 		"behind another":          {Given: func(w *tt.World) { w.Addressed(); other(w, "first") }, Want: waits, State: state{Waits: true}},
-		"its pod starts":          {Given: (*tt.World).Addressed, Then: pod(podhealth.Health{})},
+		"its pod starts":          {Given: (*tt.World).Addressed, Then: pod(podhealth.Health{}), Want: tt.Result{RequeueAfter: time.Minute}},
 		"its pod is ready":        {Given: (*tt.World).Addressed, Then: pod(podhealth.Health{Ready: true}), State: state{Free: true}},
 		"its pod fails":           {Given: (*tt.World).Addressed, Then: pod(podhealth.Health{Faulty: true}), State: state{Free: true}},
 		"hibernated meanwhile":    {Given: (*tt.World).Addressed, Then: func(w *tt.World) { w.Tenant.Spec.Hibernated = true }, State: state{Free: true}},
