@@ -75,7 +75,7 @@ func TestAPIStoreInUseCannotBeDeleted(t *testing.T) {
 	must(t, tryDelete(t, store))
 	for _, counts := range [][2]int{{2, 0}, {0, 1}} {
 		must(t, admin.Status().Patch(t.Context(), store, merge(fmt.Sprintf(`{"status":{"tenants":%d,"retainedTenants":%d}}`, counts[0], counts[1]))))
-		want := fmt.Sprintf("DataStore one is in use (tenants: %d, retained: %d); move them with berth drain, or delete them first", counts[0], counts[1])
+		want := fmt.Sprintf("DataStore one is in use (tenants: %d, retained: %d); move tenants with berth drain, and erase what", counts[0], counts[1])
 		eventually(t, func() error { return refusal(tryDelete(t, store), want) })
 	}
 }

@@ -4,11 +4,11 @@ package gateway_test
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 
@@ -46,12 +46,20 @@ func TestSleep(t *testing.T) {
 	c.Edit(t, `{"sleep": null}`)
 	c.AwaitCondition(t, "TunnelReady=True/Available")
 	c.AwaitOutput(t, "CoreDNS-", "logs", "-n", "kube-system", "deployment/coredns")
-	e2e.Must(t, e2e.Same(false, slices.Contains(c.Phases(), v1alpha1.TenantDegraded)))
+	neverDegraded(t, c)
 
 	c.Edit(t, `{"hibernated": true, "sleep": {"after": "10s"}}`)
 	c.AwaitNoPods(t)
 	e2e.Must(t, e2e.Refused(handshake(t, c.Status.Endpoint.Host), "EOF"))
 	e2e.Must(t, e2e.Same(v1alpha1.TenantHibernated, e2e.Get(t, c.DeepCopy()).Status.Phase))
+}
+
+func neverDegraded(t *testing.T, c *e2e.Cluster) {
+	for _, state := range c.States() {
+		if state.Status.Phase == v1alpha1.TenantDegraded {
+			t.Errorf("the tenant was Degraded: %+v", meta.FindStatusCondition(state.Status.Conditions, v1alpha1.ConditionReady))
+		}
+	}
 }
 
 // TestSleepCycles writes with kubectl at each stage of the stop: as it is decided, while the API server drains, as that closes its port, and afterwards.
@@ -83,9 +91,8 @@ func TestSleepCycles(t *testing.T) {
 		write()
 	}
 	e2e.Must(t, e2e.Same(calls, len(strings.Fields(c.Kubectl(t, "get", "configmaps", "-l", "written", "-o", "name")))))
-	phases := c.Phases()
-	t.Logf("%d calls in %d changes of phase", calls, len(phases))
-	e2e.Must(t, e2e.Same(false, slices.Contains(phases, v1alpha1.TenantDegraded)))
+	t.Logf("%d calls in %d changes of phase", calls, len(c.Phases()))
+	neverDegraded(t, c)
 }
 
 func TestSleepersAreLookedAfter(t *testing.T) {

@@ -49,7 +49,7 @@ spec:
     - expression: variables.live + variables.retained == 0
       messageExpression: >-
         'DataStore ' + oldObject.metadata.name + ' is in use (tenants: ' + string(variables.live) + ', retained: ' +
-        string(variables.retained) + '); move them with berth drain, or delete them first, with berth delete --purge'
+        string(variables.retained) + '); move tenants with berth drain, and erase what berth get --deleted -A lists with berth delete --purge'
       reason: Forbidden
 ---
 # An edit would be acted on before it is undone, and a minor version cannot be taken back.

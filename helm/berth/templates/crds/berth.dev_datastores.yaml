@@ -36,6 +36,14 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .spec.unschedulable
+      name: Unschedulable
+      priority: 1
+      type: boolean
+    - jsonPath: .spec.drain
+      name: Drain
+      priority: 1
+      type: boolean
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1

@@ -27,7 +27,7 @@ func resources(c Config, maintenance jobs.Jobs[struct{}]) (chain controlloop.Res
 	chain.Add(members.New(members.Config{Objects: c.Objects, Namespace: c.Namespace, Image: c.Image, Seeder: c.Berth, AssignedUserIDs: c.AssignedUserIDs}))
 	chain.Add(proxy.New(proxy.Config{Objects: c.Objects, Stores: c.Stores, Namespace: c.Namespace, Image: c.Berth, AssignedUserIDs: c.AssignedUserIDs}))
 	chain.Add(inspection.New(inspection.Config{Stores: c.Stores, Namespace: c.Namespace}))
-	chain.Add(health.New(health.Config{Stores: c.Stores}))
+	chain.Add(health.New(health.Config{Objects: c.Objects, Stores: c.Stores}))
 	chain.Add(membership.New(membership.Config{Objects: c.Objects, Namespace: c.Namespace}))
 	chain.Add(space.New(space.Config{Jobs: maintenance}))
 	chain.Add(compaction.New())

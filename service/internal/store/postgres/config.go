@@ -27,7 +27,10 @@ func ParseConfig(address, ca []byte) (Config, error) {
 		return Config{}, errors.New("url must have the form postgres://USER:PASSWORD@HOST:5432/DATABASE")
 	}
 	conn, err := pgx.ParseConfig(text)
-	if err != nil || strings.ContainsAny(text, "# \t\r\n") {
+	// A password that holds one of these would be read in part as the host or the database, which messages name.
+	_, rest, _ := strings.Cut(text, "://")
+	ambiguous := strings.ContainsAny(rest[:max(strings.LastIndex(rest, "@"), 0)], "@/?")
+	if err != nil || ambiguous || strings.ContainsAny(text, "# \t\r\n") {
 		return Config{}, errors.New("url cannot be read; check its port and parameters, and percent-encode each of @ : / ? # % and space in its password")
 	} else if conn.Database == "" || strings.HasPrefix(conn.Host, "/") {
 		return Config{}, errors.New("url must name a host and a database, as in postgres://USER:PASSWORD@HOST:5432/DATABASE")

@@ -7,6 +7,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/giantswarm/microerror"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/k3s-io/kine/pkg/drivers"
 	"github.com/k3s-io/kine/pkg/drivers/generic"
@@ -131,8 +133,11 @@ func (d *Database) Check(ctx context.Context) (version string, err error) {
 
 func (d *Database) inspect(ctx context.Context) (id uint64, version string, err error) {
 	conn, err := pgx.ConnectConfig(ctx, d.config.conn)
-	if err != nil {
-		return 0, "", err
+	// pgx reports each of its tries, such as one with TLS that the server does not offer. The server's own refusal is the cause.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return 0, "", refusal
+	} else if err != nil {
+		return 0, "", errors.New(strings.Join(strings.Fields(err.Error()), " "))
 	}
 	defer hangUp(conn)
 	id, err = ensureSchema(ctx, conn)

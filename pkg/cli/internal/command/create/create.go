@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -46,6 +47,9 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		t := &v1alpha1.TenantCluster{Spec: spec}
 		t.SetGroupVersionKind(kube.TenantKind)
 		t.Name = usage.TenantName(args[0])
+		if spec.Endpoint.Type == v1alpha1.EndpointGateway && len(validation.IsDNS1123Label(t.Name)) > 0 {
+			return usage.Errorf(cmd, "behind the gateway, NAME is part of a host, so it may have no dot and at most 63 characters")
+		}
 		if t.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}

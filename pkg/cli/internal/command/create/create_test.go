@@ -134,13 +134,15 @@ func TestBadInputCreatesNothing(t *testing.T) {
 		"demo --replicas 11":      "--replicas must be from 1 to 10",
 		"demo --sleep-after 1s":   "--sleep-after must be at least 5s",
 		"demo --sleep-after 1h --endpoint-type nodeport": "--sleep-after must be at least 5s, and needs --endpoint-type Gateway",
-		"demo --port 0":                "--port must be from 1 to 65535",
-		"demo --port 65536":            "--port must be from 1 to 65535",
-		"demo --host https://a.b:6443": `--host "https://a.b:6443" is neither`,
-		"demo --endpoint-type ingress": "--endpoint-type must be one of NodePort, LoadBalancer, ClusterIP",
-		"demo --deletion-policy keep":  "--deletion-policy must be one of Delete, Retain",
-		"demo --datastore a_b":         `--datastore "a_b" cannot name a DataStore`,
-		"demo --timeout -1s":           "--timeout cannot be negative",
+		"a.b --sleep-after 1h":                           "behind the gateway, NAME is part of a host",
+		"demo --endpoint-type gateway --port 1":          "--host and --port have no effect",
+		"demo --port 0":                                  "--port must be from 1 to 65535",
+		"demo --port 65536":                              "--port must be from 1 to 65535",
+		"demo --host https://a.b:6443":                   `--host "https://a.b:6443" is neither`,
+		"demo --endpoint-type ingress":                   "--endpoint-type must be one of NodePort, LoadBalancer, ClusterIP",
+		"demo --deletion-policy keep":                    "--deletion-policy must be one of Delete, Retain",
+		"demo --datastore a_b":                           `--datastore "a_b" cannot name a DataStore`,
+		"demo --timeout -1s":                             "--timeout cannot be negative",
 	} {
 		t.Run(args, func(t *testing.T) {
 			server := kubetest.NewServer(t)

@@ -85,6 +85,9 @@ func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSp
 			return spec, errors.New("--sleep-after must be at least 5s, and needs --endpoint-type Gateway, since only the gateway notices clients")
 		}
 	}
+	if spec.Endpoint.Type == v1alpha1.EndpointGateway && (spec.Endpoint.Host != "" || given("port")) {
+		return spec, errors.New("--host and --port have no effect behind the gateway, whose address all tenants share; leave them out")
+	}
 	spec.DataStore.Name = strings.TrimSpace(f.dataStore)
 	if name := spec.DataStore.Name; name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
 		return spec, fmt.Errorf("--datastore %q cannot name a DataStore; list them with: kubectl get datastores", name)

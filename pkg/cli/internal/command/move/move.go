@@ -79,8 +79,14 @@ func (m *mover) run(ctx context.Context, cluster *kube.Cluster, name string) err
 		return m.Print(raw)
 	}
 	// Whoever may not read stores hears of a mistake from the operator.
-	if _, err := findStore(ctx, cluster, m.store); errors.Is(err, errNoStore) {
+	store, err := findStore(ctx, cluster, m.store)
+	if errors.Is(err, errNoStore) {
 		return err
+	}
+	for _, field := range []string{"drain", "unschedulable"} {
+		if set, _, _ := unstructured.NestedBool(store.Object, "spec", field); set && t.Status.DataStore.Name != m.store {
+			return fmt.Errorf("DataStore %s takes no tenant while its spec.%s is true; unset that, or name another store", m.store, field)
+		}
 	}
 	if err := cluster.Patch(ctx, raw, patch); err != nil {
 		return cluster.Explain(err)

@@ -18,12 +18,13 @@ import (
 func New(streams genericiooptions.IOStreams) *cobra.Command {
 	return newCommand(streams, command{
 		paused: true, doing: "Pausing", goal: "pause", judge: judgePause,
-		done: "is paused: it keeps running, but Berth does not repair, change or delete it",
+		done: "is paused: any pods keep running, but Berth does not repair, change, wake or delete it",
 	}, &cobra.Command{
 		Use:   "pause NAME",
 		Short: "Stop Berth from acting on a tenant",
 		Long: "Stop Berth from acting on a tenant, by setting the annotation " + v1alpha1.PausedAnnotation + ".\n" +
-			"The tenant keeps running. Changes to it, and its deletion, wait until it is resumed.",
+			"The tenant keeps running. Changes to it, and its deletion, wait until it is resumed.\n" +
+			"A sleeping tenant does not wake until then.",
 		Example: "  berth pause demo",
 	})
 }

@@ -34,7 +34,7 @@ func TestPauseAndResume(t *testing.T) {
 	}{
 		{
 			name: "pause", command: New, before: annotations{ours: "false", "a": "b"}, after: annotations{ours: "true", "a": "b"}, script: reported("True"),
-			want: kubetest.Result{Progress: pausing + "Tenant \"demo\" is paused: it keeps running, but Berth does not repair, change or delete it.\n"},
+			want: kubetest.Result{Progress: pausing + "Tenant \"demo\" is paused: any pods keep running, but Berth does not repair, change, wake or delete it.\n"},
 		},
 		{name: "pause without waiting", command: New, args: "--wait=false", after: annotations{ours: "true"}, want: kubetest.Result{Progress: pausing}},
 		{

@@ -72,6 +72,10 @@ func Write(cc *controllercontext.Context, failedAfter time.Duration) {
 		status.FailingSince = nil
 		v = stopped(cc)
 		withdrawAvailable(cc, v)
+		// A sleeper's phase does not show that an edit was refused.
+		if v.phase == v1alpha1.TenantSleeping && !stall.None() {
+			v.message = stall.Message + " " + v.message
+		}
 	case history.Started():
 		status.FailingSince = nil
 		v = running(cc, stall)

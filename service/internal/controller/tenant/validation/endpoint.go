@@ -55,7 +55,8 @@ func acceptEndpoint(endpoint *v1alpha1.Endpoint, found *problems) {
 	// A tenant that moves to the gateway may keep its load balancer.
 	balanced := endpoint.Type == v1alpha1.EndpointLoadBalancer || endpoint.Type == v1alpha1.EndpointGateway
 	if !balanced && (len(endpoint.SourceRanges) > 0 || endpoint.LoadBalancerClass != "") {
-		found.add(specPath.Child("endpoint"), "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer", endpoint.Type)
+		found.add(specPath.Child("endpoint"), "sourceRanges and loadBalancerClass have no effect on type %s; remove them, or use type LoadBalancer or Gateway",
+			endpoint.Type)
 	}
 	if endpoint.Type == v1alpha1.EndpointNodePort && endpoint.Port != 0 && endpoint.Port == endpoint.TunnelPort {
 		found.add(specPath.Child("endpoint", "tunnelPort"), "is the same as port; choose another")

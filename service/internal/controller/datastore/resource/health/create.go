@@ -3,8 +3,10 @@ package health
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/giantswarm/microerror"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -52,6 +54,9 @@ func (r *Resource) check(ctx context.Context, cc *controllercontext.Context) (st
 		return "", err
 	}
 	cc.Store, cc.Object.Status.Endpoints = store, store.Access().Endpoints
+	if err := r.checkAlone(ctx, cc); err != nil {
+		return "", err
+	}
 	if problem := cc.Members.Problem; problem.Reason == v1alpha1.ReasonDataLost {
 		return "", chain.Invalid(problem.Reason, "%s", problem.Message)
 	} else if lost := lostQuorum(cc); !lost.None() {
@@ -68,6 +73,21 @@ func (r *Resource) check(ctx context.Context, cc *controllercontext.Context) (st
 		}
 	}
 	return store.Check(ctx)
+}
+
+// checkAlone keeps a new store off the PostgreSQL database of another, as when a Secret has been copied.
+func (r *Resource) checkAlone(ctx context.Context, cc *controllercontext.Context) error {
+	if cc.Object.Spec.Postgres == nil || cc.HasServed() {
+		return nil
+	}
+	var stores v1alpha1.DataStoreList
+	err := r.config.Objects.Client.List(ctx, &stores)
+	for _, other := range stores.Items {
+		if other.Name != cc.Object.Name && other.Status.Version != "" && slices.Equal(other.Status.Endpoints, cc.Object.Status.Endpoints) {
+			return chain.Invalid(v1alpha1.ReasonUnsuitableStore, "DataStore %s already uses this database; give each store a database of its own", other.Name)
+		}
+	}
+	return microerror.Mask(err)
 }
 
 // prepare turns auth on, and learns where the store began: old volumes may be older than the DataStore.

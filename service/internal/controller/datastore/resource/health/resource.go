@@ -2,13 +2,15 @@
 package health
 
 import (
+	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/etcd"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Stores etcd.Stores
+	Objects owned.Objects
+	Stores  etcd.Stores
 }
 
 // Resource is the health step of the chain.

@@ -83,7 +83,8 @@ func advertise(spec v1alpha1.Endpoint, current, wanted v1alpha1.EndpointStatus, 
 		servicePort = key.APIPort
 	}
 	kept := key.Kept(spec, current, created)
-	stillWorks := current.Type == wanted.Type || current.Type == kept.Type || current.Type == v1alpha1.EndpointClusterIP && current.Port == servicePort ||
+	stillWorks := current.Type == wanted.Type || kept.Host != "" && current.Type == kept.Type ||
+		current.Type == v1alpha1.EndpointClusterIP && current.Port == servicePort ||
 		current.Type == v1alpha1.EndpointNodePort && wanted.Type == v1alpha1.EndpointLoadBalancer
 	switch {
 	case wanted.Host == "" || wanted.Port == 0:

@@ -89,7 +89,11 @@ func (r *Resource) reportProbe(cc *controllercontext.Context) {
 	if result.Advertised == "" {
 		cc.Done(v1alpha1.ConditionEndpointReachable, key.URL(cc.Object)+" answers the operator.")
 	} else {
+		suspects := "DNS and firewalls"
+		if len(cc.Spec.Endpoint.SourceRanges) > 0 {
+			suspects = "spec.endpoint.sourceRanges, " + suspects
+		}
 		cc.SetCondition(v1alpha1.ConditionEndpointReachable, metav1.ConditionFalse, v1alpha1.ReasonEndpointUnreachable,
-			fmt.Sprintf("The operator cannot use %s: %s. If clients cannot either, check DNS and firewalls.", key.URL(cc.Object), result.Advertised))
+			fmt.Sprintf("The operator cannot use %s: %s. If clients cannot either, check %s.", key.URL(cc.Object), result.Advertised, suspects))
 	}
 }

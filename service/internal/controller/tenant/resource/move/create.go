@@ -29,6 +29,8 @@ const (
 )
 
 type failure struct {
+	// named is spec.dataStore.name at that time.
+	named string
 	err   error
 	until time.Time
 }
@@ -72,7 +74,7 @@ func wanted(cc *controllercontext.Context) bool {
 }
 
 func (r *Resource) begin(ctx context.Context, cc *controllercontext.Context) error {
-	if last, failed := r.failures.Load(cc.Object.UID); failed && cc.Now.Before(last.(failure).until) {
+	if last, failed := r.failures.Load(cc.Object.UID); failed && last.(failure).named == cc.Spec.DataStore.Name && cc.Now.Before(last.(failure).until) {
 		return last.(failure).err
 	} else if cc.Record.Direct() || !cc.StoreReady || cc.Record.Version == "" {
 		return chain.Waiting(v1alpha1.ReasonPending,

@@ -20,7 +20,7 @@ import (
 // tryTimeout ends a copy that never catches up.
 const tryTimeout = time.Hour
 
-var errCalledOff = errors.New("it was called off, since a store is not ready or the move is no longer wanted")
+var errCalledOff = errors.New("it was called off, since a store is not ready")
 
 // follow keeps a job going for the move that the record names, and stores how it ends.
 func (r *Resource) follow(ctx context.Context, cc *controllercontext.Context) error {
@@ -46,11 +46,18 @@ func (r *Resource) follow(ctx context.Context, cc *controllercontext.Context) er
 		switching := chain.Waiting(v1alpha1.ReasonMoving, "switching to DataStore %s", record.MovingTo)
 		return cmp.Or(r.arrive(ctx, record), switching)
 	}
-	stayed := chain.Waiting(v1alpha1.ReasonMoveFailed, "the move to DataStore %s has failed: %w. The tenant is still in %s, and Berth tries again",
-		record.MovingTo, outcome.Result, record.DataStore)
-	r.failures.Store(cc.Object.UID, failure{err: stayed, until: cc.Now.Add(retryDelay)})
+	stayed := chain.Waiting(v1alpha1.ReasonMoving, "the move to DataStore %s is no longer wanted, and has been called off", record.MovingTo)
+	if stillWanted(cc, record) {
+		stayed = chain.Waiting(v1alpha1.ReasonMoveFailed, "the move to DataStore %s has failed: %w. The tenant is still in %s, and Berth tries again",
+			record.MovingTo, outcome.Result, record.DataStore)
+		r.failures.Store(cc.Object.UID, failure{named: cc.Spec.DataStore.Name, err: stayed, until: cc.Now.Add(retryDelay)})
+	}
 	record.MovingTo = ""
 	return cmp.Or(r.config.Records.Save(ctx, record), stayed)
+}
+
+func stillWanted(cc *controllercontext.Context, record *tenantrecord.Record) bool {
+	return cc.Object.DeletionTimestamp == nil && wanted(cc) && cmp.Or(cc.Spec.DataStore.Name, record.MovingTo) == record.MovingTo
 }
 
 // arrive changes the tenant's own record last, so that whatever is cut short is done again.
@@ -81,8 +88,7 @@ type job struct {
 }
 
 func (r *Resource) jobFor(ctx context.Context, cc *controllercontext.Context, record *tenantrecord.Record) (job, error) {
-	j := job{tenant: cc.Name(), id: record.ID}
-	j.tries = cc.Object.DeletionTimestamp == nil && wanted(cc) && cmp.Or(cc.Spec.DataStore.Name, record.MovingTo) == record.MovingTo
+	j := job{tenant: cc.Name(), id: record.ID, tries: stillWanted(cc, record)}
 	for i, side := range []*etcd.Store{&j.from, &j.to} {
 		store := &v1alpha1.DataStore{}
 		store.Name = []string{record.DataStore, record.MovingTo}[i]
