@@ -106,7 +106,7 @@ func TestSleepersAreLookedAfter(t *testing.T) {
 	c.Edit(t, `{"sleep": {"after": "24h"}, "backup": {"schedule": "* * * * *"}}`)
 	since := c.Status.Sleep.Since
 
-	c.AwaitPhase(t, v1alpha1.TenantSleeping, "BackupCurrent=True/Available")
+	c.AwaitPhase(t, v1alpha1.TenantSleeping, "BackupCurrent=True/Complete")
 	c.Edit(t, `{"backup": {"schedule": null}}`)
 	c.AwaitNoPods(t)
 

@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -136,4 +137,18 @@ func TestLostDataIsNotStartedEmpty(t *testing.T) {
 	s.converge()
 	testenv.Equal(t, "standing", "Degraded DataLost DataLost", s.standing())
 	testenv.Equal(t, "users in the store", nil, s.Store.Tenants)
+}
+
+// The pass that stops the pods may lose its status write to the wake.
+func TestWakeAfterAStopThatWasNotRecorded(t *testing.T) {
+	s := newSimulation(t)
+	s.converge()
+	s.Tenant.Spec.Hibernated = true
+	s.Put(s.Tenant)
+	_, err := s.pass()
+	s.Must(errors.Join(err, s.Objects.Stop(t.Context(), key.Owner(s.Tenant), key.Object(s.Tenant))))
+	s.runPods()
+	s.Tenant.Spec.Hibernated = false
+	s.converge()
+	testenv.Equal(t, "events", []string{"Normal Provisioned", "Normal Hibernated", "Normal Provisioned"}, s.events)
 }

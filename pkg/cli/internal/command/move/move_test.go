@@ -27,6 +27,7 @@ func newServer(t *testing.T, named string, steps script) *kubetest.Server {
 	for _, name := range []string{"first", "second"} {
 		server.Put(kubetest.Object("berth.dev/v1alpha1", "DataStore", "name: "+name, "status: {tenants: 1}"))
 	}
+	server.Put(kubetest.Object("berth.dev/v1alpha1", "DataStore", "name: closed", "spec: {unschedulable: true}"))
 	server.Script = steps
 	return server
 }
@@ -48,6 +49,8 @@ func TestMove(t *testing.T) {
 		{"it moves", "--data-store second", script{copying, done}, kubetest.Result{Progress: moving + "  Copying.\n" + moved}, "second"},
 		{"as create spells it", "--datastore second", script{done}, kubetest.Result{Progress: moving + moved}, "second"},
 		{"no such store", "--data-store typo", nil, kubetest.Result{Err: `there is no DataStore "typo"; list them with: kubectl get datastores`}, ""},
+		{"a closed store", "--data-store closed", nil,
+			kubetest.Result{Err: "DataStore closed takes no tenant while its spec.unschedulable is true; unset that, or name another store"}, ""},
 		{"it is refused", "--data-store second", script{refused}, kubetest.Result{Progress: moving, Err: "tenant \"demo\" cannot move: No room.\n" +
 			"It stays in DataStore first. Take the request back with: berth move demo -n team --data-store first"}, "second"},
 		{"someone takes it back", "--data-store second", script{kubetest.Edit(naming("first"))},

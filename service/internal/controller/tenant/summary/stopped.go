@@ -42,8 +42,9 @@ func stopped(cc *controllercontext.Context) verdict {
 }
 
 // withdrawAvailable ends the claim on the pods in the very write that accepts their stop. A later write may
-// lose to a wake, which would then take pods that are about to be deleted for evidence that the tenant is Ready.
+// lose to a wake, which would then take pods that are about to be deleted for evidence that the tenant is Ready, and their end for a loss.
 func withdrawAvailable(cc *controllercontext.Context, stop verdict) {
+	cc.Object.Status.ReachedReplicas = 0
 	if cc.Holds(v1alpha1.ConditionControlPlaneAvailable) {
 		cc.SetCondition(v1alpha1.ConditionControlPlaneAvailable, metav1.ConditionFalse, stop.reason, "The control plane is about to stop.")
 	}

@@ -44,7 +44,7 @@ func (locked) Open(context.Context, *v1alpha1.DataStore) (etcd.Store, error) {
 func run(t *testing.T, g given, ensure func(*Resource, context.Context, *controllercontext.Context) error) result {
 	t.Helper()
 	store := &etcdtest.Store{Down: g.down, Care: etcdtest.Care{Origin: g.origin}}
-	config := Config{Stores: store}
+	config := Config{Objects: testenv.NewCluster(t).Objects, Stores: store}
 	if g.locked {
 		config.Stores = locked{}
 	}

@@ -98,6 +98,11 @@ func TestWhereTheTenantEnds(t *testing.T) {
 		"cut off, and no longer wanted": {
 			func(w *tt.World) { cutOff(w, false); w.Tenant.Spec.DataStore.Name = "" }, state{Store: tt.StoreName, Moving: "False Moved"}, "",
 		},
+		"cut off, and wanted elsewhere": {func(w *tt.World) {
+			cutOff(w, false)
+			w.Put(tt.DataStore("third", metav1.ConditionTrue))
+			w.Tenant.Spec.DataStore.Name = "third"
+		}, state{Store: "third", Moving: "False Moved", Tries: 1}, ""},
 		"cut off after the handover, and no longer wanted": {
 			func(w *tt.World) { cutOff(w, true); w.Tenant.Spec.DataStore.Name = "" }, state{Store: "other", Moving: "False Moved"}, "",
 		},

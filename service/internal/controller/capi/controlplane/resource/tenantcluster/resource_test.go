@@ -109,7 +109,7 @@ func TestRetainOutlastsAHandover(t *testing.T) {
 	testenv.Equal(t, "the policy", v1alpha1.DeletionPolicyRetain, desired(w.PlaneContext(), w.Plane.Spec, w.Cluster, w.Tenant).Spec.DeletionPolicy)
 }
 
-// Whatever a tenant has, a control plane that says only its version changes none of it.
+// Whatever a tenant has, a control plane that says only its version changes none of it but its sleep.
 func TestAHandoverKeepsEverySetting(t *testing.T) {
 	w := ct.NewWorld(ft.NewWorld(t))
 	randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).Funcs(func(b *bool, _ randfill.Continue) { *b = true },
@@ -120,6 +120,7 @@ func TestAHandoverKeepsEverySetting(t *testing.T) {
 	w.Plane.Spec.Replicas, w.Plane.Spec.Endpoint.Type = new(int32(1)), v1alpha1.EndpointNodePort
 	w.Tenant.Spec.DeletionPolicy, w.Tenant.Spec.Endpoint.Type = v1alpha1.DeletionPolicyRetain, v1alpha1.EndpointLoadBalancer
 	want := w.Tenant.Spec.DeepCopy()
+	want.Sleep = v1alpha1.Sleep{}
 	w.Start()
 	for range 2 {
 		w.Find(w.Plane)
