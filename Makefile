@@ -16,7 +16,7 @@ SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores mana
 LONG_SUITES := versions flux prometheus
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
-CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestSleep$$|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
+CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
 # The unit tests that are left to test-long: each runs a whole chain over and over.
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 

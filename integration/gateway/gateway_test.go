@@ -140,8 +140,8 @@ func alone(t *testing.T, c *e2e.Cluster) {
 	}
 }
 
-// TestMoveToTheGateway takes the steps of the manual, with a node that joined before.
-func TestMoveToTheGateway(t *testing.T) {
+// TestChangeToTheGateway takes the steps of the manual, with a node that joined before.
+func TestChangeToTheGateway(t *testing.T) {
 	c, host := e2e.Create(t, e2e.Namespace(t, "moving"), "blue", e2e.ForWorkers).Enter(t), worker(t, "w1")
 	c.Join(t, host)
 	c.RunWorkload(t)

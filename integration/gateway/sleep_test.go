@@ -17,8 +17,8 @@ import (
 	"berth.dev/berth/pkg/project"
 )
 
-// TestSleep follows a tenant that has a worker.
-func TestSleep(t *testing.T) {
+// TestIdleSleep follows a tenant that has a worker.
+func TestIdleSleep(t *testing.T) {
 	c := e2e.Create(t, e2e.Namespace(t, "sleep"), "blue", e2e.AtGateway, e2e.ForWorkers).Enter(t)
 	c.Join(t, worker(t, "w1"))
 	c.RunWorkload(t)

@@ -50,11 +50,11 @@ func addPrograms(spec *corev1.PodSpec, cc *controllercontext.Context, serverFlag
 	for _, p := range []program{
 		{
 			name: "kube-apiserver", settings: plane.APIServer, flags: serverFlags, files: key.APIServerFiles(),
-			port: key.APIPort, ready: "/readyz", live: "/livez?exclude=etcd", readyPeriod: 1, size: size{"100m", "256Mi", 32},
+			port: key.APIPort, ready: "/readyz", live: "/livez?exclude=etcd", readyPeriod: 1, size: size{"50m", "256Mi", 32},
 		},
 		{
 			name: "kube-controller-manager", settings: plane.ControllerManager, flags: controllerManagerFlags(cc), files: key.ControllerManagerFiles(),
-			port: 10257, ready: "/healthz", live: "/healthz", readyPeriod: 2, size: size{"25m", "64Mi", 16},
+			port: 10257, ready: "/healthz", live: "/healthz", readyPeriod: 2, size: size{"20m", "64Mi", 16},
 		},
 		{
 			name: "kube-scheduler", settings: plane.Scheduler, flags: schedulerFlags(), files: key.SchedulerFiles(),

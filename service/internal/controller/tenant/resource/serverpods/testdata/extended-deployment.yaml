@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: m6susi4llojl2wfmpsbtoxfus4
+        berth.dev/template: fnzqkxee5xydrv7zjhtis6jmwr
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -194,7 +194,7 @@ spec:
           limits:
             memory: 16Gi
           requests:
-            cpu: 100m
+            cpu: 50m
             memory: 256Mi
         securityContext:
           allowPrivilegeEscalation: false
@@ -277,7 +277,7 @@ spec:
           limits:
             memory: 8Gi
           requests:
-            cpu: 25m
+            cpu: 20m
             memory: 64Mi
         securityContext:
           allowPrivilegeEscalation: false

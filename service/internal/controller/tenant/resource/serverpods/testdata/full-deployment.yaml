@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: eqjyjqvr3fjcx55enddup3cwvv
+        berth.dev/template: 7jdm6rtx3fedyy6ziotvqui7vc
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -271,7 +271,7 @@ spec:
           limits:
             memory: 8Gi
           requests:
-            cpu: 25m
+            cpu: 20m
             memory: 64Mi
         securityContext:
           allowPrivilegeEscalation: false

@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: mt2ku7xrdxr5slxsmquhi3ntk7
+        berth.dev/template: 3qy4me5iws46mfxlsnnbgxctdw
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -143,7 +143,7 @@ spec:
           limits:
             memory: 16Gi
           requests:
-            cpu: 100m
+            cpu: 50m
             memory: 256Mi
         securityContext:
           allowPrivilegeEscalation: false
@@ -224,7 +224,7 @@ spec:
           limits:
             memory: 8Gi
           requests:
-            cpu: 25m
+            cpu: 20m
             memory: 64Mi
         securityContext:
           allowPrivilegeEscalation: false
