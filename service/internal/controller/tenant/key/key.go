@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -175,3 +176,6 @@ const FailedCreate = "FailedCreate"
 func WasStopped(t *v1alpha1.TenantCluster) bool {
 	return slices.Contains([]v1alpha1.TenantPhase{v1alpha1.TenantHibernated, v1alpha1.TenantSleeping, v1alpha1.TenantRestoring}, t.Status.Phase)
 }
+
+// Names reports whether another object's reference, as a user has written it, is to the tenant of a name.
+func Names(reference, name string) bool { return strings.EqualFold(strings.TrimSpace(reference), name) }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/naming"
 )
 
@@ -89,7 +90,7 @@ func reads(restore *v1alpha1.TenantRestore, backup *v1alpha1.TenantBackup) bool 
 	if source := restore.Spec.Source; source != nil {
 		return strings.TrimLeft(strings.TrimSpace(source.Location), "/") == backup.Status.Location
 	}
-	return names(restore.Spec.BackupName, backup.Name)
+	return key.Names(restore.Spec.BackupName, backup.Name)
 }
 
 // desired is named after the time that it was due, so that a pass that is repeated makes no second one. It has no owner,

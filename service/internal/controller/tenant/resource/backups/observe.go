@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controller/tenant/key"
 )
 
 // observed is what there is of one tenant's backups. It shares memory with the cache.
@@ -47,10 +47,8 @@ func observe(ctx context.Context, reader client.Reader, tenant *v1alpha1.TenantC
 // belongs leaves out the backups of an earlier tenant of the same name, which may be all that is left of it.
 func belongs(backup *v1alpha1.TenantBackup, tenant *v1alpha1.TenantCluster) bool {
 	other := func(id string) bool { return id != "" && id != tenant.Status.ID }
-	return names(backup.Spec.ClusterName, tenant.Name) && !other(backup.Labels[v1alpha1.TenantIDLabel]) && !other(backup.Status.TenantID)
+	return key.Names(backup.Spec.ClusterName, tenant.Name) && !other(backup.Labels[v1alpha1.TenantIDLabel]) && !other(backup.Status.TenantID)
 }
-
-func names(reference, name string) bool { return strings.EqualFold(strings.TrimSpace(reference), name) }
 
 // newest returns the newest backup that passes every test, or nil.
 func (o observed) newest(tests ...func(*v1alpha1.TenantBackup) bool) *v1alpha1.TenantBackup {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/giantswarm/microerror"
@@ -14,6 +13,7 @@ import (
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
+	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/naming"
 )
 
@@ -94,7 +94,7 @@ func (r *Resource) request(ctx context.Context, cc *controllercontext.Context) (
 	var backups v1alpha1.TenantBackupList
 	err := r.config.Objects.Client.List(ctx, &backups, client.InNamespace(cc.Object.Namespace), client.UnsafeDisableDeepCopy)
 	for _, backup := range backups.Items {
-		if !backup.Status.Finished() && strings.EqualFold(strings.TrimSpace(backup.Spec.ClusterName), cc.Object.Name) {
+		if !backup.Status.Finished() && key.Names(backup.Spec.ClusterName, cc.Object.Name) {
 			return "TenantBackup " + backup.Name + " needs the API server to read Secrets through the KMS plugin.", nil
 		}
 	}
