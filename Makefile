@@ -14,6 +14,7 @@ SANDBOX := go run ./integration/cmd/sandbox
 SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts capi fleet release previous
 # Suites whose builds from source take too long for test-core.
 LONG_SUITES := versions flux prometheus
+BENCH_PARTS := real idle sleep roles simulated fleet
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
 CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
@@ -103,7 +104,8 @@ e2e: can-sandbox
 	go test -vet=off -tags e2e -v -count=1 -timeout $(or $(TIMEOUT),90m) -run '$(RUN)' -skip '$(SKIP)' ./integration/$(SUITE)/
 
 bench: can-sandbox
-	@status=0; BERTH_BENCH_JSON="$(CURDIR)/bench.json" go test -tags e2e -v -timeout 60m -run '^$$' -bench 'Targets/$(RUN)' -benchtime 1x ./integration/bench/ || status=1; \
+	@status=0; for part in $(or $(RUN),$(BENCH_PARTS)); do BERTH_BENCH_JSON="$(CURDIR)/bench-$$part.json" \
+	go test -vet=off -tags e2e -v -timeout 2h -run '^$$' -bench "Targets/$$part" -benchtime 1x ./integration/bench/ || status=1; done; \
 	$(MAKE) --no-print-directory e2e-down; test -n '$(RUN)' || $(MAKE) --no-print-directory bench-proxy || status=1; exit $$status
 
 bench-proxy:

@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 // BenchmarkTargets prints the table, writes it to the file that BERTH_BENCH_JSON names, and fails when a target is missed.
-// Each part runs once, with -benchtime 1x.
+// Each part runs once, with -benchtime 1x, and needs a sandbox of its own.
 func BenchmarkTargets(b *testing.B) {
 	r := &report{}
 	b.Run("real", func(b *testing.B) {
@@ -63,6 +63,7 @@ func BenchmarkTargets(b *testing.B) {
 	})
 	b.Run("roles", func(b *testing.B) { measureRoles(b, r) })
 	b.Run("simulated", func(b *testing.B) { measureScale(b, r) })
+	b.Run("fleet", func(b *testing.B) { measureFleet(b, r) })
 	r.print(os.Stdout)
 	if path := os.Getenv("BERTH_BENCH_JSON"); path != "" {
 		text, err := json.MarshalIndent(r, "", "  ")

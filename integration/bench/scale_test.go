@@ -54,21 +54,28 @@ func addSimulated(b *testing.B, namespace string, count int) {
 			},
 		}}))
 	}
+	awaitNamespace(b, namespace, "Reconciling=False/Reconciled")
+}
+
+// awaitNamespace waits until each of its tenants has some conditions.
+func awaitNamespace(b *testing.B, namespace string, conditions ...string) {
 	e2e.Eventually(b, "the tenants of "+namespace, func() error {
-		time.Sleep(2 * time.Second)
 		var list v1alpha1.TenantClusterList
 		e2e.Must(b, e2e.Management.List(b.Context(), &list, client.InNamespace(namespace)))
 		for _, tenant := range list.Items {
-			if err := e2e.HasCondition(tenant.Status.Conditions, "Reconciling=False/Reconciled"); err != nil {
-				return fmt.Errorf("%s: %w", tenant.Name, err)
+			for _, condition := range conditions {
+				if err := e2e.HasCondition(tenant.Status.Conditions, condition); err != nil {
+					time.Sleep(time.Second)
+					return fmt.Errorf("%s: %w", tenant.Name, err)
+				}
 			}
 		}
 		return nil
 	})
 }
 
-// restart times the operator's pod from its deletion until it has read every tenant's objects again, and has no pass left to make.
-func restart(b *testing.B, apis *standIns) (seconds float64, writes int) {
+// countWrites counts the operator's writes to the management cluster, from a time when it should be at rest.
+func countWrites(b *testing.B) *atomic.Int32 {
 	var written atomic.Int32
 	e2e.Gate(b, func(write e2e.OperatorWrite) bool {
 		// The store's size moves by itself.
@@ -79,12 +86,21 @@ func restart(b *testing.B, apis *standIns) (seconds float64, writes int) {
 	})
 	time.Sleep(window)
 	written.Store(0)
+	return &written
+}
+
+var busy = regexp.MustCompile(`(?m)^(workqueue_depth|controller_runtime_active_workers)\{.*"tenantcluster".*\} [1-9]`)
+
+func noPassLeft(page string) error { return e2e.Same("", busy.FindString(page)) }
+
+// restart times the operator's pod from its deletion until it has read every tenant's objects again, and has no pass left to make.
+func restart(b *testing.B, apis *standIns) (seconds float64, writes int) {
+	written := countWrites(b)
 	apis.forget()
-	busy := regexp.MustCompile(`(?m)^(workqueue_depth|controller_runtime_active_workers)\{.*"tenantcluster".*\} [1-9]`)
 	seconds = timed(func() {
 		e2e.Must(b, e2e.Management.Delete(b.Context(), &e2e.OperatorPods(b)[0]))
 		e2e.Eventually(b, "every object to be read", func() error { unread, _ := apis.progress(); return e2e.Same(0, unread) })
-		e2e.Eventually(b, "the last pass", func() error { return e2e.Same("", busy.FindString(e2e.OperatorPage(b, "/metrics"))) })
+		e2e.Eventually(b, "the last pass", func() error { return noPassLeft(e2e.OperatorPage(b, "/metrics")) })
 	})
 	time.Sleep(window)
 	_, writes = apis.progress()

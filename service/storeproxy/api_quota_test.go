@@ -145,3 +145,30 @@ func TestAPIRewritesDoNotFillTheStore(t *testing.T) {
 	lease := connect(t, busy.user, store.replicas...)
 	lease.mustPut(t, "leases/kube-system/scheduler", nil, lease.mustPut(t, "leases/kube-system/scheduler", nil, 0))
 }
+
+func TestAPIStoppedTenantIsCountedAndNotWatched(t *testing.T) {
+	store := startStore(t)
+	blue := store.add(t, "blue", 1<<20)
+	blue.mustPut(t, "configmaps/first", make([]byte, 500_000), 0)
+	store.edit(t, "blue", func(r *proxyrecord.Record) { r.Stopped = true })
+	for _, r := range store.replicas {
+		eventually(t, func() error {
+			known := r.directory.cached("blue")
+			if used, _ := known.meter.used(); !known.Stopped || used < 500_000 {
+				return fmt.Errorf("stopped is %t, and %d bytes are counted", known.Stopped, used)
+			}
+			return nil
+		})
+		select {
+		case <-r.directory.cached("blue").meter.wanted:
+			t.Error("the stopped tenant's data is watched")
+		default:
+		}
+	}
+
+	// Someone may start its pods by hand.
+	fill(t, blue, 10_000)
+	if stored := store.storedBytes(t, "blue"); stored > 11<<20/10 {
+		t.Errorf("the tenant stores %d bytes", stored)
+	}
+}

@@ -29,8 +29,9 @@ const maxCounts = 4
 type directory struct {
 	store    store
 	space    *space
-	counts   slots
 	lifetime context.Context
+	// A tenant that runs never waits to be counted behind those that are stopped.
+	counts, stoppedCounts slots
 
 	mutex   sync.RWMutex
 	tenants map[string]*tenant
@@ -38,7 +39,7 @@ type directory struct {
 }
 
 func newDirectory(store store, space *space) *directory {
-	return &directory{store: store, space: space, counts: make(slots, maxCounts), tenants: map[string]*tenant{}}
+	return &directory{store: store, space: space, counts: make(slots, maxCounts), stoppedCounts: make(slots, 1), tenants: map[string]*tenant{}}
 }
 
 // cached returns nil for a tenant that is not known.
@@ -131,7 +132,12 @@ func (d *directory) startSession(record proxyrecord.Record) *session {
 	s := &session{share: newShare(record.ID, d.space), quota: newQuota(), leases: leases{open: map[int64]*lease{}}}
 	s.lifetime, s.end = context.WithCancel(log.IntoContext(d.lifetime, log.FromContext(d.lifetime, "id", record.ID)))
 	s.meter = newMeter(record.Prefix, s.share)
-	go s.meter.run(s.lifetime, d.store, d.counts)
+	counts := d.stoppedCounts
+	if !record.Stopped {
+		counts = d.counts
+		s.meter.want()
+	}
+	go s.meter.run(s.lifetime, d.store, counts)
 	return s
 }
 
@@ -142,11 +148,11 @@ func (d *directory) served() []*tenant {
 	return slices.DeleteFunc(slices.Collect(maps.Values(d.tenants)), func(t *tenant) bool { return t.session == nil })
 }
 
-// complete reports whether every record has been read, and every tenant's data counted.
+// complete reports whether every record has been read, and the data counted of every tenant that runs.
 func (d *directory) complete() bool {
 	return d.loaded.Load() && !slices.ContainsFunc(d.served(), func(t *tenant) bool {
 		_, counted := t.meter.used()
-		return !counted
+		return !counted && !t.Stopped
 	})
 }
 

@@ -20,6 +20,9 @@ import (
 type meter struct {
 	prefix string
 	share  *share
+	// wanted is closed by want. Until then the data is counted once, and no change is followed.
+	wanted chan struct{}
+	want   func()
 
 	mutex sync.Mutex
 	// bytes is the usage at revision, which is 0 until the first count.
@@ -34,7 +37,10 @@ type waiter struct {
 	calls    []func()
 }
 
-func newMeter(prefix string, share *share) *meter { return &meter{prefix: prefix, share: share} }
+func newMeter(prefix string, share *share) *meter {
+	wanted := make(chan struct{})
+	return &meter{prefix: prefix, share: share, wanted: wanted, want: sync.OnceFunc(func() { close(wanted) })}
+}
 
 func (m *meter) used() (bytes int64, counted bool) {
 	m.mutex.Lock()
@@ -44,6 +50,7 @@ func (m *meter) used() (bytes int64, counted bool) {
 
 // whenCounted makes calls that do not block, once the write at a revision is part of the usage or the meter has stopped.
 func (m *meter) whenCounted(revision int64, calls ...func()) {
+	m.want()
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.lastWrite = max(m.lastWrite, revision)
@@ -135,6 +142,11 @@ func (m *meter) count(ctx context.Context, store store, counts slots) (bytes, re
 }
 
 func (m *meter) follow(ctx context.Context, store store, bytes, revision *int64) error {
+	select {
+	case <-m.wanted:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	request := keyrange.After(m.prefix+"/", *revision)
 	request.PrevKv = true
 	next := *bytes

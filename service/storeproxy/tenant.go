@@ -31,7 +31,8 @@ type tenant struct {
 	*session
 }
 
-// session lasts while a tenant is served here with the same users, prefix and revisions. Its watches end with it, and their clients resume them.
+// session lasts while a tenant is served here with the same users, prefix and revisions, and is neither stopped nor started.
+// Its watches end with it, and their clients resume them.
 type session struct {
 	lifetime context.Context
 	end      context.CancelFunc
@@ -43,7 +44,7 @@ type session struct {
 }
 
 func sameSession(a, b proxyrecord.Record) bool {
-	return a.Prefix == b.Prefix && a.Revisions == b.Revisions && slices.Equal(a.Users, b.Users)
+	return a.Prefix == b.Prefix && a.Revisions == b.Revisions && a.Stopped == b.Stopped && slices.Equal(a.Users, b.Users)
 }
 
 // confine refuses a key or range that is not all under the tenant's prefix.

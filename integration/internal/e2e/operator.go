@@ -54,20 +54,18 @@ func FetchAsScraper(ctx context.Context, url string) (string, error) {
 func (c *Tenant) Reconcile(t testing.TB, times int) {
 	t.Helper()
 	for range times {
-		before := wholePasses(t)
+		before := WholePasses(OperatorPage(t, "/metrics"))
 		Patch(t, c.DeepCopy(), `{"metadata": {"annotations": {"example.com/poke": %q}}}`, rand.String(8))
-		Eventually(t, "a pass", func() error { return Same(true, wholePasses(t) > before) })
+		Eventually(t, "a pass", func() error { return Same(true, WholePasses(OperatorPage(t, "/metrics")) > before) })
 	}
 }
 
-// wholePasses counts the passes over tenants that reached the end of the chain.
-func wholePasses(t testing.TB) int {
-	t.Helper()
+// WholePasses reads from a page of metrics how many passes over tenants have reached the end of the chain.
+func WholePasses(page string) int {
 	const series = `berth_resource_duration_seconds_count{controller="tenantcluster",method="EnsureCreated",resource="cleanup"} `
-	_, rest, _ := strings.Cut(OperatorPage(t, "/metrics"), series)
+	_, rest, _ := strings.Cut(page, series)
 	value, _, _ := strings.Cut(rest, "\n")
-	count, err := strconv.Atoi(value)
-	Must(t, err)
+	count, _ := strconv.Atoi(value) // Before the first such pass there is no series.
 	return count
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// roundGap keeps a fight with another controller over an object from becoming a flood.
+	// roundGap keeps a fight with another controller over an object from becoming a flood. New content does not wait for it.
 	roundGap = 500 * time.Millisecond
 	// quietRounds are tried before a failure is told: a new CRD or namespace takes a moment to be served.
 	quietRounds  = 4
@@ -26,6 +26,8 @@ const (
 // applier keeps one set applied. At rest it has no goroutine, and holds the objects as text: a fleet has thousands of appliers.
 type applier struct {
 	session *session
+	// edited has a value while there is content that no round has begun with.
+	edited chan struct{}
 
 	// These are guarded by the session's mutex.
 	set          Set
@@ -67,11 +69,14 @@ func (s *Sessions) Converge(tenant types.NamespacedName, set Set) (Outcome, bool
 	defer current.mutex.Unlock()
 	a := current.appliers[set.Name]
 	if a == nil {
-		a = &applier{session: current, settled: map[string]settled{}, checked: sets.New[string]()}
+		a = &applier{session: current, edited: make(chan struct{}, 1), settled: map[string]settled{}, checked: sets.New[string]()}
 		current.appliers[set.Name] = a
 	}
 	if !reflect.DeepEqual(a.set, set) || !slices.Equal(a.content, content) {
 		a.set, a.content, a.edition, a.outcome = set, content, a.edition+1, nil
+		if len(a.edited) == 0 {
+			a.edited <- struct{}{}
+		}
 		a.wake()
 	}
 	if a.outcome == nil {
@@ -92,7 +97,9 @@ func (a *applier) run(ctx context.Context) {
 	for {
 		a.session.mutex.Lock()
 		set, content, edition, due := a.set, a.content, a.edition, a.due && ctx.Err() == nil
-		a.due, a.running = false, due
+		if a.due, a.running = false, due; len(a.edited) > 0 {
+			<-a.edited
+		}
 		a.session.mutex.Unlock()
 		if !due {
 			return
@@ -110,7 +117,11 @@ func (a *applier) run(ctx context.Context) {
 		if ctx.Err() == nil && (a.failures == 0 || a.failures > quietRounds) {
 			a.publish(edition, outcome)
 		}
-		sleep(ctx, roundGap)
+		select {
+		case <-time.After(roundGap):
+		case <-a.edited:
+		case <-ctx.Done():
+		}
 	}
 }
 

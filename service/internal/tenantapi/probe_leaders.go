@@ -24,7 +24,7 @@ const (
 	canaryPath = "/api/v1/namespaces/kube-node-lease/configmaps/kube-root-ca.crt"
 	canaryKey  = `"berth-probe"`
 
-	// abandonedAfter is over two of a leader's renewals, which come every two seconds.
+	// abandonedAfter is over two of a leader's renewals, which by default come every second or two.
 	abandonedAfter = 5 * time.Second
 	// longestLease bounds what a lease says of itself.
 	longestLease = 10 * time.Minute

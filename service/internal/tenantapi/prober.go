@@ -50,6 +50,7 @@ type probed struct {
 	leaders *leaderWatch
 
 	// These belong to probe.
+	since               time.Time
 	latest              Result
 	failures, successes int
 }
@@ -69,7 +70,7 @@ func (p *Prober) Observe(tenant types.NamespacedName, target Target) (Result, bo
 			current.stop()
 		}
 		ctx, stop := context.WithCancel(p.lifetime)
-		current = &probed{target: target, stop: stop, lifetime: ctx}
+		current = &probed{target: target, stop: stop, lifetime: ctx, since: time.Now()}
 		p.tenants[tenant] = current
 		go p.probe(ctx, tenant, current)
 	}
@@ -97,6 +98,10 @@ func (p *Prober) probe(ctx context.Context, tenant types.NamespacedName, w *prob
 	result := &w.latest
 	if result.Service = ready(ctx, w.target, w.target.service()); result.Service == "" {
 		w.failures = 0
+	} else if w.successes == 0 && time.Since(w.since) < firstRetry {
+		// A probe begins the moment that a pod is ready, which is just before the Service leads to it.
+		time.AfterFunc(firstRetry/8, func() { p.probe(ctx, tenant, w) })
+		return
 	} else {
 		w.failures++
 	}

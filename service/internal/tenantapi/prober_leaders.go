@@ -71,7 +71,7 @@ func (p *Prober) checkLeaders(ctx context.Context, tenant types.NamespacedName, 
 		w.failures = 0
 	} else {
 		w.failures++
-		delay = interval(w.failures)
+		delay = interval(w.failures) / 2 // This is the last wait of a start.
 	}
 	p.mutex.Lock()
 	// One lost request is not an outage.

@@ -67,6 +67,8 @@ type Terms struct {
 	Users  []int32
 	Prefix string
 	Quota  int64
+	// Stopped is true for a tenant that has no pod, and is to have none.
+	Stopped bool
 }
 
 // Access is how to reach a store as its administrator.

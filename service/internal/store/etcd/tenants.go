@@ -62,7 +62,7 @@ func (c *connection) Admit(ctx context.Context, id string, terms Terms) error {
 	}
 	return c.do(ctx, func(ctx context.Context) error {
 		record, err := c.served(ctx, id)
-		if err != nil || slices.Equal(record.Users, users) && record.Prefix == terms.Prefix && record.Quota == terms.Quota {
+		if err != nil || slices.Equal(record.Users, users) && record.Prefix == terms.Prefix && record.Quota == terms.Quota && record.Stopped == terms.Stopped {
 			return err
 		}
 		if !slices.Contains(users, User(id)) {
@@ -70,7 +70,7 @@ func (c *connection) Admit(ctx context.Context, id string, terms Terms) error {
 				return err
 			}
 		}
-		record.Users, record.Prefix, record.Quota = users, terms.Prefix, terms.Quota
+		record.Users, record.Prefix, record.Quota, record.Stopped = users, terms.Prefix, terms.Quota, terms.Stopped
 		_, err = proxyrecord.Put(ctx, c.client, record)
 		return err
 	})

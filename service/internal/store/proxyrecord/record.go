@@ -37,6 +37,8 @@ type Record struct {
 	Prefix    string    `json:"prefix"`
 	Quota     int64     `json:"quota"`
 	Revisions Revisions `json:"revisions,omitzero"`
+	// Stopped says that no write is expected, so the proxies need not watch the data until one comes.
+	Stopped bool `json:"stopped,omitempty"`
 
 	// Held makes the tenant's requests wait, for the last step of a move.
 	Held bool `json:"held,omitempty"`

@@ -158,5 +158,8 @@ func (c *Context) Unverified(conditionType, cause string) {
 
 // Terms are those on which the store's proxy is to serve the tenant of a record.
 func (c *Context) Terms(record *tenantrecord.Record) etcd.Terms {
-	return etcd.Terms{Users: record.Keyring().StoreUsers(), Prefix: record.Prefix, Quota: c.Spec.DataStore.QuotaBytes()}
+	return etcd.Terms{
+		Users: record.Keyring().StoreUsers(), Prefix: record.Prefix, Quota: c.Spec.DataStore.QuotaBytes(),
+		Stopped: c.Resting() != "" && len(c.Workload.Pods) == 0,
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"berth.dev/berth/internal/policyrules"
@@ -23,6 +24,14 @@ import (
 
 // CacheDelay is far longer than the cache takes to show a status write.
 const CacheDelay = 10 * time.Second
+
+// countLifetime is how long a store's tenants, once listed, serve for further choices. Many new tenants then cost one list.
+const countLifetime = 3 * time.Second
+
+type counted struct {
+	tenants sets.Set[string]
+	at      time.Time
+}
 
 type placed struct {
 	store string
@@ -42,11 +51,12 @@ type Chooser struct {
 	mutex sync.Mutex
 	// recent holds the placements that the cache may not show yet, so that two tenants cannot both take a store's last place.
 	recent map[string]placed
+	counts map[string]counted
 }
 
 // New returns a chooser that counts tenants by their records.
 func New(records tenantrecord.Records) *Chooser {
-	return &Chooser{records: records, recent: map[string]placed{}}
+	return &Chooser{records: records, recent: map[string]placed{}, counts: map[string]counted{}}
 }
 
 // Choose returns the store that is named or, for "", the least used of stores, if that takes the tenant.
@@ -56,20 +66,15 @@ func (r *Chooser) Choose(ctx context.Context, cc *controllercontext.Context, nam
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	maps.DeleteFunc(r.recent, func(_ string, p placed) bool { return cc.Now.Sub(p.at) > CacheDelay })
+	maps.DeleteFunc(r.counts, func(_ string, c counted) bool { return cc.Now.Sub(c.at) >= countLifetime })
 
 	var candidates []candidate
 	for i := range stores {
-		usage, err := r.records.Usage(ctx, stores[i].Name)
+		tenants, err := r.others(ctx, &stores[i], self, cc.Now)
 		if err != nil {
 			return "", err
 		}
-		tenants := usage.Live.Union(usage.Retained)
-		for tenant, p := range r.recent {
-			if p.store == stores[i].Name {
-				tenants.Insert(tenant)
-			}
-		}
-		candidates = append(candidates, candidate{store: &stores[i], tenants: tenants.Delete(self).Len(), forbidden: cc.Policies.Store(stores[i].Name)})
+		candidates = append(candidates, candidate{store: &stores[i], tenants: tenants, forbidden: cc.Policies.Store(stores[i].Name)})
 	}
 	store, err := choose(named, candidates)
 	if err == nil {
@@ -78,6 +83,29 @@ func (r *Chooser) Choose(ctx context.Context, cc *controllercontext.Context, nam
 		cc.RequeueAfter(CacheDelay)
 	}
 	return store, err
+}
+
+// others counts the tenants of a store beside self. A store with a limit is always listed anew.
+func (r *Chooser) others(ctx context.Context, store *v1alpha1.DataStore, self string, now time.Time) (int, error) {
+	last, known := r.counts[store.Name]
+	if !known || store.Spec.MaxTenants > 0 {
+		usage, err := r.records.Usage(ctx, store.Name)
+		if err != nil {
+			return 0, err
+		}
+		last = counted{usage.Live.Union(usage.Retained), now}
+		r.counts[store.Name] = last
+	}
+	count := last.tenants.Len()
+	if last.tenants.Has(self) {
+		count--
+	}
+	for tenant, p := range r.recent {
+		if p.store == store.Name && tenant != self && !last.tenants.Has(tenant) {
+			count++
+		}
+	}
+	return count, nil
 }
 
 // choose returns the least used candidate that takes a tenant. If a store is named, it is the only candidate.

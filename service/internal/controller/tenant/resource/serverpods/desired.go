@@ -79,10 +79,10 @@ func (p program) render(cc *controllercontext.Context) (corev1.Container, []core
 	}
 	container.Ports = []corev1.ContainerPort{{ContainerPort: p.port}}
 
-	// A start is noticed within a second, and may take ten minutes on a starved node.
-	container.StartupProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, 1, 600)
 	container.ReadinessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.ready, p.readyPeriod, 5)
 	container.LivenessProbe = podspec.Probe(corev1.URISchemeHTTPS, p.port, p.live, 20, 6)
+	// A start may take six minutes on a starved node. A startup probe would allow that too, and would hold back readiness for a second.
+	container.LivenessProbe.InitialDelaySeconds = 240
 
 	container.Resources = p.size.resources(p.settings.Resources, cc.Spec.DataStore)
 	container.Env = collectorEnv(p.settings.GCPercent, container.Resources)

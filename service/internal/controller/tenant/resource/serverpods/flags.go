@@ -148,5 +148,7 @@ func clientFlags(pair string) []string {
 		"--leader-elect=true",
 		"--leader-elect-lease-duration=30s",
 		"--leader-elect-renew-deadline=25s",
+		// Its first try comes before the API server beside it can authorize one, and the next up to 2.2 periods later.
+		"--leader-elect-retry-period=1s",
 	}
 }

@@ -115,6 +115,10 @@ func TestEnsureCreated(t *testing.T) {
 		"an upgrade":         {Given: idle(), Then: func(w *tt.World) { w.Tenant.Spec.Version = "v1.99.0" }, Want: maintenance, State: "maintenance"},
 		"a rollout":          {Given: idle(), Then: annotated(v1alpha1.RolloutAnnotation, "all"), Want: maintenance, State: "maintenance"},
 		"a week with nodes":  {Given: idle(running(tenantapi.Workload{})), Then: later(nodesInterval), Want: maintenance, State: "maintenance"},
+		"another address": {
+			Given: idle(), Then: func(w *tt.World) { w.Adjust = func(cc *controllercontext.Context) { cc.WantedHost = "new.example" } },
+			Want: maintenance, State: "maintenance",
+		},
 		"a restore": {
 			Given: idle(), Then: func(w *tt.World) { w.Adjust = func(cc *controllercontext.Context) { cc.Hold = &restorehold.Hold{} } },
 			Want: maintenance, State: "maintenance",

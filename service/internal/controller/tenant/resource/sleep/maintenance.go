@@ -72,7 +72,7 @@ func settings(cc *controllercontext.Context) string {
 	for _, pool := range cc.Pools {
 		pools[pool.Name] = pool.Generation
 	}
-	return naming.Digest(26, spec, cc.Object.Status.Components, cc.WantedHost, pools)
+	return naming.Digest(26, spec, cc.Object.Status.Components, pools)
 }
 
 // work says why a tenant that runs cannot stop now, or returns "".
@@ -81,13 +81,15 @@ func (r *Resource) work(ctx context.Context, cc *controllercontext.Context) (str
 	return cmp.Or(request, unsettled(cc)), err
 }
 
-// request says which other object needs the tenant to run, or returns "".
+// request says what else than a change of its settings needs the tenant to run, or returns "".
 func (r *Resource) request(ctx context.Context, cc *controllercontext.Context) (string, error) {
 	switch rollout := cc.Object.Annotations[v1alpha1.RolloutAnnotation]; {
 	case rollout != "":
 		return fmt.Sprintf("FleetRollout %.253s is changing it.", rollout), nil
 	case cc.Hold != nil:
 		return "TenantRestore " + cc.Hold.Name + " is replacing its data.", nil
+	case cc.WantedHost != cc.Object.Status.Endpoint.Host:
+		return "Its address is changing.", nil
 	case cc.Record == nil || !cc.Record.KMS:
 		return "", nil
 	}

@@ -50,6 +50,10 @@ func TestEnsureCreated(t *testing.T) {
 			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Tenant.Spec.DataStore.Quota = new(resource.MustParse("2Mi")) },
 			State: state{admitted.Alias, terms(2 << 20)},
 		},
+		"a hibernated tenant whose pods have gone": {
+			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Tenant.Spec.Hibernated, w.Workload.Pods = true, nil },
+			State: state{admitted.Alias, etcd.Terms{Users: []int32{0}, Prefix: key.FirstPrefix(tt.ID), Quota: 512 << 20, Stopped: true}},
+		},
 		"a tenant that serves costs its store nothing": {Given: (*tt.World).Running, Then: func(w *tt.World) { w.Store.Terms = etcd.Terms{} },
 			State: state{Alias: admitted.Alias}},
 		"a store that has lost the record": {

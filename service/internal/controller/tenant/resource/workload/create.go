@@ -89,12 +89,22 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 
 // health is [podhealth.Of], with a start that never ends as a fault.
 func health(cc *controllercontext.Context, pod *corev1.Pod) podhealth.Health {
-	found := podhealth.Of(pod)
 	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
-	if found.Ready || found.Faulty || i < 0 {
+	if i < 0 {
+		return podhealth.Of(pod)
+	}
+	since := pod.Status.Conditions[i].LastTransitionTime
+	for j, container := range pod.Status.ContainerStatuses {
+		// With no startup probe, the kubelet calls a container started as soon as it runs. One in a crash loop would then seem cured at each try.
+		if running := container.State.Running; running != nil && !running.StartedAt.Before(&since) {
+			pod.Status.ContainerStatuses[j].Started = new(false)
+		}
+	}
+	found := podhealth.Of(pod)
+	if found.Ready || found.Faulty {
 		return found
 	}
-	if left := pod.Status.Conditions[i].LastTransitionTime.Add(startTimeout).Sub(cc.Now); left > 0 {
+	if left := since.Add(startTimeout).Sub(cc.Now); left > 0 {
 		cc.RequeueAfter(left)
 		return found
 	}

@@ -48,6 +48,8 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 	newer.Version, leaving.Leaving = "v1.34.10", true
 	stuck, scheduling := tt.ReadyPod(), tt.ReadyPod()
 	stuck.Ready, stuck.Faulty, stuck.Problem = false, true, "pod a is starting, and has not been ready for 10 minutes; see kubectl describe pod -n team a"
+	crashing := stuck
+	crashing.Problem = "container kube-apiserver ran out of memory and exited with code 137 (OOMKilled; pod a; restarts: 1)"
 	scheduling.Candidates = []tenantapi.Candidate{{Program: "kube-scheduler", Pod: "a", Started: tt.Now.Unix()}}
 
 	tt.Run(t, ensureCreated, observe, tt.Cases[state]{
@@ -89,6 +91,20 @@ func TestEnsureCreatedObservesTheWorkload(t *testing.T) {
 				w.Put(p)
 			},
 			State: state{Workload: controllercontext.Workload{Pods: pods{stuck}}, Replicas: 1, Version: tt.Version},
+		},
+		"a crash loop between two crashes": {
+			Given: func(w *tt.World) {
+				w.Running()
+				p := pod(w, "a", tt.Version)
+				p.Status.Conditions[0].Status, p.Status.Conditions[0].LastTransitionTime = corev1.ConditionFalse, metav1.NewTime(w.Now)
+				p.Status.ContainerStatuses = []corev1.ContainerStatus{{
+					Name: "kube-apiserver", Started: new(true), RestartCount: 1,
+					State:                corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(w.Now)}},
+					LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}},
+				}}
+				w.Put(p)
+			},
+			State: state{Workload: controllercontext.Workload{Pods: pods{crashing}}, Replicas: 1, Version: tt.Version},
 		},
 		"candidates": {
 			Reason: "Only a container that runs can lead.",

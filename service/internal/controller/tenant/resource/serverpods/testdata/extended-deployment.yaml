@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: fnzqkxee5xydrv7zjhtis6jmwr
+        berth.dev/template: zgffgf4qlv6kp5gplctmbwwdxs
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -177,6 +177,7 @@ spec:
             path: /livez?exclude=etcd
             port: 6443
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-apiserver
@@ -204,14 +205,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /readyz
-            port: 6443
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -233,6 +226,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
@@ -260,6 +254,7 @@ spec:
             path: /healthz
             port: 10257
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-controller-manager
@@ -285,14 +280,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10257
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -309,6 +296,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --config=/etc/berth/scheduler.json
         - --leader-elect-resource-namespace=kube-system
         - --leader-elect-resource-name=kube-scheduler
@@ -323,6 +311,7 @@ spec:
             path: /healthz
             port: 10259
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-scheduler
@@ -348,14 +337,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10259
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth

@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: 2001:db8::1 api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: 7jdm6rtx3fedyy6ziotvqui7vc
+        berth.dev/template: roj7uq6kwq2lkqfpiutrrygsgn
         berth.dev/version: v1.34.3
         config.berth.dev/audit-policy-file: |
           # YAML
@@ -165,6 +165,7 @@ spec:
             path: /livez?exclude=etcd
             port: 6443
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-apiserver
@@ -191,14 +192,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /readyz
-            port: 6443
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -224,6 +217,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
@@ -254,6 +248,7 @@ spec:
             path: /healthz
             port: 10257
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-controller-manager
@@ -279,14 +274,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10257
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -303,6 +290,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --config=/etc/berth/scheduler.json
         - --leader-elect-resource-namespace=kube-system
         - --leader-elect-resource-name=kube-scheduler
@@ -318,6 +306,7 @@ spec:
             path: /healthz
             port: 10259
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-scheduler
@@ -343,14 +332,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10259
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth

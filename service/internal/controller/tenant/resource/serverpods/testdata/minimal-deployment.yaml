@@ -21,7 +21,7 @@ spec:
       annotations:
         berth.dev/hosts: api.example.com
         berth.dev/store: https://store-ceer4cis3z7h.berth-system.svc:2379
-        berth.dev/template: 3qy4me5iws46mfxlsnnbgxctdw
+        berth.dev/template: fl6d3qtivijgtohj5fm43hppsk
         berth.dev/version: v1.34.3
         config.berth.dev/egress-selector-config-file: |
           apiVersion: apiserver.k8s.io/v1beta1
@@ -126,6 +126,7 @@ spec:
             path: /livez?exclude=etcd
             port: 6443
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-apiserver
@@ -153,14 +154,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /readyz
-            port: 6443
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -180,6 +173,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --kubeconfig=/etc/berth/controller-manager.conf
         - --controllers=*,bootstrapsigner,tokencleaner
         - --use-service-account-credentials=true
@@ -207,6 +201,7 @@ spec:
             path: /healthz
             port: 10257
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-controller-manager
@@ -232,14 +227,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10257
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
@@ -256,6 +243,7 @@ spec:
         - --leader-elect=true
         - --leader-elect-lease-duration=30s
         - --leader-elect-renew-deadline=25s
+        - --leader-elect-retry-period=1s
         - --config=/etc/berth/scheduler.json
         - --leader-elect-resource-namespace=kube-system
         - --leader-elect-resource-name=kube-scheduler
@@ -270,6 +258,7 @@ spec:
             path: /healthz
             port: 10259
             scheme: HTTPS
+          initialDelaySeconds: 240
           periodSeconds: 20
           timeoutSeconds: 5
         name: kube-scheduler
@@ -295,14 +284,6 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
-        startupProbe:
-          failureThreshold: 600
-          httpGet:
-            path: /healthz
-            port: 10259
-            scheme: HTTPS
-          periodSeconds: 1
-          timeoutSeconds: 5
         terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
         - mountPath: /etc/berth
