@@ -17,8 +17,9 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
+// The operator probes with the admin's certificate.
 const auditOfTheOperator = `{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["ResponseStarted", "ResponseComplete"],
-  "rules": [{"level": "Metadata", "users": ["berth-operator"]}]}`
+  "rules": [{"level": "Metadata", "users": ["berth-operator", "berth-admin"]}]}`
 
 // measureTen applies ten tenants at once, and then watches the operator at rest. The first has an audit log, to count the requests that it gets.
 func measureTen(b *testing.B, r *report, namespace string, floor row) {

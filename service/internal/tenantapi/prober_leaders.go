@@ -63,7 +63,8 @@ func (p *Prober) checkLeaders(ctx context.Context, tenant types.NamespacedName, 
 	election := w.election
 	p.mutex.Unlock()
 	w.check.Lock()
-	cause := w.check.run(ctx, election, time.Now())
+	began := time.Now()
+	cause := w.check.run(ctx, election, began)
 	w.check.Unlock()
 
 	delay := leadersInterval
@@ -71,7 +72,8 @@ func (p *Prober) checkLeaders(ctx context.Context, tenant types.NamespacedName, 
 		w.failures = 0
 	} else {
 		w.failures++
-		delay = interval(w.failures) / 2 // This is the last wait of a start.
+		// This is the last wait of a start. Slow answers mean a busy node, where each check would delay that start.
+		delay = min(max(interval(w.failures)/2, 3*time.Since(began)), lastRetry)
 	}
 	p.mutex.Lock()
 	// One lost request is not an outage.

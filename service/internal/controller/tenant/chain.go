@@ -21,6 +21,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/identity"
 	"berth.dev/berth/service/internal/controller/tenant/resource/keptversion"
 	"berth.dev/berth/service/internal/controller/tenant/resource/kubeconfig"
+	"berth.dev/berth/service/internal/controller/tenant/resource/leaderlease"
 	"berth.dev/berth/service/internal/controller/tenant/resource/move"
 	"berth.dev/berth/service/internal/controller/tenant/resource/predecessor"
 	"berth.dev/berth/service/internal/controller/tenant/resource/quota"
@@ -66,6 +67,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(adoptpods.New())
 	chain.Add(directpods.New())
 	chain.Add(certificates.New(certificates.Config{Objects: objects, Records: records}))
+	chain.Add(leaderlease.New())
 	chain.Add(storeaccess.New(storeaccess.Config{Objects: objects, Namespace: c.Namespace, Domain: c.ClusterDomain}))
 	chain.Add(startturn.New(startturn.Config{Queue: b.starts}))
 	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges, IPv4Only: c.IPv4Only}))

@@ -2,8 +2,6 @@ package pki
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
 	"crypto/x509"
 	"fmt"
 	"slices"
@@ -53,7 +51,7 @@ func (b Bundle) EnsureLeaf(name string, ca *CA, leaf Leaf, now time.Time) error 
 
 // AddSigningKey stores a new RSA key as NAME.key and NAME.pub.
 func (b Bundle) AddSigningKey(name string) error {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	key, err := takeSigningKey()
 	if err != nil {
 		return microerror.Mask(err)
 	}

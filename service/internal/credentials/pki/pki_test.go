@@ -7,7 +7,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -133,6 +135,20 @@ func TestRenewal(t *testing.T) {
 			t.Fatalf("at %s the leaf ends at %s", now, end)
 		}
 	})
+}
+
+func TestNoSigningKeyIsHandedOutTwice(t *testing.T) {
+	bundles := []Bundle{{}, {}, {}, {}}
+	var group sync.WaitGroup
+	for _, bundle := range bundles {
+		group.Go(func() { must(0, bundle.AddSigningKey("sa")) })
+	}
+	group.Wait()
+	for i, bundle := range bundles {
+		if slices.ContainsFunc(bundles[:i], func(other Bundle) bool { return bytes.Equal(other["sa.key"], bundle["sa.key"]) }) {
+			t.Fatal("two bundles have one key")
+		}
+	}
 }
 
 func TestSigningKeyMatchesItsPublicHalf(t *testing.T) {

@@ -48,6 +48,8 @@ type Store interface {
 	Find(ctx context.Context, tenant types.NamespacedName) (id string, err error)
 	// HasData reports whether any key lies under an ID.
 	HasData(ctx context.Context, id string) (bool, error)
+	// Remove deletes one key of a tenant's data.
+	Remove(ctx context.Context, key string) error
 	// Claim records that id is the tenant's. It refuses an ID that is another's.
 	Claim(ctx context.Context, tenant types.NamespacedName, id string) error
 	// Admit has the proxies serve an ID on these terms and no others.

@@ -38,6 +38,16 @@ func (c *connection) HasData(ctx context.Context, id string) (found bool, err er
 	return found, err
 }
 
+func (c *connection) Remove(ctx context.Context, key string) error {
+	return c.do(ctx, func(ctx context.Context) error {
+		response, err := c.client.Get(ctx, key)
+		if err == nil && len(response.Kvs) > 0 {
+			_, err = c.client.Delete(ctx, key)
+		}
+		return err
+	})
+}
+
 func (c *connection) Claim(ctx context.Context, tenant types.NamespacedName, id string) error {
 	if recorded, err := c.Find(ctx, tenant); err != nil || recorded == id {
 		return err

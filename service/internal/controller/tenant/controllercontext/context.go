@@ -119,6 +119,11 @@ func (c *Context) Resting() string {
 	}
 }
 
+// AtRest reports whether a resting tenant's control plane pods have all gone.
+func (c *Context) AtRest() bool {
+	return c.Resting() != "" && !c.Workload.ScaledUp && len(c.Workload.Pods) == 0
+}
+
 // Stopped reports whether the control plane is to have no pods.
 func (c *Context) Stopped() bool { return c.Hold != nil || c.Resting() != "" }
 
@@ -158,8 +163,5 @@ func (c *Context) Unverified(conditionType, cause string) {
 
 // Terms are those on which the store's proxy is to serve the tenant of a record.
 func (c *Context) Terms(record *tenantrecord.Record) etcd.Terms {
-	return etcd.Terms{
-		Users: record.Keyring().StoreUsers(), Prefix: record.Prefix, Quota: c.Spec.DataStore.QuotaBytes(),
-		Stopped: c.Resting() != "" && len(c.Workload.Pods) == 0,
-	}
+	return etcd.Terms{Users: record.Keyring().StoreUsers(), Prefix: record.Prefix, Quota: c.Spec.DataStore.QuotaBytes(), Stopped: c.AtRest()}
 }

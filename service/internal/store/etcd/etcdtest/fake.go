@@ -92,6 +92,14 @@ func (s *Store) HasData(_ context.Context, id string) (found bool, err error) {
 	return found, err
 }
 
+// Remove implements etcd.Store, for the keys in Rewritable.
+func (s *Store) Remove(_ context.Context, key string) error {
+	if s.Rewritable[key] == nil {
+		return nil
+	}
+	return s.do(func() { delete(s.Rewritable, key) })
+}
+
 // Claim implements etcd.Store. For short, it also lets the tenant in.
 func (s *Store) Claim(_ context.Context, tenant types.NamespacedName, id string) error {
 	return s.do(func() {

@@ -51,7 +51,7 @@ func TestEnsureCreated(t *testing.T) {
 			State: state{admitted.Alias, terms(2 << 20)},
 		},
 		"a hibernated tenant whose pods have gone": {
-			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Tenant.Spec.Hibernated, w.Workload.Pods = true, nil },
+			Given: (*tt.World).Running, Then: func(w *tt.World) { w.Tenant.Spec.Hibernated, w.Workload.Pods, w.Workload.ScaledUp = true, nil, false },
 			State: state{admitted.Alias, etcd.Terms{Users: []int32{0}, Prefix: key.FirstPrefix(tt.ID), Quota: 512 << 20, Stopped: true}},
 		},
 		"a tenant that serves costs its store nothing": {Given: (*tt.World).Running, Then: func(w *tt.World) { w.Store.Terms = etcd.Terms{} },
