@@ -42,7 +42,7 @@ func TestAPIRestoreNeedsTheKeysOfDataThatOutlivedItsKeyring(t *testing.T) {
 		_, err := archive.Read(bytes.NewReader(bucket.files[location]), bucket.backupKey,
 			func(read archive.Header) error { header = read; return nil }, func(archive.Entry) error { return nil })
 		must(t, err)
-		header.Keys, err = keyring.NewKeys(tenant.Status.ID, time.Now())
+		header.Keys, err = keyring.NewKeys(tenant.Status.ID, nil, time.Now())
 		must(t, err)
 		var file bytes.Buffer
 		_, err = archive.Write(&file, bucket.backupKey, header, func(add func(archive.Entry) error) error { return add(archive.Entry{Key: []byte("/key")}) })

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -10,14 +9,12 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
@@ -69,23 +66,4 @@ func fillCaches(ctx context.Context, mgr manager.Manager) error {
 		}
 	}
 	return nil
-}
-
-// trim drops what the operator never reads.
-func trim(item any) (any, error) {
-	// The Secret that a control plane mounts is only ever compared.
-	if secret, ok := item.(*corev1.Secret); ok && secret.Data[key.SchedulerConfigFile] != nil {
-		owned.Condense(secret)
-	}
-	switch object := item.(type) {
-	case *corev1.Pod:
-		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
-	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore, *v1alpha1.Host, *v1alpha1.NodePool,
-		*v1alpha1.FleetRollout, *v1alpha1.TenantPolicy, *v1alpha1.DeletedTenant, *corev1.Namespace:
-		object.(client.Object).SetManagedFields(nil)
-	case client.Object:
-		kept := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return !owned.ForeignEdit(e) })
-		object.SetManagedFields(kept)
-	}
-	return item, nil
 }

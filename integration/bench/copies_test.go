@@ -4,11 +4,15 @@ package bench_test
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
+
+	"k8s.io/client-go/util/keyutil"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -64,16 +68,28 @@ func createHibernated(b *testing.B, spec v1alpha1.TenantClusterSpec, first int) 
 	quota := corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("0")}}
 	e2e.Must(b, e2e.Management.Create(b.Context(), &corev1.Namespace{ObjectMeta: e2e.Named("", namespace)}))
 	e2e.Must(b, e2e.Management.Create(b.Context(), &corev1.ResourceQuota{ObjectMeta: e2e.Named(namespace, noPods), Spec: quota}))
-	spec.Hibernated = true
+	// To make an RSA key for each would take a third of the time.
+	signing := &corev1.Secret{ObjectMeta: e2e.Named(namespace, "signing"), Data: map[string][]byte{"sa.key": signingKey(b)}}
+	e2e.Must(b, e2e.Management.Create(b.Context(), signing))
+	spec.Hibernated, spec.Certificates.ServiceAccountKeySecretName = true, signing.Name
 	for i := range perNamespace {
 		e2e.Must(b, e2e.Management.Create(b.Context(), &v1alpha1.TenantCluster{ObjectMeta: e2e.Named(namespace, copyName(first+i).Name), Spec: spec}))
 	}
 	awaitNamespace(b, namespace, "CertificatesReady=True/Available", "EndpointAvailable=True/Available")
 }
 
+func signingKey(b *testing.B) []byte {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	e2e.Must(b, err)
+	text, err := keyutil.MarshalPrivateKeyToPEM(key)
+	e2e.Must(b, err)
+	return text
+}
+
 func copyRun(ctx context.Context, model *v1alpha1.TenantCluster, left []client.Object, name types.NamespacedName) error {
 	tenant := &v1alpha1.TenantCluster{ObjectMeta: e2e.Named(name.Namespace, name.Name)}
-	if err := e2e.Management.Patch(ctx, tenant, client.RawPatch(types.MergePatchType, []byte(`{"spec": {"hibernated": null}}`))); err != nil {
+	asModel := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"hibernated": null, "certificates": null}}`))
+	if err := e2e.Management.Patch(ctx, tenant, asModel); err != nil {
 		return err
 	}
 	renamed := strings.NewReplacer(model.Name, name.Name, model.Namespace, name.Namespace, string(model.UID), string(tenant.UID),

@@ -23,6 +23,8 @@ networking:
   podSubnet: {{.AllPodsRange}}{{if .DualStack}},{{.PodPrefix6}}0::/48{{end}}
   serviceSubnet: {{.ServiceRange}}{{if .DualStack}},{{.ServiceRange6}}{{end}}
 apiServer:
+  # With the benchmark's 10,000 tenants it would take twice its live memory.
+  extraEnvs: [{name: GOMEMLIMIT, value: 9GiB}]
   extraArgs:
     # OpenShift has the second on.
     - {name: enable-admission-plugins, value: "NodeRestriction,OwnerReferencesPermissionEnforcement"}
@@ -32,6 +34,8 @@ etcd:
     extraArgs:
       # A sandbox does not outlive the machine's page cache.
       - {name: unsafe-no-fsync, value: "true"}
+      # The benchmark's 10,000 tenants come near the default of 2 GiB.
+      - {name: quota-backend-bytes, value: "8589934592"}
 controllerManager:
   extraArgs:
     # A lease that is renewed late would end the only replica.

@@ -52,17 +52,21 @@ const (
 	ServiceAccount = "sa"
 )
 
-// NewKeys makes the keys that last as long as a tenant. Its leaves are issued later.
-func NewKeys(id string, now time.Time) (pki.Bundle, error) {
+// NewKeys makes the keys that last as long as a tenant. Its leaves are issued later. signing is the user's own key for tokens, or nil.
+func NewKeys(id string, signing *pki.SigningKey, now time.Time) (pki.Bundle, error) {
 	keys := pki.Bundle{}
 	secretbox.Add(keys, 1)
+	if signing != nil {
+		keys.PutSigningKey(ServiceAccount, *signing)
+	} else if err := keys.AddSigningKey(ServiceAccount); err != nil {
+		return nil, err
+	}
 	return keys, errors.Join(
 		keys.AddCA(CA, "berth-"+id, now),
 		AddClientCA(keys, ClientCA, id, now),
 		AddClientCA(keys, NextClientCA, id, now),
 		keys.AddCA(FrontProxyCA, "berth-"+id+"-front-proxy", now),
 		keys.AddCA(TunnelCA, "berth-"+id+"-tunnel", now),
-		keys.AddSigningKey(ServiceAccount),
 	)
 }
 

@@ -1,6 +1,8 @@
 package tenantrecord
 
 import (
+	"context"
+	"crypto/rand"
 	"strings"
 	"testing"
 
@@ -9,7 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
@@ -61,6 +65,36 @@ func TestRoundTrip(t *testing.T) {
 	}
 	if got, err := records.Get(t.Context(), blue); got != nil || err != nil {
 		t.Errorf("after deletion: got %v, %v", got, err)
+	}
+}
+
+func TestACacheWithoutKeysGivesWholeRecords(t *testing.T) {
+	records, want := saved(t)
+	live, reads := records.Objects.Client.(client.WithWatch), 0
+	stored := want.stored.DeepCopy()
+	stored.UID = types.UID(rand.Text())
+	Condense(stored)
+	if stored.Data["ca.key"] != nil {
+		t.Error("the cache has a key")
+	}
+	records.Objects.Client = fake.NewClientBuilder().WithScheme(live.Scheme()).WithObjects(stored).Build()
+	records.Objects.Live = interceptor.NewClient(live, interceptor.Funcs{
+		Get: func(ctx context.Context, c client.WithWatch, name client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+			reads++
+			return c.Get(ctx, name, into)
+		},
+	})
+	for range 2 {
+		got, err := records.OfName(t.Context(), blue)
+		must(t, err)
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Record{})); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+	}
+	usage, err := records.Usage(t.Context(), "main")
+	must(t, err)
+	if reads != 1 || !usage.Retained.Has("team/blue") {
+		t.Errorf("after %d reads of the API server, the store has %v", reads, usage)
 	}
 }
 

@@ -62,6 +62,10 @@ func (k Records) OfName(ctx context.Context, tenant types.NamespacedName) (*Reco
 	if found, err := k.Objects.Find(ctx, secret); !found {
 		return nil, err
 	}
+	secret, err := k.whole(ctx, secret)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
 	return decode(secret, tenant)
 }
 

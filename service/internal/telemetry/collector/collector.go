@@ -45,7 +45,8 @@ func (*Collector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements [prometheus.Collector].
 func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
-	out, leading := series{metrics: metrics}, c.leading.Load()
+	all := &collection{metrics: metrics}
+	out, leading := series{metrics: all}, c.leading.Load()
 	out.gauge(buildInfo, 1, project.Build().Version)
 	if !leading {
 		out.gauge(leader, 0)
@@ -64,12 +65,12 @@ func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 		}
 	}
 	for i := range tenants.Items {
-		collectTenant(metrics, &tenants.Items[i])
+		collectTenant(all, &tenants.Items[i])
 	}
 	for i := range stores.Items {
-		collectStore(metrics, &stores.Items[i])
+		collectStore(all, &stores.Items[i])
 	}
 	for i := range rollouts.Items {
-		collectRollout(metrics, &rollouts.Items[i])
+		collectRollout(all, &rollouts.Items[i])
 	}
 }

@@ -121,6 +121,13 @@ func TestTenant(t *testing.T) {
 			"phase{phase=Ready} 1",
 			"store_quota_bytes 2048", "store_used_bytes 1024",
 		}},
+		"a sleeping one has few conditions": {
+			"version: v1.34.3", `phase: Sleeping, conditions: [{type: Ready, status: "False", reason: Sleeping}, {type: Joinable, status: Unknown, reason: X},
+			{type: TunnelReady, status: "False", reason: Sleeping}, {type: BackupCurrent, status: "False", reason: Failed}]`,
+			[]string{
+				"condition{condition=BackupCurrent,reason=Failed,status=False} 1", "condition{condition=Ready,reason=Sleeping,status=False} 1",
+				unseen, "phase{phase=Sleeping} 1",
+			}},
 		"no nodes is 0, unlike unknown nodes": {"version: v1.34.3", "nodes: {total: 0, ready: 0}", []string{unseen, "nodes 0", "nodes_ready 0"}},
 		"usage is unknown while the store is down": {
 			"version: v1.34.3", `usage: {used: 1Ki, quota: 2Ki}, conditions: [{type: DataStoreReady, status: "False", reason: DataStoreUnavailable}]`,

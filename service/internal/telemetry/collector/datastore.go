@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -17,7 +16,7 @@ var (
 	storeLimit   = describe("berth_datastore_limit_bytes", "The size at which etcd refuses writes.", "datastore")
 )
 
-func collectStore(metrics chan<- prometheus.Metric, store *v1alpha1.DataStore) {
+func collectStore(metrics *collection, store *v1alpha1.DataStore) {
 	out, status := series{metrics, []string{store.Name}}, &store.Status
 	out.conditions(storeCondition, status.Conditions)
 

@@ -1,8 +1,6 @@
 package collector
 
 import (
-	"github.com/prometheus/client_golang/prometheus"
-
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
@@ -12,7 +10,7 @@ var (
 	rolloutTenants = describe("berth_rollout_tenants", "The rollout's tenants in each state.", "rollout", "state")
 )
 
-func collectRollout(metrics chan<- prometheus.Metric, rollout *v1alpha1.FleetRollout) {
+func collectRollout(metrics *collection, rollout *v1alpha1.FleetRollout) {
 	out, status := series{metrics, []string{rollout.Name}}, &rollout.Status
 	out.gauge(rolloutInfo, 1, status.Target.Version, status.Wave)
 	out.phase(rolloutPhase, string(status.Phase))

@@ -24,7 +24,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 
 // series writes the metrics of one object. Its methods write nothing for a nil value.
 type series struct {
-	metrics chan<- prometheus.Metric
+	metrics *collection
 	// object holds the values of the labels that name the object, which come first.
 	object []string
 }
@@ -34,7 +34,7 @@ func (s series) gauge(desc *prometheus.Desc, value float64, labels ...string) {
 	if err != nil {
 		metric = prometheus.NewInvalidMetric(desc, err)
 	}
-	s.metrics <- metric
+	s.metrics.add(metric)
 }
 
 func (s series) bytes(desc *prometheus.Desc, size *resource.Quantity) {

@@ -1,8 +1,11 @@
 package collector
 
 import (
+	"slices"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/kubeversion"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -26,7 +29,7 @@ func ofTenant(name, help string, labels ...string) *prometheus.Desc {
 	return describe("berth_tenant_"+name, help, append([]string{"namespace", "tenant"}, labels...)...)
 }
 
-func collectTenant(metrics chan<- prometheus.Metric, tenant *v1alpha1.TenantCluster) {
+func collectTenant(metrics *collection, tenant *v1alpha1.TenantCluster) {
 	out, status := series{metrics, []string{tenant.Namespace, tenant.Name}}, &tenant.Status
 	target, valid := kubeversion.Whole(tenant.Spec.Version)
 	if !valid {
@@ -34,7 +37,7 @@ func collectTenant(metrics chan<- prometheus.Metric, tenant *v1alpha1.TenantClus
 	}
 	out.gauge(tenantInfo, 1, status.Version, target, status.DataStore.Name)
 	out.phase(tenantPhase, string(status.Phase))
-	out.conditions(tenantCondition, status.Conditions)
+	out.conditions(tenantCondition, telling(status))
 	collectHistory(out, status.History)
 
 	out.timestamp(tenantBackup, status.Backup.LastComplete)
@@ -60,4 +63,14 @@ func collectTenant(metrics chan<- prometheus.Metric, tenant *v1alpha1.TenantClus
 		out.bytes(tenantUsed, status.Usage.Used)
 		out.bytes(tenantQuota, status.Usage.Quota)
 	}
+}
+
+// telling leaves out the conditions of a sleeping tenant that say only that it does not run.
+func telling(status *v1alpha1.TenantClusterStatus) []metav1.Condition {
+	if status.Phase != v1alpha1.TenantSleeping {
+		return status.Conditions
+	}
+	return slices.DeleteFunc(slices.Clone(status.Conditions), func(c metav1.Condition) bool {
+		return c.Type != v1alpha1.ConditionReady && (c.Status == metav1.ConditionUnknown || c.Reason == v1alpha1.ReasonSleeping)
+	})
 }

@@ -36,6 +36,8 @@ const (
 	HostsAnnotation = "berth.dev/hosts"
 	// StoreAnnotation is the URL at which the pod finds its store's proxy.
 	StoreAnnotation = "berth.dev/store"
+	// ConfigAnnotationPrefix is followed by a flag of the API server's. The annotation holds the file that the flag names.
+	ConfigAnnotationPrefix = "config.berth.dev/"
 )
 
 // NewID is the ID of a tenant that takes up no earlier data. The API server
@@ -72,6 +74,12 @@ func StoreServiceOwner(t *v1alpha1.TenantCluster) owned.Owner {
 
 // KubeconfigSecret names the Secret with the admin kubeconfig.
 func KubeconfigSecret(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-kubeconfig") }
+
+// OnlyCompared reports whether a Secret is a tenant's [PodSecret] or [KubeconfigSecret]. Berth takes nothing from either.
+func OnlyCompared(secret metav1.Object) bool {
+	id := secret.GetLabels()[v1alpha1.TenantIDLabel]
+	return id != "" && (strings.HasSuffix(secret.GetName(), "-"+id+"-pki") || strings.HasSuffix(secret.GetName(), "-"+id+"-kubeconfig"))
+}
 
 func named(t *v1alpha1.TenantCluster, suffix string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: t.Namespace, Name: naming.Label(t.Name, 30) + "-" + t.Status.ID + suffix}

@@ -39,7 +39,7 @@ func desiredKeyring(cc *controllercontext.Context, present tenantrecord.Descript
 		return record, nil
 	}
 	var err error
-	record.Keys, err = keyring.NewKeys(record.ID, cc.Now)
+	record.Keys, err = keyring.NewKeys(record.ID, nil, cc.Now)
 	return record, err
 }
 

@@ -89,14 +89,11 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 	cc.Record = nil
 	if record == nil {
 		var err error
-		if record, err = r.newKeyring(ctx, cc); err != nil {
+		if record, err = r.newKeyring(ctx, cc, signing); err != nil {
 			return err
 		}
 		if own != nil {
 			record.Keys.Put(key.CA, own.pair)
-		}
-		if signing != nil {
-			record.Keys.PutSigningKey(key.ServiceAccount, *signing)
 		}
 	}
 	keepIssuers(cc, record.Keys, own)
@@ -128,7 +125,7 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 }
 
 // newKeyring refuses a tenant that has data: new keys could not read its Secrets, and would lock out its nodes.
-func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context) (*tenantrecord.Record, error) {
+func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context, signing *pki.SigningKey) (*tenantrecord.Record, error) {
 	status := cc.Object.Status
 	hasData, err := cc.Store.HasData(ctx, status.ID)
 	if err != nil {
@@ -137,7 +134,7 @@ func (r *Resource) newKeyring(ctx context.Context, cc *controllercontext.Context
 	if hasData || cc.History().Started() {
 		return nil, r.keysMissing(cc, "does not exist, and the tenant has data")
 	}
-	keys, err := keyring.NewKeys(status.ID, cc.Now)
+	keys, err := keyring.NewKeys(status.ID, signing, cc.Now)
 	asked := cc.Spec.Certificates.Rotation
 	return &tenantrecord.Record{Keys: keys, Description: tenantrecord.Description{
 		Namespace: cc.Object.Namespace,

@@ -41,7 +41,7 @@ func mountConfig(template *corev1.PodTemplateSpec, files map[string]string) {
 	}
 	source := &corev1.DownwardAPIVolumeSource{}
 	for _, flag := range slices.Sorted(maps.Keys(files)) {
-		annotation := "config.berth.dev/" + flag
+		annotation := key.ConfigAnnotationPrefix + flag
 		template.Annotations[annotation] = files[flag]
 		source.Items = append(source.Items, corev1.DownwardAPIVolumeFile{
 			Path: flag, FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + annotation + "']"},
