@@ -47,6 +47,8 @@ func TestIdleSleep(t *testing.T) {
 	c.AwaitCondition(t, "TunnelReady=True/Available")
 	c.AwaitOutput(t, "CoreDNS-", "logs", "-n", "kube-system", "deployment/coredns")
 	neverDegraded(t, c)
+	// The controller manager did not have to wait for its predecessor's lease.
+	c.AwaitOutput(t, "transitions=0", "get", "lease", "-n", "kube-system", "kube-controller-manager", "-o", "jsonpath=transitions={.spec.leaseTransitions}")
 
 	c.Edit(t, `{"hibernated": true, "sleep": {"after": "10s"}}`)
 	c.AwaitNoPods(t)
