@@ -91,7 +91,8 @@ func TestUsersCannotOverrideTheFlagsThatBerthRestsOn(t *testing.T) {
 	theirs := []string{
 		"allocate-node-cidrs", "allow-privileged", "audit-log-path", "config", "controllers", "enable-admission-plugins", "kube-api-burst",
 		"kubelet-preferred-address-types", "leader-elect-lease-duration", "leader-elect-renew-deadline", "leader-elect-retry-period",
-		"node-cidr-mask-size-ipv4", "node-cidr-mask-size-ipv6", "profiling", "service-account-issuer", "service-account-jwks-uri", "shutdown-watch-termination-grace-period",
+		"node-cidr-mask-size-ipv4", "node-cidr-mask-size-ipv6", "profiling", "service-account-issuer", "service-account-jwks-uri",
+		"shutdown-watch-termination-grace-period",
 	}
 	w := tt.NewWorld(t)
 	w.Tenant.Spec = tt.FullSpec()
