@@ -45,8 +45,12 @@ import (
 
 // addControllers builds what the controllers share, and adds each to the manager.
 func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Operator, sessions *tenantapi.Sessions, metrics prometheus.Registerer) error {
+	indexed, err := indexLabels(ctx, mgr.GetFieldIndexer(), mgr.GetClient())
+	if err != nil {
+		return microerror.Mask(err)
+	}
 	capi := clusterapi.Kinds()
-	objects := capi.Route(owned.Objects{Client: mgr.GetClient(), Live: mgr.GetAPIReader()})
+	objects := capi.Route(owned.Objects{Client: indexed, Live: mgr.GetAPIReader()})
 	stores := etcd.NewPool(objects, settings.Namespace)
 	context.AfterFunc(ctx, stores.CloseAll)
 

@@ -21,7 +21,7 @@ var recent = memo.New[*corev1.Secret](512)
 // Condense drops the keys from a tenant's Secret in the cache, where they would be a third of all that a sleeping tenant costs.
 // What a list of records needs stays.
 func Condense(secret *corev1.Secret) {
-	if secret.Labels[owned.ComponentLabel] != Component || secret.Labels[asideLabel] != "" {
+	if secret.Labels[owned.ComponentLabel] != Component || secret.Labels[AsideLabel] != "" {
 		return
 	}
 	kept := map[string][]byte{condensedKey: {1}}

@@ -15,8 +15,8 @@ import (
 	"berth.dev/berth/service/internal/store/placement"
 )
 
-// asideLabel finds the records of a name that have Secrets of their own.
-const asideLabel = "berth.dev/kept-for"
+// AsideLabel finds the records of a name that have Secrets of their own.
+const AsideLabel = "berth.dev/kept-for"
 
 // Aside reports whether the record has a Secret of its own. A retained one stays in the Secret of its name, for the next tenant to find.
 func (k *Record) Aside() bool { return k.Kept != nil && k.Kept.Cause != v1alpha1.KeptRetained }
@@ -67,7 +67,7 @@ func (k Records) Keep(ctx context.Context, record *Record, kept placement.Kept) 
 
 // OfNameSelector selects what is kept of one namespace and name.
 func OfNameSelector(tenant types.NamespacedName) map[string]string {
-	return map[string]string{asideLabel: nameDigest(tenant)}
+	return map[string]string{AsideLabel: nameDigest(tenant)}
 }
 
 // Aside lists the records of a name that have Secrets of their own, the newest first. It reads the cache.

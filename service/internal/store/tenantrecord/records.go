@@ -134,7 +134,7 @@ func (k Records) Save(ctx context.Context, record *Record) (err error) {
 		secret.Labels[movingToLabel] = storekey.ID(record.MovingTo)
 	}
 	if record.Aside() {
-		secret.Labels[asideLabel] = nameDigest(record.Tenant())
+		secret.Labels[AsideLabel] = nameDigest(record.Tenant())
 	}
 
 	if record.stored == nil {
