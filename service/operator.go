@@ -31,7 +31,7 @@ import (
 const crdTimeout = 15
 
 // gcPercent is below Go's default, since most of the heap is caches and the operator is mostly idle.
-const gcPercent = 30
+const gcPercent = 20
 
 // No status changes while a dead leader's lease runs out. The lease is short enough that an
 // outage is reported within 30 seconds even if the leader dies just before it would have done so.

@@ -32,6 +32,9 @@ func trim(item any) (any, error) {
 		kept := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return !owned.ForeignEdit(e) })
 		object.SetManagedFields(append([]metav1.ManagedFieldsEntry(nil), kept...))
 	}
+	if object, ok := item.(client.Object); ok {
+		shareMetadata(object)
+	}
 	return item, condense(item)
 }
 
@@ -48,7 +51,11 @@ func condense(item any) error {
 		if template := &object.Spec.Template; ptr.Deref(object.Spec.Replicas, 1) == 0 {
 			template.Spec = corev1.PodSpec{}
 			maps.DeleteFunc(template.Annotations, func(name, _ string) bool { return strings.HasPrefix(name, key.ConfigAnnotationPrefix) })
+			shareTexts(template.Labels, template.Annotations)
 		}
+	case *corev1.Service:
+		object.Spec.ExternalName = shared(object.Spec.ExternalName)
+		shareTexts(object.Spec.Selector)
 	case *networkingv1.NetworkPolicy:
 		return shareRules(object.Spec.Egress)
 	case *v1alpha1.TenantCluster:
@@ -62,6 +69,24 @@ func condense(item any) error {
 }
 
 func shared[Text ~string](text Text) Text { return unique.Make(text).Value() }
+
+func shareTexts(all ...map[string]string) {
+	for _, texts := range all {
+		for name, value := range texts {
+			texts[shared(name)] = shared(value) // This replaces the key's own text too.
+		}
+	}
+}
+
+// shareMetadata has the texts that most objects repeat take up memory once.
+func shareMetadata(object client.Object) {
+	object.SetNamespace(shared(object.GetNamespace()))
+	shareTexts(object.GetLabels(), object.GetAnnotations())
+	owners := object.GetOwnerReferences()
+	for i := range owners {
+		owners[i].APIVersion, owners[i].Kind = shared(owners[i].APIVersion), shared(owners[i].Kind)
+	}
+}
 
 var recentRules = memo.New[networkingv1.NetworkPolicyEgressRule](64)
 

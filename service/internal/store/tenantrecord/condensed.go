@@ -16,7 +16,7 @@ import (
 const condensedKey = ""
 
 // recent has the whole Secrets that were last asked for.
-var recent = memo.New[*corev1.Secret](512)
+var recent = memo.New[*corev1.Secret](256)
 
 // Condense drops the keys from a tenant's Secret in the cache, where they would be a third of all that a sleeping tenant costs.
 // What a list of records needs stays.
