@@ -103,6 +103,7 @@ func awaitPasses(b *testing.B, least int) {
 	e2e.EventuallyWithin(b, time.Hour, "the operator's last pass", func() error {
 		time.Sleep(10 * time.Second)
 		page := e2e.OperatorPage(b, "/metrics")
-		return errors.Join(e2e.Same(true, e2e.WholePasses(page) >= least), noPassLeft(page))
+		passes, err := e2e.WholePasses(page)
+		return errors.Join(err, e2e.Same(true, passes >= least), noPassLeft(page))
 	})
 }

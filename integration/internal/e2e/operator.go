@@ -54,19 +54,25 @@ func FetchAsScraper(ctx context.Context, url string) (string, error) {
 func (c *Tenant) Reconcile(t testing.TB, times int) {
 	t.Helper()
 	for range times {
-		before := WholePasses(OperatorPage(t, "/metrics"))
+		before := wholePasses(t)
 		Patch(t, c.DeepCopy(), `{"metadata": {"annotations": {"example.com/poke": %q}}}`, rand.String(8))
-		Eventually(t, "a pass", func() error { return Same(true, WholePasses(OperatorPage(t, "/metrics")) > before) })
+		Eventually(t, "a pass", func() error { return Same(true, wholePasses(t) > before) })
 	}
 }
 
+func wholePasses(t testing.TB) int {
+	t.Helper()
+	count, err := WholePasses(OperatorPage(t, "/metrics"))
+	Must(t, err)
+	return count
+}
+
 // WholePasses reads from a page of metrics how many passes over tenants have reached the end of the chain.
-func WholePasses(page string) int {
+func WholePasses(page string) (int, error) {
 	const series = `berth_resource_duration_seconds_count{controller="tenantcluster",method="EnsureCreated",resource="cleanup"} `
 	_, rest, _ := strings.Cut(page, series)
 	value, _, _ := strings.Cut(rest, "\n")
-	count, _ := strconv.Atoi(value) // Before the first such pass there is no series.
-	return count
+	return strconv.Atoi(value)
 }
 
 // UpgradeChart installs or upgrades Berth. It also works while a test cleans up.
