@@ -80,8 +80,21 @@ func (s *Sandbox) joinNode(ctx context.Context, host *Host) error {
 		}
 		fmt.Fprintf(&volumes, nodeVolume, host.Name, n, volumeDir)
 	}
-	_, err = s.Kubectl(ctx, volumes.String(), "create", "--validate=false", "--filename=-")
-	return err
+	if _, err := s.Kubectl(ctx, volumes.String(), "create", "--validate=false", "--filename=-"); err != nil {
+		return err
+	}
+	return s.awaitSchedulable(ctx, host.Name)
+}
+
+// awaitSchedulable waits until a node is Ready and has lost the taints of its start. Until then, pods that are spread over the nodes leave it out.
+func (s *Sandbox) awaitSchedulable(ctx context.Context, node string) error {
+	return await(ctx, 2*time.Minute, func(ctx context.Context) error {
+		state, err := s.Kubectl(ctx, "", "get", "node", node, `--output=jsonpath={.status.conditions[?(@.type=="Ready")].status}{.spec.taints}`)
+		if err == nil && state != "True" {
+			return fmt.Errorf("node %s takes no pods yet: Ready is %s", node, state)
+		}
+		return err
+	})
 }
 
 // ConnectNodes routes between the pods of the management cluster's nodes, with no masquerade, and has kube-router
