@@ -70,7 +70,7 @@ func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) erro
 		mgr, err := awaitManager(ctx, cluster, settings)
 		if err == nil {
 			sessions := tenantapi.NewSessions(ctx)
-			err = errors.Join(addControllers(ctx, mgr, settings, sessions, monitoring.fleet), monitoring.setup(mgr, settings, sessions))
+			err = errors.Join(addControllers(ctx, mgr, settings, sessions, monitoring.stores), monitoring.setup(mgr, settings, sessions))
 		}
 		if err != nil {
 			return err

@@ -99,9 +99,18 @@ func restartOperator(b *testing.B) {
 }
 
 // awaitPasses waits until the operator has made at least so many whole passes over tenants since its start, and has none left.
+// A scrape costs the more the larger the fleet is, so it asks only when the operator takes less than a fifth of a core.
 func awaitPasses(b *testing.B, least int) {
 	e2e.EventuallyWithin(b, time.Hour, "the operator's last pass", func() error {
-		time.Sleep(10 * time.Second)
+		pods := e2e.OperatorPods(b)
+		if len(pods) != 1 || pods[0].Status.Phase != corev1.PodRunning {
+			return errors.New("it does not run")
+		}
+		_, before := usage(b, &pods[0])
+		time.Sleep(5 * time.Second)
+		if _, after := usage(b, &pods[0]); after-before >= 1 {
+			return errors.New("it is busy")
+		}
 		page := e2e.OperatorPage(b, "/metrics")
 		passes, err := e2e.WholePasses(page)
 		return errors.Join(err, e2e.Same(true, passes >= least), noPassLeft(page))

@@ -34,7 +34,7 @@ type reconciler struct {
 
 func newReconciler(config Config, now func() time.Time) *reconciler {
 	cached := tenantrecord.Records{Objects: config.Objects, Namespace: config.Namespace}
-	return &reconciler{Config: config, cached: cached, records: cached.Live(), now: now}
+	return &reconciler{Config: config, cached: cached.WithoutKeys(), records: cached.Live(), now: now}
 }
 
 // Reconcile decides on what the API server says, and asks the cache only whether there is anything to decide.

@@ -24,7 +24,8 @@ func watch(mgr manager.Manager, names *foreign.Names, runner reconcile.Reconcile
 		unfinished := func(restore *v1alpha1.TenantRestore) bool { return !restore.Status.Finished() }
 		return controlloop.Matching(ctx, mgr.GetClient(), &v1alpha1.TenantRestoreList{}, unfinished, client.InNamespace(object.GetNamespace()))
 	})
-	b := controlloop.For(mgr, name, workers, &v1alpha1.TenantRestore{}).WatchesRawSource(wakeups).WatchesRawSource(names.Source("Secret", underWay))
+	b := controlloop.For(mgr, name, workers, &v1alpha1.TenantRestore{}).WatchesRawSource(wakeups)
+	names.Watch(b, "Secret", underWay)
 	for _, kind := range []client.Object{&v1alpha1.TenantCluster{}, &v1alpha1.TenantBackup{}, &v1alpha1.DataStore{}, &appsv1.Deployment{}, &corev1.Pod{}} {
 		b.Watches(kind, underWay)
 	}

@@ -41,11 +41,12 @@ func watchForeign(b *builder.Builder, tenants client.Reader, names *foreign.Name
 			}
 		})
 	}
-	b.WatchesRawSource(names.Source("Secret", readers)).WatchesRawSource(names.Source("ConfigMap", readers))
-	b.WatchesRawSource(names.Source("Service", handler.Funcs{
+	names.Watch(b, "Secret", readers)
+	names.Watch(b, "ConfigMap", readers)
+	names.Watch(b, "Service", handler.Funcs{
 		UpdateFunc: func(ctx context.Context, _ event.UpdateEvent, q queue) { retryPorts(ctx, q) },
 		DeleteFunc: func(ctx context.Context, _ event.DeleteEvent, q queue) { retryPorts(ctx, q) },
-	}))
+	})
 }
 
 // needs also covers the accepted spec, by which a tenant runs while its spec is refused.

@@ -4,7 +4,10 @@ package foreign
 
 import (
 	"github.com/giantswarm/microerror"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -12,15 +15,27 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"berth.dev/berth/service/internal/kube/owned"
 )
+
+var inOwnCache = map[string]client.Object{"Secret": &corev1.Secret{}, "Service": &corev1.Service{}}
 
 // Names is a cache of names.
 type Names struct{ cache cache.Cache }
 
 // Setup adds the cache to a manager.
 func Setup(mgr manager.Manager) (*Names, error) {
+	notOwn, err := labels.Parse(owned.ManagedByLabel + "!=" + owned.Manager)
+	if err != nil {
+		return nil, microerror.Mask(err)
+	}
+	byKind := map[client.Object]cache.ByObject{}
+	for kind := range inOwnCache {
+		byKind[nameOf(kind)] = cache.ByObject{Label: notOwn}
+	}
 	names, err := cache.New(mgr.GetConfig(), cache.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), DefaultTransform: nameOnly,
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), DefaultTransform: nameOnly, ByObject: byKind,
 	})
 	if err == nil {
 		err = mgr.Add(names)
@@ -36,10 +51,16 @@ func nameOnly(item any) (any, error) {
 	return item, nil
 }
 
-// Source tells events of each change of an object of a kind of the core group.
-func (n *Names) Source(kind string, events handler.EventHandler) source.Source {
-	object := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
+// Watch tells events of each change of an object of a kind of the core group. It finds Berth's own Secrets and Services in the operator's cache.
+func (n *Names) Watch(b *builder.Builder, kind string, events handler.EventHandler) {
 	// A controller starts with a pass over all of its objects anyway.
-	changes := predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}
-	return source.Kind[client.Object](n.cache, object, events, changes, predicate.ResourceVersionChangedPredicate{})
+	changes := predicate.And(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}, predicate.ResourceVersionChangedPredicate{})
+	b.WatchesRawSource(source.Kind[client.Object](n.cache, nameOf(kind), events, changes))
+	if whole, ok := inOwnCache[kind]; ok {
+		b.Watches(whole, events, builder.WithPredicates(changes))
+	}
+}
+
+func nameOf(kind string) *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
 }

@@ -39,7 +39,7 @@ func (managed[T]) Edited(_ context.Context, _, live client.Object) (bool, error)
 }
 
 func differs(desired, live client.Object) (bool, error) {
-	if secret, ok := desired.(*corev1.Secret); ok && live.(*corev1.Secret).Data[condensedKey] != nil {
+	if secret, ok := desired.(*corev1.Secret); ok && live.(*corev1.Secret).Data[CondensedKey] != nil {
 		condensed := *secret
 		Condense(&condensed)
 		desired = &condensed
@@ -57,13 +57,13 @@ func differs(desired, live client.Object) (bool, error) {
 	return !apply.Contains(have, want), nil
 }
 
-// condensedKey is one that the API server refuses, so a condensed Secret cannot be written back.
-const condensedKey = ""
+// CondensedKey marks a Secret whose data the cache has shortened. The API server refuses this key, so that Secret cannot be written back.
+const CondensedKey = ""
 
 // Condense replaces a Secret's data by its digest, which is all that [Apply] needs of the live one.
 func Condense(secret *corev1.Secret) {
-	if secret.Data[condensedKey] == nil {
-		secret.Data = map[string][]byte{condensedKey: []byte(naming.Digest(26, secret.Data))}
+	if secret.Data[CondensedKey] == nil {
+		secret.Data = map[string][]byte{CondensedKey: []byte(naming.Digest(26, secret.Data))}
 	}
 }
 

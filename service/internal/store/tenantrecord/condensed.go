@@ -12,9 +12,6 @@ import (
 	"berth.dev/berth/service/internal/store/storekey"
 )
 
-// condensedKey is one that the API server refuses, so a condensed Secret cannot be written back.
-const condensedKey = ""
-
 // recent has the whole Secrets that were last asked for.
 var recent = memo.New[*corev1.Secret](256)
 
@@ -24,7 +21,7 @@ func Condense(secret *corev1.Secret) {
 	if secret.Labels[owned.ComponentLabel] != Component || secret.Labels[AsideLabel] != "" {
 		return
 	}
-	kept := map[string][]byte{condensedKey: {1}}
+	kept := map[string][]byte{owned.CondensedKey: {1}}
 	for _, name := range []string{recordKey, keptKey, storekey.DirectClient + ".crt"} {
 		if content, ok := secret.Data[name]; ok {
 			kept[name] = content
@@ -33,9 +30,15 @@ func Condense(secret *corev1.Secret) {
 	secret.Data = kept
 }
 
+// WithoutKeys returns Records that read the cache alone. What they return may lack its keys, and then cannot be saved.
+func (k Records) WithoutKeys() Records {
+	k.withoutKeys = true
+	return k
+}
+
 // whole returns a Secret with its keys, at least as new as the one given.
 func (k Records) whole(ctx context.Context, secret *corev1.Secret) (*corev1.Secret, error) {
-	if secret.Data[condensedKey] == nil {
+	if k.withoutKeys || secret.Data[owned.CondensedKey] == nil {
 		return secret, nil
 	}
 	shared, err := recent.Get(func() (*corev1.Secret, error) {

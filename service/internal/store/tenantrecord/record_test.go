@@ -84,6 +84,11 @@ func TestACacheWithoutKeysGivesWholeRecords(t *testing.T) {
 			return c.Get(ctx, name, into)
 		},
 	})
+	described, err := records.WithoutKeys().OfName(t.Context(), blue)
+	must(t, err)
+	if diff := cmp.Diff(want.Description, described.Description); diff != "" || reads != 0 {
+		t.Errorf("after %d reads of the API server (-want +got):\n%s", reads, diff)
+	}
 	for range 2 {
 		got, err := records.OfName(t.Context(), blue)
 		must(t, err)

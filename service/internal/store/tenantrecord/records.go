@@ -24,6 +24,8 @@ import (
 type Records struct {
 	Objects   owned.Objects
 	Namespace string
+
+	withoutKeys bool
 }
 
 // Secret returns the name of a tenant's record, as an empty Secret.

@@ -1,32 +1,47 @@
 package collector
 
 import (
-	"sync"
+	"cmp"
+	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
 )
 
-// collection takes the series of one scrape. A registry holds all of them until the page is written, so they share their equal labels.
+// family describes the gauges of one name.
+type family struct {
+	name, help string
+	labels     []string
+}
+
+func describe(name, help string, labels ...string) *family { return &family{name, help, labels} }
+
+// collection takes the series of one scrape. All of them are held until the page is written, so they share their equal labels and values.
 type collection struct {
-	metrics chan<- prometheus.Metric
-	// labels maps a name and a value to their *dto.LabelPair.
-	labels sync.Map
+	families map[*family]*dto.MetricFamily
+	labels   map[[2]string]*dto.LabelPair
+	values   map[float64]*dto.Gauge
 }
 
-func (s *collection) add(metric prometheus.Metric) { s.metrics <- sharing{metric, s} }
-
-type sharing struct {
-	prometheus.Metric
-	all *collection
+func newCollection() *collection {
+	return &collection{map[*family]*dto.MetricFamily{}, map[[2]string]*dto.LabelPair{}, map[float64]*dto.Gauge{}}
 }
 
-// Write implements [prometheus.Metric].
-func (m sharing) Write(out *dto.Metric) error {
-	err := m.Metric.Write(out)
-	for i, label := range out.Label {
-		first, _ := m.all.labels.LoadOrStore([2]string{label.GetName(), label.GetValue()}, label)
-		out.Label[i] = first.(*dto.LabelPair)
+// add takes a value for each of the family's labels.
+func (c *collection) add(of *family, value float64, labels []string) {
+	if c.families[of] == nil {
+		c.families[of] = &dto.MetricFamily{Name: &of.name, Help: &of.help, Type: dto.MetricType_GAUGE.Enum()}
 	}
-	return err
+	if c.values[value] == nil {
+		c.values[value] = &dto.Gauge{Value: new(value)}
+	}
+	metric := &dto.Metric{Gauge: c.values[value], Label: make([]*dto.LabelPair, len(of.labels))}
+	for i, name := range of.labels {
+		pair := [2]string{name, labels[i]}
+		if c.labels[pair] == nil {
+			c.labels[pair] = &dto.LabelPair{Name: &of.labels[i], Value: new(labels[i])}
+		}
+		metric.Label[i] = c.labels[pair]
+	}
+	slices.SortFunc(metric.Label, func(a, b *dto.LabelPair) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	c.families[of].Metric = append(c.families[of].Metric, metric)
 }

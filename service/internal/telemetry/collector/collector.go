@@ -4,11 +4,14 @@ package collector
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -23,14 +26,17 @@ var (
 	leader    = describe("berth_leader", "1 in the replica that works, and 0 in a standby. Only the leader reports on the fleet.")
 )
 
-// Collector is a Prometheus collector, and a runnable of the manager that elects the leader.
+// Cached returns the cache's own objects of a kind, which nobody may change.
+type Cached func(ctx context.Context, kind client.Object) ([]any, error)
+
+// Collector is a Prometheus gatherer, and a runnable of the manager that elects the leader.
 type Collector struct {
-	cache   client.Reader
+	cached  Cached
 	leading atomic.Bool
 }
 
-// New returns a collector that reads cache.
-func New(cache client.Reader) *Collector { return &Collector{cache: cache} }
+// New returns a collector that reads a cache.
+func New(cached Cached) *Collector { return &Collector{cached: cached} }
 
 // Start reports on the fleet until ctx ends. The manager calls it only in the leader, so that a sum counts nothing twice.
 func (c *Collector) Start(ctx context.Context) error {
@@ -40,37 +46,34 @@ func (c *Collector) Start(ctx context.Context) error {
 	return nil
 }
 
-// Describe announces nothing, since which metrics exist depends on the fleet.
-func (*Collector) Describe(chan<- *prometheus.Desc) {}
-
-// Collect implements [prometheus.Collector].
-func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
-	all := &collection{metrics: metrics}
-	out, leading := series{metrics: all}, c.leading.Load()
+// Gather implements Prometheus' Gatherer. It leaves the order of the series, and their checks, to the Gatherers that it is one of.
+func (c *Collector) Gather() ([]*dto.MetricFamily, error) {
+	all := newCollection()
+	out := series{metrics: all}
 	out.gauge(buildInfo, 1, project.Build().Version)
-	if !leading {
+	if !c.leading.Load() {
 		out.gauge(leader, 0)
-		return
+		return slices.Collect(maps.Values(all.families)), nil
 	}
 	out.gauge(leader, 1)
 
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	tenants, stores, rollouts := &v1alpha1.TenantClusterList{}, &v1alpha1.DataStoreList{}, &v1alpha1.FleetRolloutList{}
-	for _, list := range []client.ObjectList{tenants, stores, rollouts} {
-		if err := c.cache.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-			// A failed scrape is seen. Part of a fleet would pass for the whole.
-			metrics <- prometheus.NewInvalidMetric(leader, fmt.Errorf("cannot read the cache's %T: %w", list, err))
-			return
-		}
+	// A failed scrape is seen. Part of a fleet would pass for the whole.
+	err := errors.Join(
+		collect(ctx, c.cached, all, &v1alpha1.TenantCluster{}, collectTenant),
+		collect(ctx, c.cached, all, &v1alpha1.DataStore{}, collectStore),
+		collect(ctx, c.cached, all, &v1alpha1.FleetRollout{}, collectRollout))
+	return slices.Collect(maps.Values(all.families)), err
+}
+
+func collect[T client.Object](ctx context.Context, cached Cached, into *collection, kind T, one func(*collection, T)) error {
+	objects, err := cached(ctx, kind)
+	if err != nil {
+		return fmt.Errorf("cannot read the cache's %T: %w", kind, err)
 	}
-	for i := range tenants.Items {
-		collectTenant(all, &tenants.Items[i])
+	for _, object := range objects {
+		one(into, object.(T))
 	}
-	for i := range stores.Items {
-		collectStore(all, &stores.Items[i])
-	}
-	for i := range rollouts.Items {
-		collectRollout(all, &rollouts.Items[i])
-	}
+	return nil
 }

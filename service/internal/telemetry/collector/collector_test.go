@@ -23,26 +23,30 @@ import (
 	"berth.dev/berth/pkg/project"
 )
 
-// fleet stands in for the cache. Like it, it copies nothing when asked not to.
+// fleet stands in for the cache.
 type fleet struct {
-	client.Reader `json:"-"`
-
 	Tenants  []v1alpha1.TenantCluster `json:"tenants"`
 	Stores   []v1alpha1.DataStore     `json:"stores"`
 	Rollouts []v1alpha1.FleetRollout  `json:"rollouts"`
 	err      error
 }
 
-func (f *fleet) List(_ context.Context, list client.ObjectList, _ ...client.ListOption) error {
-	switch list := list.(type) {
-	case *v1alpha1.TenantClusterList:
-		list.Items = slices.Clone(f.Tenants)
-	case *v1alpha1.DataStoreList:
-		list.Items = slices.Clone(f.Stores)
-	case *v1alpha1.FleetRolloutList:
-		list.Items = slices.Clone(f.Rollouts)
+func pointers[T any](objects []T) (all []any) {
+	for i := range objects {
+		all = append(all, &objects[i])
 	}
-	return f.err
+	return all
+}
+
+func (f *fleet) cached(_ context.Context, kind client.Object) ([]any, error) {
+	switch kind.(type) {
+	case *v1alpha1.TenantCluster:
+		return pointers(f.Tenants), f.err
+	case *v1alpha1.DataStore:
+		return pointers(f.Stores), f.err
+	default:
+		return pointers(f.Rollouts), f.err
+	}
 }
 
 func parse(t testing.TB, text string) *fleet {
@@ -55,15 +59,14 @@ func parse(t testing.TB, text string) *fleet {
 }
 
 func leading(f *fleet) *Collector {
-	c := New(f)
+	c := New(f.cached)
 	c.leading.Store(true)
 	return c
 }
 
 func scrape(t testing.TB, c *Collector) *httptest.ResponseRecorder {
-	registry, page := prometheus.NewRegistry(), httptest.NewRecorder()
-	registry.MustRegister(c)
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+	page := httptest.NewRecorder()
+	promhttp.HandlerFor(prometheus.Gatherers{c}, promhttp.HandlerOpts{}).ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
 	return page
 }
 
@@ -218,7 +221,7 @@ func TestRollout(t *testing.T) {
 func TestOnlyTheLeaderReportsOnWhatExists(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, build := tenantOf(t, "version: v1.34.3", ""), "build_info{version="+project.Build().Version+"} 1"
-		c := New(f)
+		c := New(f.cached)
 		expect(t, []string{build, "leader 0"}, samples(t, c, "berth_"))
 
 		ctx, resign := context.WithCancel(t.Context())

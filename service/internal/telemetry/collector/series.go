@@ -3,7 +3,6 @@ package collector
 import (
 	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,10 +17,6 @@ func paused(conditions []metav1.Condition) bool {
 	return meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionPaused)
 }
 
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc(name, help, labels, nil)
-}
-
 // series writes the metrics of one object. Its methods write nothing for a nil value.
 type series struct {
 	metrics *collection
@@ -29,34 +24,30 @@ type series struct {
 	object []string
 }
 
-func (s series) gauge(desc *prometheus.Desc, value float64, labels ...string) {
-	metric, err := prometheus.NewConstMetric(desc, prometheus.GaugeValue, value, slices.Concat(s.object, labels)...)
-	if err != nil {
-		metric = prometheus.NewInvalidMetric(desc, err)
-	}
-	s.metrics.add(metric)
+func (s series) gauge(desc *family, value float64, labels ...string) {
+	s.metrics.add(desc, value, slices.Concat(s.object, labels))
 }
 
-func (s series) bytes(desc *prometheus.Desc, size *resource.Quantity) {
+func (s series) bytes(desc *family, size *resource.Quantity) {
 	if size != nil {
 		s.gauge(desc, size.AsApproximateFloat64())
 	}
 }
 
-func (s series) timestamp(desc *prometheus.Desc, at *metav1.Time, labels ...string) {
+func (s series) timestamp(desc *family, at *metav1.Time, labels ...string) {
 	if at != nil {
 		s.gauge(desc, float64(at.Unix()), labels...)
 	}
 }
 
-func (s series) phase(desc *prometheus.Desc, phase string) {
+func (s series) phase(desc *family, phase string) {
 	if phase != "" {
 		s.gauge(desc, 1, phase)
 	}
 }
 
 // conditions gives a paused object only the condition that says so. The others are as last seen.
-func (s series) conditions(desc *prometheus.Desc, conditions []metav1.Condition) {
+func (s series) conditions(desc *family, conditions []metav1.Condition) {
 	if paused(conditions) {
 		conditions = []metav1.Condition{*meta.FindStatusCondition(conditions, v1alpha1.ConditionPaused)}
 	}

@@ -3,7 +3,6 @@ package collector
 import (
 	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -25,7 +24,7 @@ var (
 	tenantBackup     = ofTenant("last_backup_timestamp_seconds", "When the newest complete backup was taken.")
 )
 
-func ofTenant(name, help string, labels ...string) *prometheus.Desc {
+func ofTenant(name, help string, labels ...string) *family {
 	return describe("berth_tenant_"+name, help, append([]string{"namespace", "tenant"}, labels...)...)
 }
 
