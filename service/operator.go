@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -30,9 +29,6 @@ import (
 // crdTimeout is how many seconds the operator waits for its CRDs to be served.
 const crdTimeout = 15
 
-// gcPercent is below Go's default, since most of the heap is caches and the operator is mostly idle.
-const gcPercent = 20
-
 // No status changes while a dead leader's lease runs out. The lease is short enough that an
 // outage is reported within 30 seconds even if the leader dies just before it would have done so.
 const (
@@ -49,7 +45,7 @@ func run(ctx context.Context, cluster *rest.Config, settings flag.Operator) erro
 		}
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		go paceCollections(ctx)
 	}
 	log.FromContext(ctx).Info("starting", "version", project.Build().Version, "namespace", settings.Namespace)
 

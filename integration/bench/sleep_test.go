@@ -22,7 +22,7 @@ func measureGateway(b *testing.B, r *report, namespace string) {
 	configs := []*rest.Config{tenant.Config(b), tenant.Config(b)}
 	configs[0].Host, configs[0].ServerName = "https://"+net.JoinHostPort(tenant.Status.Endpoint.ClusterIP, "6443"), "kubernetes"
 	var rates [2][]float64
-	for turn := range 4 * rounds {
+	for turn := range 8 * rounds {
 		rates[turn%2] = append(rates[turn%2], readRate(b, configs[turn%2]))
 	}
 	direct := measured("Reads at the tenant's Service", "a second", rates[0]...)
