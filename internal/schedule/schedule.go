@@ -13,7 +13,7 @@ import (
 func Parse(text string) (cron.Schedule, error) {
 	text = Normal(text)
 	if strings.Contains(text, "tz=") {
-		return nil, errors.New("it is in UTC, or in the timeZone beside it")
+		return nil, errors.New("it names a time zone; times are in UTC, unless a field timeZone says otherwise")
 	}
 	schedule, err := cron.ParseStandard(sundayAsZero(text))
 	if err != nil {

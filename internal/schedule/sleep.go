@@ -32,8 +32,8 @@ func (t SleepTimes) Off() bool { return t.Slept.After(t.Woke) }
 
 // ParseSleep checks a schedule. Its error names the faulty field.
 func ParseSleep(given v1alpha1.SleepSchedule) (Sleep, error) {
-	sleep, sleepErr := parseTimesOfDay("the schedule in sleep", given.Sleep, "0 20 * * 1-5")
-	wake, wakeErr := parseTimesOfDay("the schedule in wake", given.Wake, "0 7 * * 1-5")
+	sleep, sleepErr := parseTimesOfDay("sleep", given.Sleep, "0 20 * * mon-fri")
+	wake, wakeErr := parseTimesOfDay("wake", given.Wake, "0 7 * * mon-fri")
 	zone, zoneErr := parseZone(given.TimeZone)
 	err := cmp.Or(sleepErr, wakeErr, zoneErr)
 	if err == nil && Normal(given.Sleep) == Normal(given.Wake) {

@@ -36,7 +36,7 @@ func parseTimesOfDay(field, text, example string) (cron.Schedule, error) {
 		err = errors.New("it names no time of day")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s %q is not one (%w); write five fields such as %q", field, text, err, example)
+		return nil, fmt.Errorf("%s %q is not a usable cron expression (%w); write five fields such as %q", field, text, err, example)
 	}
 	return times, nil
 }

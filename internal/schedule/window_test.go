@@ -22,7 +22,7 @@ func TestWindow(t *testing.T) {
 		"across midnight":         {"0 23 * * sat", "", "01-06 01:00", "01-06 01:00"},
 		"in a zone's winter":      {"0 2 * * *", " america/new_york ", "01-05 00:00", "01-05 07:00"},
 		"and in its summer":       {"0 2 * * *", "America/New_York", "07-05 00:00", "07-05 06:00"},
-		"an interval":             {"@every 1h", "", "", `schedule "@every 1h" is not one (it names no time of day)`},
+		"an interval":             {"@every 1h", "", "", `schedule "@every 1h" is not a usable cron expression (it names no time of day)`},
 		"an unknown zone":         {"@daily", "Mars/Olympus", "", `timeZone "Mars/Olympus" is not known`},
 		"the operator's own zone": {"@daily", "Local", "", `timeZone "Local" is not known`},
 	} {

@@ -24,6 +24,7 @@ import (
 var (
 	errUnknownName = errors.New("no tenant has this server name")
 	errSource      = errors.New("the source is outside the tenant's sourceRanges")
+	errHibernated  = errors.New("the tenant is hibernated, which no connection ends; see berth wake")
 	errStopped     = errors.New("the tenant is stopped, and this caller cannot wake it")
 )
 
@@ -84,6 +85,8 @@ func (g *gateway) forward(ctx context.Context, h hello, deadline time.Time, rela
 		return errUnknownName
 	case !route.admits(h.source):
 		return errSource
+	case route.hibernated && wakes:
+		return errHibernated
 	case route.hibernated, route.sleep.Stopped() && !wakes:
 		return errStopped
 	}

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -42,6 +43,16 @@ func TestRouting(t *testing.T) {
 		"hibernated.team.fleet.example": "", "own-port.team.fleet.example": "",
 	} {
 		testenv.Equal(t, name, want, get(t, r.address, name))
+	}
+}
+
+func TestCausesOfARefusal(t *testing.T) {
+	r := newRig(t, abrupt)
+	r.put(tenant("blue", func(t *v1alpha1.TenantCluster) { t.Spec.Hibernated = true }))
+	for name, want := range map[string]error{"blue": errHibernated, "nodes.blue": errStopped, "red": errUnknownName} {
+		if got := r.forward(t.Context(), hello{serverName: name + ".team.fleet.example"}, time.Now(), nil); !errors.Is(got, want) {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
 	}
 }
 

@@ -2481,7 +2481,8 @@ spec:
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
-                    - message: must be a duration of at least 5s, such as 30m or 48h
+                    - message: must be a duration of at least 5s in the units s, m
+                        and h, such as 30m or 48h
                       rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
                         && duration(self) >= duration('5s')
                   schedule:

@@ -9,7 +9,7 @@ type Sleep struct {
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('5s')",message="must be a duration of at least 5s, such as 30m or 48h"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$') && duration(self) >= duration('5s')",message="must be a duration of at least 5s in the units s, m and h, such as 30m or 48h"
 	After *metav1.Duration `json:"after,omitempty"`
 
 	// Schedule puts the tenant to sleep and wakes it by the clock, whatever its nodes run.

@@ -133,7 +133,7 @@ func TestBadInputCreatesNothing(t *testing.T) {
 		"demo --replicas 0":       "--replicas must be from 1 to 10",
 		"demo --replicas 11":      "--replicas must be from 1 to 10",
 		"demo --sleep-after 1s":   "--sleep-after must be at least 5s",
-		"demo --sleep-after 1h --endpoint-type nodeport": "--sleep-after must be at least 5s, and needs --endpoint-type Gateway",
+		"demo --sleep-after 1h --endpoint-type nodeport": "--sleep-after needs the gateway",
 		"a.b --sleep-after 1h":                           "behind the gateway, NAME is part of a host",
 		"demo --endpoint-type gateway --port 1":          "--host and --port have no effect",
 		"demo --port 0":                                  "--port must be from 1 to 65535",

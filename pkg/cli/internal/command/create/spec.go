@@ -81,8 +81,10 @@ func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSp
 	spec.Endpoint.Port = f.port
 	if given("sleep-after") {
 		spec.Endpoint.Type, spec.Sleep.After = cmp.Or(spec.Endpoint.Type, v1alpha1.EndpointGateway), &metav1.Duration{Duration: f.sleepAfter}
-		if f.sleepAfter < 5*time.Second || spec.Endpoint.Type != v1alpha1.EndpointGateway {
-			return spec, errors.New("--sleep-after must be at least 5s, and needs --endpoint-type Gateway, since only the gateway notices clients")
+		if f.sleepAfter < 5*time.Second {
+			return spec, fmt.Errorf("--sleep-after must be at least 5s, not %s", f.sleepAfter)
+		} else if spec.Endpoint.Type != v1alpha1.EndpointGateway {
+			return spec, errors.New("--sleep-after needs the gateway, which alone notices clients; leave out --endpoint-type")
 		}
 	}
 	if spec.Endpoint.Type == v1alpha1.EndpointGateway && (spec.Endpoint.Host != "" || given("port")) {

@@ -96,6 +96,10 @@ func TestSummary(t *testing.T) {
 		{"hibernated", kubetest.Tenant(kubetest.Ready, kubetest.Hibernated), []string{
 			"Control plane: no pods while hibernated", "Wake it with: berth wake demo -n team", "- Ready False Hibernated",
 		}},
+		{"sleep", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) {
+			t.Spec.Sleep.After = &metav1.Duration{Duration: 30 * time.Minute}
+			t.Spec.Sleep.Schedule = &v1alpha1.SleepSchedule{Sleep: "15 20 * * *", Wake: "15 20 * * mon", TimeZone: "Asia/Tokyo"}
+		}), []string{`Sleep: after 30m without a client, and at "15 20 * * *" until "15 20 * * mon" in Asia/Tokyo; the next`, "T11:15:00Z (in "}},
 		{"warnings", kubetest.Tenant(kubetest.Reason("WithinQuota", "True", "QuotaNearlyUsed", ""), kubetest.Condition("Rotating", "True", "")), []string{
 			"Usage: <unknown>", "! └─WithinQuota", "! Rotating",
 		}},

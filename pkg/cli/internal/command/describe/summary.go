@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"berth.dev/berth/internal/kubeversion"
+	"berth.dev/berth/internal/schedule"
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -36,6 +39,9 @@ func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
 		{"Next backup:", p.date(t.Status.Backup.Next)},
 		{"Kubeconfig Secret:", t.Status.KubeconfigSecretName},
 		{"Deletion:", p.deletion(t)},
+	}
+	if t.Spec.Sleep != (v1alpha1.Sleep{}) {
+		rows = append(rows, []string{"Sleep:", p.sleep(t.Spec.Sleep)})
 	}
 	if note := note(cluster, t); note != "" {
 		rows = append(rows, []string{"Note:", note})
@@ -87,6 +93,22 @@ func pods(t *v1alpha1.TenantCluster) string {
 
 func endpoint(t *v1alpha1.TenantCluster) string {
 	return fmt.Sprintf("%s (%s)", terminal.Cell(tenant.URL(t)), cmp.Or(t.Status.Endpoint.Type, t.Spec.Endpoint.Type, v1alpha1.EndpointNodePort))
+}
+
+// sleep shows the schedule's next time, by which a user can check how its time zone was read.
+func (p page) sleep(sleep v1alpha1.Sleep) string {
+	var rules []string
+	if sleep.After != nil {
+		rules = append(rules, "after "+duration.HumanDuration(sleep.After.Duration)+" without a client")
+	}
+	if given := sleep.Schedule; given != nil {
+		rule := fmt.Sprintf("at %q until %q in %s", given.Sleep, given.Wake, cmp.Or(given.TimeZone, "UTC"))
+		if times, err := schedule.ParseSleep(*given); err == nil {
+			rule += "; the next of these times is " + p.date(new(metav1.NewTime(times.At(p.now).Next)))
+		}
+		rules = append(rules, rule)
+	}
+	return strings.Join(rules, ", and ")
 }
 
 func (p page) deletion(t *v1alpha1.TenantCluster) string {

@@ -36,11 +36,11 @@ func TestGateway(t *testing.T) {
 
 func TestSleep(t *testing.T) {
 	for says, sleep := range map[string]v1alpha1.Sleep{
-		"spec.sleep.after: only the gateway":          {After: &metav1.Duration{Duration: time.Hour}},
-		`the schedule in sleep "20:00" is not one`:    {Schedule: &v1alpha1.SleepSchedule{Sleep: "20:00", Wake: "0 7 * * *"}},
-		"it names no time of day":                     {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 20 * * *", Wake: "@every 1h"}},
-		"sleep and wake name the same times":          {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 7 * * *", Wake: "0 7 * * *"}},
-		`spec.sleep.schedule: timeZone "Berlin" is n`: {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 20 * * *", Wake: "0 7 * * *", TimeZone: "Berlin"}},
+		"spec.sleep.after: only the gateway":            {After: &metav1.Duration{Duration: time.Hour}},
+		`sleep "20:00" is not a usable cron expression`: {Schedule: &v1alpha1.SleepSchedule{Sleep: "20:00", Wake: "0 7 * * *"}},
+		"it names no time of day":                       {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 20 * * *", Wake: "@every 1h"}},
+		"sleep and wake name the same times":            {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 7 * * *", Wake: "0 7 * * *"}},
+		`spec.sleep.schedule: timeZone "Berlin" is n`:   {Schedule: &v1alpha1.SleepSchedule{Sleep: "0 20 * * *", Wake: "0 7 * * *", TimeZone: "Berlin"}},
 	} {
 		var found problems
 		acceptSleep(&v1alpha1.TenantClusterSpec{Sleep: sleep}, &found)

@@ -54,7 +54,7 @@ func reportAvailable(cc *controllercontext.Context) {
 		cc.SetCondition(v1alpha1.ConditionEndpointAvailable, metav1.ConditionFalse, v1alpha1.ReasonNoExternalEndpoint, message)
 	}
 	switch {
-	case cc.Service == nil && address.Host == "":
+	case cc.Service == nil && (address.Host == "" || address.ClusterIP == ""):
 		cc.Await(v1alpha1.ConditionEndpointAvailable, "Service "+name)
 	case cc.Service == nil:
 		missing(fmt.Sprintf("Service %s did not exist. Berth has made it again.", name))

@@ -79,6 +79,12 @@ func TestEnsureCreated(t *testing.T) {
 				s.LoadBalancerClass, s.LoadBalancerSourceRanges = new("example.com/balancer"), []string{"192.0.2.0/24"}
 			}),
 		},
+		"new, with a host that is known before the Service": {
+			Reason: "A first Service is no repair.",
+			Given:  func(w *tt.World) { w.Placed(); w.Tenant.Status.Endpoint.Host = "api.example.com" },
+			Want:   tt.Result{Writes: []string{create}, Conditions: awaited},
+			State:  spec("NodePort", 6443, 0),
+		},
 		"IPv6 host": {
 			Reason: "The Service must listen in the host's family.",
 			Given: func(w *tt.World) {
