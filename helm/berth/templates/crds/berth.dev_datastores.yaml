@@ -373,9 +373,9 @@ spec:
                 anyOf:
                 - type: integer
                 - type: string
-                description: Size is the size of the largest member's database file,
-                  or of the table in PostgreSQL. It follows that to within a tenth,
-                  or 4Mi.
+                description: |-
+                  Size is the size of the largest member's database file, or of the table in PostgreSQL.
+                  It follows that to within a tenth, a hundredth of the limit, or 4Mi, whichever is most.
                 pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                 x-kubernetes-int-or-string: true
               sizeInUse:

@@ -202,7 +202,8 @@ type DataStoreStatus struct {
 	// +optional
 	RetainedSize *resource.Quantity `json:"retainedSize,omitempty"`
 
-	// Size is the size of the largest member's database file, or of the table in PostgreSQL. It follows that to within a tenth, or 4Mi.
+	// Size is the size of the largest member's database file, or of the table in PostgreSQL.
+	// It follows that to within a tenth, a hundredth of the limit, or 4Mi, whichever is most.
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 	// SizeInUse is how much of that file holds data and its history, as closely as size.

@@ -25,8 +25,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 	all, status := worst(cc.Reports), &cc.Object.Status
-	if status.Size = follow(status.Size, all.Size); cc.Object.Spec.Postgres == nil {
-		status.SizeInUse = follow(status.SizeInUse, all.InUse)
+	if status.Size = follow(status.Size, all.Size, all.Limit); cc.Object.Spec.Postgres == nil {
+		status.SizeInUse = follow(status.SizeInUse, all.InUse, all.Limit)
 	}
 	if all.Limit <= 0 {
 		return nil

@@ -23,9 +23,9 @@ func interval(room int64) time.Duration {
 	return time.Duration(min(max(seconds, 1), 10) * float64(time.Second))
 }
 
-// follow keeps a size that is close enough, so that a store's daily churn writes no status.
-func follow(shown *resource.Quantity, bytes int64) *resource.Quantity {
-	if shown != nil && max(shown.Value()-bytes, bytes-shown.Value()) <= max(shown.Value()/10, 4*mebibyte) {
+// follow keeps a size that is close enough, so that the history of idle tenants' leases, which grows and is compacted, writes no status.
+func follow(shown *resource.Quantity, bytes, limit int64) *resource.Quantity {
+	if shown != nil && max(shown.Value()-bytes, bytes-shown.Value()) <= max(shown.Value()/10, limit/100, 4*mebibyte) {
 		return shown
 	}
 	return resource.NewQuantity((bytes+mebibyte-1)/mebibyte*mebibyte, resource.BinarySI)

@@ -105,11 +105,11 @@ func TestSizesFollowClosely(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var shown *resource.Quantity
 		for _, bytes := range rapid.SliceOf(rapid.Int64Range(1, 8<<30)).Draw(t, "sizes") {
-			next := follow(shown, bytes)
+			next := follow(shown, bytes, 0)
 			if off := max(next.Value()-bytes, bytes-next.Value()); off > max(next.Value()/10, 4*mebibyte) {
 				t.Fatalf("%s stands for %d", next, bytes)
 			}
-			if next != shown && follow(next, bytes+mebibyte) != next {
+			if next != shown && follow(next, bytes+mebibyte, 0) != next {
 				t.Fatalf("%s does not last", next)
 			}
 			shown = next

@@ -47,6 +47,13 @@ func TestEnsureCreated(t *testing.T) {
 		"a large store is looked at seldom": {
 			1, []etcd.Report{{Size: 20000, InUse: 10000, Limit: 4 << 30}}, nil, result{"1Mi 1Mi 4Gi", room, "", nil, interval(256 * mebibyte)},
 		},
+		"a change of less than a hundredth of the limit is not shown": {
+			1, []etcd.Report{{Size: 60 * mebibyte, InUse: 30 * mebibyte, Limit: 4 << 30}},
+			func(cc *context) {
+				cc.Object.Status.Size, cc.Object.Status.SizeInUse = new(resource.MustParse("1Mi")), new(resource.MustParse("1Mi"))
+			},
+			result{"60Mi 1Mi 4Gi", room, "", nil, interval(256 * mebibyte)},
+		},
 		"room at 55%":                   {3, trio(55, 55, false), nil, result{"55Mi 55Mi 100Mi", room, "", nil, second}},
 		"but not on the way down":       {3, trio(55, 55, false), wasLow, result{"55Mi 55Mi 100Mi", low, "", nil, second}},
 		"a warning, and a compaction":   {3, trio(65, 65, false), nil, result{"65Mi 65Mi 100Mi", low, "", []string{"compact 7"}, second}},
