@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"berth.dev/berth/internal/seeded"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	tt "berth.dev/berth/service/internal/controller/tenant/tenanttest"
 	"berth.dev/berth/service/internal/testenv"
@@ -58,6 +59,20 @@ func TestChooseTakesTheLeastUsedStoreWithRoom(t *testing.T) {
 			t.Fatalf("got %q and %v, want a wait", got, err)
 		}
 	})
+}
+
+func TestABurstIsSpreadThoughTheCountsAreReused(t *testing.T) {
+	w := tt.NewWorld(t)
+	chooser, stores := New(w.Records), []v1alpha1.DataStore{*tt.DataStore("a", metav1.ConditionTrue), *tt.DataStore("b", metav1.ConditionTrue)}
+	var got []string
+	for i := range 4 {
+		cc := w.Context()
+		cc.Object.Name = fmt.Sprint("tenant-", i)
+		store, err := chooser.Choose(t.Context(), cc, "", stores)
+		testenv.Must(t, err)
+		got = append(got, store)
+	}
+	testenv.Equal(t, "stores", []string{"a", "b", "a", "b"}, got)
 }
 
 func TestMain(m *testing.M) { seeded.Run(m, 1000) }
