@@ -40,7 +40,7 @@ func measureTen(b *testing.B, r *report, namespace string, floor row) {
 		measured("Restarts among the ten", "containers", float64(e2e.Restarts(e2e.Pods(b, namespace, nil)))).atMost(0))
 
 	var writes atomic.Int32
-	e2e.Gate(b, func(write e2e.OperatorWrite) bool { b.Log("the operator writes:", write.What); writes.Add(1); return true })
+	e2e.Gate(b, func(e2e.OperatorWrite) bool { writes.Add(1); return true })
 	time.Sleep(window)
 	writes.Store(0)
 	audited := func() (reads, all int) {

@@ -54,7 +54,8 @@ func nameOnly(item any) (any, error) {
 // Watch tells events of each change of an object of a kind of the core group. It finds Berth's own Secrets and Services in the operator's cache.
 func (n *Names) Watch(b *builder.Builder, kind string, events handler.EventHandler) {
 	// A controller starts with a pass over all of its objects anyway.
-	changes := predicate.And(predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}, predicate.ResourceVersionChangedPredicate{})
+	later := predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}
+	changes := predicate.And(later, predicate.ResourceVersionChangedPredicate{})
 	b.WatchesRawSource(source.Kind[client.Object](n.cache, nameOf(kind), events, changes))
 	if whole, ok := inOwnCache[kind]; ok {
 		b.Watches(whole, events, builder.WithPredicates(changes))
