@@ -21,9 +21,6 @@ func measureGateway(b *testing.B, r *report, namespace string) {
 	tenant := e2e.Create(b, namespace, "busy", e2e.AtGateway).AwaitReady(b)
 	configs := []*rest.Config{tenant.Config(b), tenant.Config(b)}
 	configs[0].Host, configs[0].ServerName = "https://"+net.JoinHostPort(tenant.Status.Endpoint.ClusterIP, "6443"), "kubernetes"
-	// Both are dialled by address, since the sandbox's DNS is no part of the gateway.
-	at := tenant.Status.Endpoint
-	configs[1].Host, configs[1].ServerName = "https://"+net.JoinHostPort(e2e.Sandbox.Management().IP, fmt.Sprint(at.Port)), at.Host
 	var rates [2][]float64
 	for turn := range 8 * rounds {
 		rates[turn%2] = append(rates[turn%2], readRate(b, configs[turn%2]))
