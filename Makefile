@@ -11,7 +11,7 @@ LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 GENERATE := go tool -modfile=tools/controller-gen/go.mod controller-gen object crd paths=./pkg/apis/... output:crd:dir=
 REFERENCE := go run ./integration/cmd/reference
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts capi fleet release previous
+SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts nodes capi fleet release previous
 # Suites whose builds from source take too long for test-core.
 LONG_SUITES := versions flux prometheus
 BENCH_PARTS := real idle sleep roles simulated fleet
@@ -27,8 +27,9 @@ SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 build:
 	go build -o berth .
 
+# NODE_VERSIONS, such as v1.34.3,v1.35.4, chooses the images of nodes. The default is each supported version.
 dist:
-	go run ./integration/cmd/dist dist $(PLATFORMS)
+	go run ./integration/cmd/dist $(if $(filter undefined,$(origin NODE_VERSIONS)),,--node-versions='$(NODE_VERSIONS)') dist $(PLATFORMS)
 
 demo: can-sandbox
 	@echo "==> Building the sandbox. The first run also builds etcd, CoreDNS and Berth, which takes minutes."

@@ -14,6 +14,8 @@ import (
 	"berth.dev/berth/service"
 	"berth.dev/berth/service/agent"
 	"berth.dev/berth/service/gateway"
+	"berth.dev/berth/service/node"
+	"berth.dev/berth/service/node/microvm"
 	"berth.dev/berth/service/storeproxy"
 )
 
@@ -32,6 +34,6 @@ func run() error {
 
 	root := cli.New(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
 	root.AddCommand(service.NewCommand(), service.NewSeedCommand(), storeproxy.NewCommand(), agent.NewCommand())
-	root.AddCommand(gateway.NewCommand(), gateway.NewNodeProxyCommand())
+	root.AddCommand(gateway.NewCommand(), gateway.NewNodeProxyCommand(), node.NewCommand(), microvm.NewCommand())
 	return root.ExecuteContext(ctx)
 }

@@ -39,6 +39,7 @@ type Operator struct {
 	Versions      []string
 	Image         Image
 	Gateway       GatewayAddress
+	Nodes         Nodes
 
 	ConcurrentStarts int
 
@@ -84,7 +85,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	for _, image := range o.images() {
 		flags.StringVar(image.value, image.flag, "", "whole image reference; by default "+image.upstream+" in the image registry")
 	}
-	flags.StringSliceVar(&o.Versions, "versions", []string{"v1.32.3", "v1.33.4", "v1.34.3", "v1.35.4", "v1.36.3", "v1.37.2"},
+	flags.StringSliceVar(&o.Versions, "versions", project.KubernetesVersions(),
 		"releases through which an upgrade of several minors passes")
 	flags.StringVar(&o.EndpointHost, "endpoint-host", "", "name or address advertised for NodePort tenants; by default, a node's address")
 	flags.StringVar(&o.ClusterDomain, "cluster-domain", "", "DNS domain of the management cluster's Services; by default, what its DNS says")
@@ -94,8 +95,9 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.LoadBalancerOnNodes, "load-balancer-on-nodes", false,
 		"give each load balancer a port of its own, since it binds that on every node, as on k3s")
 	o.Gateway.register(flags)
+	o.Nodes.register(flags)
 	o.BlockedRanges = privateRanges()
-	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control plane pods may not reach, but for DNS and their store")
+	flags.Var((*ranges)(&o.BlockedRanges), "blocked-ranges", "CIDRs that control planes, and nodes that are pods or microVMs, may not reach")
 
 	o.DeletionGracePeriod = 7 * 24 * time.Hour
 	flags.Var((*model.Duration)(&o.DeletionGracePeriod), "deletion-grace-period",
@@ -130,7 +132,7 @@ func (o *Operator) Complete() error {
 	o.Image.Reference = cmp.Or(strings.TrimSpace(o.Image.Reference), "berth:"+project.Build().Version)
 	o.ClusterDomain = strings.ToLower(strings.Trim(strings.TrimSpace(o.ClusterDomain), "."))
 	o.Gateway.NodeImage = cmp.Or(strings.TrimSpace(o.Gateway.NodeImage), o.Image.Reference)
-	errs := []error{completeDomain("gateway-domain", &o.Gateway.Domain)}
+	errs := []error{completeDomain("gateway-domain", &o.Gateway.Domain), o.Nodes.complete(o.Image)}
 	for _, image := range o.images() {
 		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
 			*image.value = o.ImageRegistry + "/" + image.upstream

@@ -34,7 +34,7 @@ func cached(namespace string) map[client.Object]cache.ByObject {
 		&corev1.Namespace{}:             all,
 		&corev1.ResourceQuota{}:         {},
 		&appsv1.StatefulSet{}:           own,
-		&corev1.PersistentVolumeClaim{}: own,
+		&corev1.PersistentVolumeClaim{}: {},
 		&appsv1.Deployment{}:            {},
 		&corev1.Pod{}:                   {},
 		&corev1.Secret{}:                {},

@@ -25,8 +25,10 @@ import (
 	"berth.dev/berth/service/internal/controller/clusterprofile"
 	"berth.dev/berth/service/internal/controller/datastore"
 	"berth.dev/berth/service/internal/controller/deletedtenant"
+	"berth.dev/berth/service/internal/controller/disk"
 	"berth.dev/berth/service/internal/controller/host"
 	"berth.dev/berth/service/internal/controller/nodepool"
+	"berth.dev/berth/service/internal/controller/nodepool/nodespec"
 	"berth.dev/berth/service/internal/controller/restore"
 	"berth.dev/berth/service/internal/controller/rollout"
 	"berth.dev/berth/service/internal/controller/tenant"
@@ -77,7 +79,12 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		cluster.New(objects).Setup(mgr, capi, objects),
 		machine.New(objects, hosts).Setup(mgr, capi, objects),
 		host.Setup(mgr, host.Config{Objects: objects, Mirror: settings.HostMirror}),
-		nodepool.Setup(ctx, mgr, nodepool.Config{Objects: objects, Claims: hosts, Workers: sessions, Namespace: settings.Namespace}),
+		nodepool.Setup(ctx, mgr, nodepool.Config{
+			Objects: objects, Claims: hosts, Workers: sessions, Namespace: settings.Namespace,
+			Nodes: nodespec.Settings(settings.Nodes), BlockedRanges: settings.BlockedRanges, Gateway: gatewayname.Gateway(settings.Gateway),
+			GracePeriod: settings.DeletionGracePeriod, FailedAfter: settings.FailedAfter,
+		}),
+		disk.Setup(mgr, objects, settings.Namespace),
 		datastore.Setup(ctx, mgr, datastore.Config{
 			Objects: objects, Stores: stores, Namespace: settings.Namespace, Image: settings.EtcdImage, Berth: podspec.Image(settings.Image),
 			AssignedUserIDs: settings.AssignedUserIDs,

@@ -18,6 +18,8 @@ func indexedLabel(kind any) string {
 		return tenantrecord.AsideLabel
 	case *corev1.Pod, *corev1.PodList:
 		return v1alpha1.TenantIDLabel
+	case *corev1.Service, *corev1.ServiceList:
+		return v1alpha1.LoadBalancerOfLabel
 	default:
 		return ""
 	}
@@ -26,7 +28,7 @@ func indexedLabel(kind any) string {
 // indexLabels returns a client of the cache that finds objects by those labels through an index.
 func indexLabels(ctx context.Context, cache client.FieldIndexer, cached client.Client) (client.Client, error) {
 	var err error
-	for _, kind := range []client.Object{&corev1.Secret{}, &v1alpha1.DeletedTenant{}, &corev1.Pod{}} {
+	for _, kind := range []client.Object{&corev1.Secret{}, &v1alpha1.DeletedTenant{}, &corev1.Pod{}, &corev1.Service{}} {
 		label := indexedLabel(kind)
 		err = errors.Join(err, cache.IndexField(ctx, kind, label, func(object client.Object) []string {
 			if value, has := object.GetLabels()[label]; has {

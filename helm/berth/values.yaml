@@ -81,13 +81,36 @@ hosts:
   # Where agents fetch kubeadm and the kubelet, unless their Host names another server of this layout.
   mirror: https://dl.k8s.io
 
+# Nodes that are pods or microVMs. A running node takes up a change of its pod when it next starts. See docs/tasks/pod-workers.md.
+workers:
+  pods:
+    # Each Kubernetes version is added to the tag, as in berth-node:0.3.0-v1.34.3. Empty means the image above, with -node added to its name.
+    image: ""
+    # A runtime that confines privileged pods, such as Kata's.
+    runtimeClassName: ""
+    # Runs each node with hostUsers: false.
+    userNamespaces: false
+  microVMs:
+    # Empty means the image above, with -microvm added to its name.
+    image: ""
+    # The resource by which a device plugin gives a pod /dev/kvm.
+    kvmResource: devices.kubevirt.io/kvm
+    # The ID of the group that may use /dev/kvm on the management nodes. 0 if everyone may.
+    kvmGroup: 0
+  # For every pool, such as {docker.io: https://mirror.example.com}.
+  registryMirrors: {}
+  # CIDRs that all of these nodes may reach although networkPolicy.blockedRanges covers them, such as a mirror's.
+  allowedRanges: []
+  nodeSelector: {}
+  tolerations: []
+
 clusterAPI:
   # The accounts of bootstrap providers, which may read BerthControlPlanes.
   bootstrapServiceAccounts:
     - {namespace: capi-kubeadm-bootstrap-system, name: capi-kubeadm-bootstrap-manager}
 
 networkPolicy:
-  # What control plane pods may not reach, but for DNS and their store. It must
+  # What control planes, and nodes that are pods or microVMs, may not reach. It must
   # cover this cluster's pods, Services, nodes and metadata service.
   blockedRanges:
     - 10.0.0.0/8

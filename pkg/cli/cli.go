@@ -22,6 +22,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/command/host"
 	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
+	"berth.dev/berth/pkg/cli/internal/command/load"
 	"berth.dev/berth/pkg/cli/internal/command/move"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
 	"berth.dev/berth/pkg/cli/internal/command/remove"
@@ -65,6 +66,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		kubeconfig.New(streams),
 		join.New(streams),
 		host.New(streams),
+		load.New(streams),
 		upgrade.New(streams),
 		rollout.New(streams),
 		remove.New(streams),

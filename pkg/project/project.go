@@ -12,6 +12,11 @@ var version = "0.3.0"
 // DefaultKubernetesVersion is the newest Kubernetes release that this build was tested with.
 const DefaultKubernetesVersion = "v1.34.3"
 
+// KubernetesVersions returns the release of each supported minor version that this build was tested with.
+func KubernetesVersions() []string {
+	return []string{"v1.32.3", "v1.33.4", "v1.34.3", "v1.35.4", "v1.36.3", "v1.37.2"}
+}
+
 // Info describes a build.
 type Info struct {
 	// Version is Berth's release.

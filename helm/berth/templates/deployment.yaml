@@ -63,6 +63,22 @@ spec:
               "default-store-class" .Values.dataStore.storageClassName }}
             - {{ printf "--%s=%v" $flag $value | quote }}
             {{- end }}
+            {{- $workers := .Values.workers | default dict }}
+            {{- range $flag, $value := dict
+              "pod-image" (dig "pods" "image" "" $workers)
+              "runtime-class" (dig "pods" "runtimeClassName" "" $workers)
+              "user-namespaces" (dig "pods" "userNamespaces" false $workers)
+              "microvm-image" (dig "microVMs" "image" "" $workers)
+              "kvm-resource" (dig "microVMs" "kvmResource" "" $workers)
+              "kvm-group" (dig "microVMs" "kvmGroup" 0 $workers | int64)
+              "allowed-ranges" (join "," $workers.allowedRanges)
+              "registry-mirrors" (ternary "" (toJson $workers.registryMirrors) (empty $workers.registryMirrors))
+              "node-selector" (ternary "" (toJson $workers.nodeSelector) (empty $workers.nodeSelector))
+              "tolerations" (ternary "" (toJson $workers.tolerations) (empty $workers.tolerations)) }}
+            {{- if $value }}
+            - {{ printf "--worker-%s=%v" $flag $value | replace "$" "$$" | quote }}
+            {{- end }}
+            {{- end }}
             {{- with include "berth.gateway" . | fromJson }}
             - --gateway-domain={{ .domain }}
             - --gateway-port={{ .port }}

@@ -49,7 +49,7 @@ rules:
     verbs: [delete]
   # Some clusters ask for this before they accept an owner reference.
   - apiGroups: [berth.dev]
-    resources: [tenantclusters/finalizers, hosts/finalizers, tenantpolicies/finalizers]
+    resources: [tenantclusters/finalizers, hosts/finalizers, nodepools/finalizers, tenantpolicies/finalizers]
     verbs: [update]
   # To notice when Cluster API, or ClusterProfile, is installed.
   - apiGroups: [apiextensions.k8s.io]
@@ -136,10 +136,14 @@ rules:
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [get]
-  # To find an address for a NodePort tenant.
+  # The disks of nodes that are pods or microVMs, and the volumes of managed stores.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list, watch, create, patch, delete]
+  # To find an address for a NodePort tenant, and the zone in which a pod or a microVM runs.
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]
@@ -156,9 +160,6 @@ rules:
   - apiGroups: [apps]
     resources: [statefulsets]
     verbs: [get, list, watch, create, update, delete]
-  - apiGroups: [""]
-    resources: [persistentvolumeclaims]
-    verbs: [get, list, watch, delete]
   - apiGroups: [""]
     resources: [pods]
     verbs: [delete]

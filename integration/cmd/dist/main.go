@@ -12,7 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"runtime"
+
+	"github.com/spf13/pflag"
+
 	"berth.dev/berth/integration/internal/image"
+	"berth.dev/berth/integration/internal/nodeimage"
 	"berth.dev/berth/integration/internal/program"
 	"berth.dev/berth/integration/internal/progress"
 	"berth.dev/berth/pkg/project"
@@ -22,17 +27,18 @@ import (
 var rootBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}
 
 func main() {
-	if len(os.Args) < 3 {
-		fmt.Fprintln(os.Stderr, "Usage: dist FOLDER OS/ARCH...")
+	versions := pflag.StringSlice("node-versions", project.KubernetesVersions(), "the Kubernetes versions of the nodes' images")
+	if pflag.Parse(); pflag.NArg() < 2 {
+		fmt.Fprintln(os.Stderr, "Usage: dist [--node-versions LIST] FOLDER OS/ARCH...")
 		os.Exit(2)
 	}
-	if err := release(context.Background(), os.Args[1], os.Args[2:]); err != nil {
+	if err := release(context.Background(), pflag.Arg(0), pflag.Args()[1:], *versions); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-func release(ctx context.Context, dir string, platforms []string) error {
+func release(ctx context.Context, dir string, platforms, nodeVersions []string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -46,6 +52,11 @@ func release(ctx context.Context, dir string, platforms []string) error {
 		var made []string
 		made, err = build(ctx, dir, version, platforms[i])
 		names = append(names, made...)
+		// The packages are those of this machine's own architecture.
+		if err == nil && strings.EqualFold(platforms[i], "linux/"+runtime.GOARCH) {
+			made, err = buildNodes(ctx, dir, made[0], version, nodeVersions)
+			names = append(names, made...)
+		}
 	}
 	if err != nil {
 		return err
@@ -79,6 +90,33 @@ func build(ctx context.Context, dir, version, platform string) ([]string, error)
 		Files: map[string]string{"/berth": filepath.Join(dir, name), rootBundles[0]: rootBundles[roots]},
 	}
 	return []string{name, name + ".image.tar"}, errors.Join(spec.Write(ctx, archive), archive.Close())
+}
+
+// buildNodes makes the images of pods and microVMs that are nodes, with the program of a name in them.
+func buildNodes(ctx context.Context, dir, berth, version string, kubernetes []string) (names []string, _ error) {
+	kinds := []nodeimage.Kind{nodeimage.Pod}
+	if runtime.GOARCH == "amd64" {
+		kinds = append(kinds, nodeimage.MicroVM)
+	}
+	path, err := filepath.Abs(filepath.Join(dir, berth))
+	if err != nil {
+		return nil, err
+	}
+	for _, release := range kubernetes {
+		for _, kind := range kinds {
+			node := nodeimage.Image{Kind: kind, Repository: "docker.io/library/berth", Tag: version, Berth: path, Version: "v" + strings.TrimPrefix(release, "v")}
+			name := fmt.Sprintf("berth-%s-%s-%s-linux-%s.image.tar", kind, version, node.Version, runtime.GOARCH)
+			archive, err := os.Create(filepath.Join(dir, name))
+			if err == nil {
+				err = errors.Join(node.Write(ctx, archive), archive.Close())
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%w\nTo build no image of a node, run make dist NODE_VERSIONS=", err)
+			}
+			names = append(names, name)
+		}
+	}
+	return names, nil
 }
 
 func run(cmd *exec.Cmd) error {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
+	"berth.dev/berth/integration/internal/nodeimage"
 	"berth.dev/berth/integration/internal/program"
 	"berth.dev/berth/integration/internal/sandbox"
 	"berth.dev/berth/pkg/project"
@@ -20,6 +22,7 @@ const usage = `Usage: sandbox COMMAND
   down NAME                  remove a sandbox
   run NAME -- CMD...         run a command on a sandbox's network
   install NAME [HELM ARGS]   build Berth and install its chart
+  load-nodes NAME [KIND...]  build and load the images of workers: node, for pods, and microvm
   prepare                    fetch and build what "up" needs, without starting anything
   tools                      print a folder with etcd, kube-apiserver, kubectl and helm
   postgres                   install PostgreSQL, unless it is there
@@ -60,6 +63,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return run(ctx, args[0], args[2:])
 	case command == "install" && len(args) >= 1:
 		return install(ctx, args[0], args[1:])
+	case command == "load-nodes" && len(args) >= 1:
+		return loadNodes(ctx, args[0], args[1:])
 	case command == "prepare" && len(args) == 0:
 		return sandbox.Prepare(ctx, project.DefaultKubernetesVersion)
 	case command == "tools" && len(args) == 0:
@@ -98,6 +103,20 @@ func install(ctx context.Context, name string, helmArgs []string) error {
 		return err
 	}
 	return s.InstallBerth(ctx, helmArgs...)
+}
+
+func loadNodes(ctx context.Context, name string, given []string) error {
+	kinds := slices.DeleteFunc([]nodeimage.Kind{nodeimage.Pod, nodeimage.MicroVM}, func(kind nodeimage.Kind) bool {
+		return len(given) > 0 && !slices.Contains(given, string(kind))
+	})
+	if len(kinds) < len(given) {
+		return errUsage
+	}
+	s, err := sandbox.Open(name)
+	for i := 0; err == nil && i < len(kinds); i++ {
+		err = s.LoadNodeImage(ctx, kinds[i], project.DefaultKubernetesVersion)
+	}
+	return err
 }
 
 func tools(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -28,11 +29,14 @@ import (
 // format is part of every cache key. Raise it when the same Spec packs differently.
 const format = "1"
 
-// Spec describes an image of one layer. Any user can read and run all of it.
+// Spec describes an image. Any user can read and run all of its Files.
 type Spec struct {
 	// Reference is the image's whole name, with registry and tag.
 	Reference       string
 	Entrypoint, Cmd []string
+	// Layers are folders of this machine that each become a layer, owned by root, in place of the one of Files and Links.
+	// They are not for Archive, which would not notice a change in them.
+	Layers []string
 	// Files maps paths in the image to files or folders of this machine. The
 	// libraries that they load are added at their own paths.
 	Files map[string]string
@@ -89,7 +93,7 @@ func (s Spec) write(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	content, err := s.layer(ctx)
+	layers, err := s.layers(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,10 +111,25 @@ func (s Spec) write(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// The image never crosses a network, so compression would only cost time.
-	packed, err := mutate.AppendLayers(base, static.NewLayer(content, types.DockerUncompressedLayer))
+	packed, err := mutate.AppendLayers(base, layers...)
 	if err != nil {
 		return err
 	}
 	return tarball.Write(tag, packed, w)
+}
+
+// layers are not compressed, which would only cost time. A push to a registry compresses them.
+func (s Spec) layers(ctx context.Context) (layers []v1.Layer, _ error) {
+	if len(s.Layers) == 0 {
+		content, err := s.layer(ctx)
+		return []v1.Layer{static.NewLayer(content, types.DockerUncompressedLayer)}, err
+	}
+	for _, dir := range s.Layers {
+		content, err := exec.CommandContext(ctx, "tar", "--create", "--sort=name", "--mtime=@0", "--owner=0", "--group=0", "--numeric-owner", "-C", dir, ".").Output()
+		if err != nil {
+			return nil, fmt.Errorf("tar of %s: %w", dir, err)
+		}
+		layers = append(layers, static.NewLayer(content, types.DockerUncompressedLayer))
+	}
+	return layers, nil
 }

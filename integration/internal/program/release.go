@@ -61,7 +61,9 @@ func Kubelet(ctx context.Context, version string) (string, error) {
 		return path, nil
 	}
 	dir, err := cache.Entry(ctx, releaseKey("kubelet", number), func(dir string) error {
-		if hasMicromamba() {
+		if hasMicromamba() && utilversion.MustParse(number).Minor() > lastMinorOfConda {
+			return fromSource(ctx, dir, number, "build", kubernetesModule+"/cmd/kubelet")
+		} else if hasMicromamba() {
 			return fromConda(ctx, dir, []string{"kubelet"}, "kubernetes-node="+number)
 		}
 		return official.fetchKubernetes(ctx, dir, number, "kubelet")

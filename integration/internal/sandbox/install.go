@@ -80,9 +80,11 @@ func (s *Sandbox) loadBerth(ctx context.Context, host *Host, binary []byte) (tag
 	return s.importBerth(ctx, host, binary)
 }
 
+// tagOf begins with letters, which keep Helm from reading a hash of digits alone as a number.
+func tagOf(binary []byte) string { return "sha-" + cache.Digest(binary) }
+
 func (s *Sandbox) importBerth(ctx context.Context, host *Host, binary []byte) (tag string, err error) {
-	// The letters keep Helm from reading a hash of digits alone as a number.
-	tag = "sha-" + cache.Digest(binary)
+	tag = tagOf(binary)
 	spec := image.Spec{
 		Reference:  berthRepository + ":" + tag,
 		Entrypoint: []string{"/berth"},

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	nodeVolumes = 4
+	nodeVolumes = 32
 	joinConfig  = `apiVersion: kubeadm.k8s.io/v1beta4
 kind: JoinConfiguration
 discovery: {file: {kubeConfigPath: /etc/kubeadm/admin.conf}}

@@ -4,6 +4,7 @@
 package gatewayname
 
 import (
+	"net/netip"
 	"strings"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -61,3 +62,6 @@ type Gateway struct {
 	HidesSources bool
 	NodeImage    string
 }
+
+// NodeProxy is where the proxy for [Pods] listens on each node of an IPv4 tenant.
+var NodeProxy = netip.MustParseAddrPort("240.0.0.1:7443")

@@ -16,8 +16,8 @@ import (
 	"berth.dev/berth/service/internal/kube/naming"
 )
 
-// tokenLifetime covers one try to join.
-const tokenLifetime = 15 * time.Minute
+// TokenLifetime covers one try to join.
+const TokenLifetime = 15 * time.Minute
 
 // tokenID follows from the claim, so that a worker never has two tokens.
 func tokenID(w Worker) string { return naming.Digest(tokenapi.BootstrapTokenIDBytes, w.ClaimID) }
@@ -28,7 +28,7 @@ func (s *Sessions) Invite(ctx context.Context, w Worker) (invitation Invitation,
 		switch node, err := s.node(ctx, w.NodeName); {
 		case err != nil:
 			return err
-		case node == nil:
+		case node == nil, w.KeepsNode && node.Labels[v1alpha1.ClaimIDLabel] == w.ClaimID:
 		case node.Labels[v1alpha1.ClaimIDLabel] == "":
 			return chain.Invalid(v1alpha1.ReasonNameTaken,
 				"the tenant has a Node %s that no pool joined; delete that Node, or add the host under another name", w.NodeName)
@@ -38,7 +38,7 @@ func (s *Sessions) Invite(ctx context.Context, w Worker) (invitation Invitation,
 				return err
 			}
 		}
-		token, err := bootstraptoken.New(time.Now().Add(tokenLifetime))
+		token, err := bootstraptoken.New(time.Now().Add(TokenLifetime))
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,8 @@ type Pooled struct {
 	Settings string
 	// Cordoned is true while Berth's own cordon is on it.
 	Cordoned bool
+	// Own is true for a pod or a microVM.
+	Own bool
 	// Since is when Ready last changed, in Unix time.
 	Since int64
 }
@@ -136,6 +138,7 @@ func digestNode(object *unstructured.Unstructured) Node {
 		node.Pooled = Pooled{
 			PoolID: short(typed.Labels[v1alpha1.PoolIDLabel]), ClaimID: short(typed.Labels[v1alpha1.ClaimIDLabel]), Settings: settingsOf(&typed).Digest(),
 			Cordoned: metav1.HasAnnotation(typed.ObjectMeta, cordonAnnotation), Since: ready.LastTransitionTime.Unix(),
+			Own: typed.Labels[v1alpha1.NodeKindLabel] != "",
 		}
 	}
 	return node

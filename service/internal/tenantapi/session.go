@@ -82,6 +82,7 @@ type session struct {
 	nodes     Nodes
 	kubelets  kubeletWork
 	workload  workloadSearch
+	balancers balancerWatch
 	appliers  map[string]*applier
 	triggers  []*trigger
 	resources map[schema.GroupVersionKind]resourceType

@@ -37,6 +37,8 @@ var (
 type watcher[T comparable] struct {
 	resource dynamic.ResourceInterface
 	selector string
+	// fields is a field selector.
+	fields string
 	// page is how many objects are asked for at once, if not pageSize.
 	page   int64
 	digest func(*unstructured.Unstructured) T
@@ -77,9 +79,10 @@ func (w watcher[T]) run(ctx context.Context) {
 
 func (w watcher[T]) list(ctx context.Context) (items map[types.NamespacedName]T, version string, err error) {
 	items = map[types.NamespacedName]T{}
-	version, err = eachObject(ctx, w.resource, metav1.ListOptions{LabelSelector: w.selector, Limit: w.page}, func(object *unstructured.Unstructured) {
-		items[client.ObjectKeyFromObject(object)] = w.digest(object)
-	})
+	version, err = eachObject(ctx, w.resource, metav1.ListOptions{LabelSelector: w.selector, FieldSelector: w.fields, Limit: w.page},
+		func(object *unstructured.Unstructured) {
+			items[client.ObjectKeyFromObject(object)] = w.digest(object)
+		})
 	return items, version, err
 }
 
@@ -111,7 +114,7 @@ func eachObject(ctx context.Context, resource dynamic.ResourceInterface, options
 func (w watcher[T]) watch(ctx context.Context, items map[types.NamespacedName]T, version string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, watchLifetime)
 	defer cancel()
-	stream, err := w.resource.Watch(ctx, metav1.ListOptions{LabelSelector: w.selector, ResourceVersion: version, AllowWatchBookmarks: true})
+	stream, err := w.resource.Watch(ctx, metav1.ListOptions{LabelSelector: w.selector, FieldSelector: w.fields, ResourceVersion: version, AllowWatchBookmarks: true})
 	if err != nil {
 		return "", err
 	}

@@ -22,6 +22,8 @@ type Worker struct {
 	NodeName, ClaimID string
 	// IgnoreBudgets is for a tenant that is ending, whose pods have nowhere to go. A drain then deletes them, with their grace periods.
 	IgnoreBudgets bool
+	// KeepsNode is for a worker that can join while its claim has a Node. An invitation then leaves that Node, and so its pods.
+	KeepsNode bool
 }
 
 // Invitation is what kubeadm needs, beside the address.

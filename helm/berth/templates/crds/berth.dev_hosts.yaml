@@ -281,6 +281,11 @@ spec:
                     description: Step is Joining, Joined, Draining, Upgrading, Leaving,
                       Resetting or Abandoned.
                     type: string
+                  template:
+                    description: Template stands for the pool's settings that a pod
+                      or microVM is to have. A change replaces it as a new version
+                      does.
+                    type: string
                   tenantID:
                     description: TenantID is that tenant's status.id. For a Cluster
                       whose control plane is not Berth's, it is the Cluster's UID.

@@ -46,8 +46,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: NodePool keeps a number of Hosts joined to a tenant, at the tenant's
-          version.
+        description: 'NodePool keeps a number of workers joined to a tenant, at the
+          tenant''s version: Hosts, pods or microVMs.'
         properties:
           apiVersion:
             description: |-
@@ -155,6 +155,54 @@ spec:
                 - message: must be a number of at least 1, or a percentage from 1%
                     to 100%
                   rule: 'type(self) == int ? self >= 1 : self.matches(''^(100|[1-9][0-9]?)%$'')'
+              microVMs:
+                description: MicroVMs makes each node a virtual machine with a kernel
+                  of its own, in an unprivileged pod of this namespace.
+                properties:
+                  cpus:
+                    default: 2
+                    description: CPUs is the number of each machine's processors.
+                    format: int32
+                    maximum: 128
+                    minimum: 1
+                    type: integer
+                  disk:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Disk is the size of each node's disk. The default
+                      is 10Gi. A change holds only for disks that are made later.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be from 1Gi to 16Ti, such as 10Gi
+                      rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                        && quantity(string(self)).compareTo(quantity('1Gi')) >= 0
+                        && quantity(string(self)).compareTo(quantity('16Ti')) <= 0
+                  emulation:
+                    description: Emulation runs the machines without KVM, which is
+                      many times slower.
+                    type: boolean
+                  memory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Memory is each machine's. The default is 2Gi. Its
+                      pod takes some more, for QEMU.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be from 768Mi to 1Ti, such as 2Gi
+                      rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                        && quantity(string(self)).compareTo(quantity('768Mi')) >=
+                        0 && quantity(string(self)).compareTo(quantity('1Ti')) <=
+                        0
+                  storageClassName:
+                    description: StorageClassName is the management cluster's class
+                      for new disks. Without one, its default class is used.
+                    maxLength: 253
+                    type: string
+                type: object
               nodeLabels:
                 additionalProperties:
                   type: string
@@ -192,6 +240,110 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              pods:
+                description: |-
+                  Pods makes each node a privileged pod of this namespace, which is root on its management node.
+                  A TenantPolicy must say allowPrivilegedWorkers: true. Write pods: {} for the defaults.
+                properties:
+                  disk:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Disk is the size of each node's disk. The default
+                      is 10Gi. A change holds only for disks that are made later.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: must be from 1Gi to 16Ti, such as 10Gi
+                      rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                        && quantity(string(self)).compareTo(quantity('1Gi')) >= 0
+                        && quantity(string(self)).compareTo(quantity('16Ti')) <= 0
+                  resources:
+                    default: {}
+                    description: Resources are those of each node's pod.
+                    properties:
+                      limits:
+                        description: Limits are the Node's capacity. The defaults
+                          are 2 CPUs and 2Gi.
+                        properties:
+                          cpu:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: CPU is a number of processors, such as 2
+                              or 500m.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be a positive number of processors below
+                                1000, such as 2 or 500m
+                              rule: string(self).matches('^[0-9]{1,3}([.][0-9]{1,3})?$|^[0-9]{1,6}m$')
+                                && quantity(string(self)).isGreaterThan(quantity('0'))
+                          memory:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: Memory is an amount such as 4Gi. A limit
+                              is at least 512Mi.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be from 1Mi to 4Ti, such as 4Gi
+                              rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                                && quantity(string(self)).compareTo(quantity('1Mi'))
+                                >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))
+                                <= 0
+                        type: object
+                      requests:
+                        description: Requests are what the management cluster sets
+                          aside. The defaults are a tenth of the CPU limit, and all
+                          of the memory limit.
+                        properties:
+                          cpu:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: CPU is a number of processors, such as 2
+                              or 500m.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be a positive number of processors below
+                                1000, such as 2 or 500m
+                              rule: string(self).matches('^[0-9]{1,3}([.][0-9]{1,3})?$|^[0-9]{1,6}m$')
+                                && quantity(string(self)).isGreaterThan(quantity('0'))
+                          memory:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: Memory is an amount such as 4Gi. A limit
+                              is at least 512Mi.
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: must be from 1Mi to 4Ti, such as 4Gi
+                              rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                                && quantity(string(self)).compareTo(quantity('1Mi'))
+                                >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))
+                                <= 0
+                        type: object
+                    type: object
+                  storageClassName:
+                    description: StorageClassName is the management cluster's class
+                      for new disks. Without one, its default class is used.
+                    maxLength: 253
+                    type: string
+                type: object
+              registryMirrors:
+                additionalProperties:
+                  description: MirrorURL is a registry mirror's URL, such as https://mirror.example.com.
+                  maxLength: 512
+                  type: string
+                description: RegistryMirrors gives for a registry, such as docker.io,
+                  the URL that pods and microVMs try first. It adds to the chart's
+                  workers.registryMirrors.
+                maxProperties: 32
+                type: object
               releaseTimeout:
                 description: ReleaseTimeout is how long a reset may take, and also
                   a drain when the pool or host is being deleted. The default is 10m.
@@ -221,6 +373,18 @@ spec:
             required:
             - clusterName
             type: object
+            x-kubernetes-validations:
+            - message: set only one of hosts, pods and microVMs
+              rule: '[has(self.hosts), has(self.pods), has(self.microVMs)].filter(x,
+                x).size() <= 1'
+            - message: a pool cannot change between hosts, pods and microVMs; create
+                another NodePool
+              rule: has(self.pods) == has(oldSelf.pods) && has(self.microVMs) == has(oldSelf.microVMs)
+            - message: a pool of pods or microVMs has at most 250 replicas
+              rule: '!has(self.pods) && !has(self.microVMs) || self.replicas <= 250'
+            - message: registryMirrors is for pods and microVMs; on a host, configure
+                the runtime itself
+              rule: has(self.pods) || has(self.microVMs) || !has(self.registryMirrors)
           status:
             default:
               observedGeneration: -1
@@ -289,6 +453,155 @@ spec:
               id:
                 description: ID is the label berth.dev/pool-id of the pool's Nodes.
                 type: string
+              nodes:
+                description: Nodes are those of a pool of pods or microVMs.
+                items:
+                  description: PoolNode is a node that is a pod or a microVM.
+                  properties:
+                    address:
+                      description: Address is the Node's, on the network that only
+                        its tenant's nodes share.
+                      type: string
+                    claim:
+                      description: Claim is where the node is on its way, as for a
+                        host.
+                      properties:
+                        clusterName:
+                          description: ClusterName names the TenantCluster, or for
+                            a BerthMachine the Cluster.
+                          type: string
+                        id:
+                          description: ID identifies this claim, and is never used
+                            again. It is the Node's label berth.dev/claim-id.
+                          type: string
+                        nextVersion:
+                          description: NextVersion is one whose programs are to be
+                            fetched ahead, so that no node is drained for a download
+                            that fails.
+                          type: string
+                        nodeLabels:
+                          additionalProperties:
+                            type: string
+                          description: NodeLabels are those that the kubelet registers
+                            with.
+                          type: object
+                        nodeMissingAt:
+                          description: NodeMissingAt is set while the tenant lacks
+                            the Node. At each new value the agent restarts the kubelet,
+                            which then registers again.
+                          format: date-time
+                          type: string
+                        nodeName:
+                          description: NodeName is the name of the host's Node.
+                          type: string
+                        nodeTaints:
+                          description: NodeTaints are those that the kubelet registers
+                            with.
+                          items:
+                            description: |-
+                              The node this Taint is attached to has the "effect" on
+                              any pod that does not tolerate the Taint.
+                            properties:
+                              effect:
+                                description: |-
+                                  Required. The effect of the taint on pods
+                                  that do not tolerate the taint.
+                                  Valid effects are NoSchedule, PreferNoSchedule and NoExecute.
+                                type: string
+                              key:
+                                description: Required. The taint key to be applied
+                                  to a node.
+                                type: string
+                              timeAdded:
+                                description: TimeAdded represents the time at which
+                                  the taint was added.
+                                format: date-time
+                                type: string
+                              value:
+                                description: The taint value corresponding to the
+                                  taint key.
+                                type: string
+                            required:
+                            - effect
+                            - key
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        owner:
+                          description: Owner is who has claimed the host.
+                          properties:
+                            kind:
+                              description: Kind is NodePool or BerthMachine.
+                              type: string
+                            name:
+                              description: Name is the object's name.
+                              type: string
+                            uid:
+                              description: UID tells the object from a later one of
+                                the same name.
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          - uid
+                          type: object
+                        providerID:
+                          description: ProviderID is the one that the kubelet registers
+                            with, for a BerthMachine.
+                          type: string
+                        since:
+                          description: Since is when the step began.
+                          format: date-time
+                          type: string
+                        step:
+                          description: Step is Joining, Joined, Draining, Upgrading,
+                            Leaving, Resetting or Abandoned.
+                          type: string
+                        template:
+                          description: Template stands for the pool's settings that
+                            a pod or microVM is to have. A change replaces it as a
+                            new version does.
+                          type: string
+                        tenantID:
+                          description: TenantID is that tenant's status.id. For a
+                            Cluster whose control plane is not Berth's, it is the
+                            Cluster's UID.
+                          type: string
+                        trust:
+                          description: Trust changes whenever the node must take up
+                            a change of the tenant's CAs.
+                          type: string
+                        version:
+                          description: Version is the Kubernetes version that the
+                            machine is to run.
+                          type: string
+                      required:
+                      - clusterName
+                      - id
+                      - nodeName
+                      - owner
+                      - since
+                      - step
+                      - version
+                      type: object
+                    failureDomain:
+                      description: FailureDomain is that management node's zone, and
+                        so the Node's label topology.kubernetes.io/zone.
+                      type: string
+                    managementNode:
+                      description: ManagementNode is where the node's pod last ran.
+                      type: string
+                    objectName:
+                      description: ObjectName is the name of the node's Deployment,
+                        Secret and PersistentVolumeClaim.
+                      type: string
+                  required:
+                  - address
+                  - claim
+                  - objectName
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status describes.
@@ -301,7 +614,7 @@ spec:
                 type: integer
               replicas:
                 default: 0
-                description: Replicas is the number of hosts that the pool holds,
+                description: Replicas is the number of workers that the pool holds,
                   without those that it has given up on.
                 format: int32
                 type: integer

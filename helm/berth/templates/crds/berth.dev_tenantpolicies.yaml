@@ -59,12 +59,17 @@ spec:
             type: object
           spec:
             description: Spec holds the rules. One that is left out allows everything,
-              except for sidecars and pod annotations.
+              except for sidecars, pod annotations and the two rules for workers.
             properties:
               allowExtraArgs:
                 description: AllowExtraArgs, if false, refuses every extra flag but
                   those of allowedExtraArgs. It is false by default where that list
                   is given.
+                type: boolean
+              allowPrivilegedWorkers:
+                description: |-
+                  AllowPrivilegedWorkers lets NodePools have nodes that are privileged pods. Their tenants can then be root on management nodes.
+                  Some policy of the namespace must say true, and none may say false.
                 type: boolean
               allowedBackupHosts:
                 description: AllowedBackupHosts are the S3 servers that backups and
@@ -169,6 +174,19 @@ spec:
                 minItems: 1
                 type: array
                 x-kubernetes-list-type: atomic
+              allowedWorkerRanges:
+                description: |-
+                  AllowedWorkerRanges are IPv4 CIDRs that nodes which are pods or microVMs may reach, although the chart's
+                  networkPolicy.blockedRanges covers them. The ranges of all the namespace's policies add up.
+                items:
+                  maxLength: 64
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: each must be an IPv4 CIDR, such as 10.20.0.0/24
+                  rule: self.all(c, isCIDR(c.trim()) && !c.contains(':'))
               defaults:
                 description: |-
                   Defaults fill in what a tenant's spec.controlPlane leaves out. A running tenant takes up a change of

@@ -86,6 +86,16 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                  cni:
+                    description: CNI is the pod network of nodes that are pods or
+                      microVMs. Turn it off to bring your own. Other nodes never have
+                      it.
+                    properties:
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                    type: object
                   coreDNS:
                     description: CoreDNS is the cluster DNS.
                     properties:
@@ -188,6 +198,16 @@ spec:
                           removes the addon.
                         type: boolean
                     type: object
+                  loadBalancers:
+                    description: LoadBalancers gives each Service of type LoadBalancer
+                      one of the management cluster's, which leads to nodes that are
+                      pods or microVMs.
+                    properties:
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                    type: object
                   manifests:
                     description: Manifests are applied inside the tenant, such as
                       a CNI's. An object that Berth made is pruned when no source
@@ -214,6 +234,15 @@ spec:
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: atomic
+                  storage:
+                    description: Storage is the default StorageClass berth-local,
+                      whose volumes are on the disks of nodes that are pods or microVMs.
+                    properties:
+                      enabled:
+                        description: Enabled is true unless it is set to false, which
+                          removes the addon.
+                        type: boolean
+                    type: object
                 type: object
               affinity:
                 description: Affinity is the pods' affinity.

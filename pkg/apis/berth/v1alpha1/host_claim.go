@@ -53,6 +53,10 @@ type HostClaim struct {
 	// +optional
 	NextVersion string `json:"nextVersion,omitempty"`
 
+	// Template stands for the pool's settings that a pod or microVM is to have. A change replaces it as a new version does.
+	// +optional
+	Template string `json:"template,omitempty"`
+
 	// Trust changes whenever the node must take up a change of the tenant's CAs.
 	// +optional
 	Trust string `json:"trust,omitempty"`

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// NodePool keeps a number of Hosts joined to a tenant, at the tenant's version.
+// NodePool keeps a number of workers joined to a tenant, at the tenant's version: Hosts, pods or microVMs.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=berth
@@ -42,6 +42,10 @@ func (p *NodePool) GetConditions() []metav1.Condition { return p.Status.Conditio
 func (p *NodePool) SetConditions(conditions []metav1.Condition) { p.Status.Conditions = conditions }
 
 // NodePoolSpec describes a pool.
+// +kubebuilder:validation:XValidation:rule="[has(self.hosts), has(self.pods), has(self.microVMs)].filter(x, x).size() <= 1",message="set only one of hosts, pods and microVMs"
+// +kubebuilder:validation:XValidation:rule="has(self.pods) == has(oldSelf.pods) && has(self.microVMs) == has(oldSelf.microVMs)",message="a pool cannot change between hosts, pods and microVMs; create another NodePool"
+// +kubebuilder:validation:XValidation:rule="!has(self.pods) && !has(self.microVMs) || self.replicas <= 250",message="a pool of pods or microVMs has at most 250 replicas"
+// +kubebuilder:validation:XValidation:rule="has(self.pods) || has(self.microVMs) || !has(self.registryMirrors)",message="registryMirrors is for pods and microVMs; on a host, configure the runtime itself"
 type NodePoolSpec struct {
 	// ClusterName names a TenantCluster of this namespace. The pool keeps its hosts while that tenant can be undeleted,
 	// and is deleted when the tenant is erased.
@@ -61,6 +65,20 @@ type NodePoolSpec struct {
 	// Hosts says which Hosts of this namespace the pool may claim.
 	// +optional
 	Hosts PoolHosts `json:"hosts,omitzero"`
+
+	// Pods makes each node a privileged pod of this namespace, which is root on its management node.
+	// A TenantPolicy must say allowPrivilegedWorkers: true. Write pods: {} for the defaults.
+	// +optional
+	Pods *PoolPods `json:"pods,omitempty"`
+
+	// MicroVMs makes each node a virtual machine with a kernel of its own, in an unprivileged pod of this namespace.
+	// +optional
+	MicroVMs *PoolMicroVMs `json:"microVMs,omitempty"`
+
+	// RegistryMirrors gives for a registry, such as docker.io, the URL that pods and microVMs try first. It adds to the chart's workers.registryMirrors.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=32
+	RegistryMirrors map[string]MirrorURL `json:"registryMirrors,omitempty"`
 
 	// MaxUnavailable is how many nodes may be out of service for an upgrade or a release: a number, or a
 	// percentage of replicas. For an upgrade, Nodes that are not Ready count. It is at least 1, which is the default.
@@ -129,7 +147,7 @@ type NodePoolStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// Replicas is the number of hosts that the pool holds, without those that it has given up on.
+	// Replicas is the number of workers that the pool holds, without those that it has given up on.
 	// +optional
 	// +kubebuilder:default=0
 	Replicas int32 `json:"replicas,omitempty"`
@@ -145,6 +163,11 @@ type NodePoolStatus struct {
 	// Version is the Kubernetes version that the pool moves its nodes to.
 	// +optional
 	Version string `json:"version,omitempty"`
+
+	// Nodes are those of a pool of pods or microVMs.
+	// +optional
+	// +listType=atomic
+	Nodes []PoolNode `json:"nodes,omitempty"`
 }
 
 // NodePoolList is a list of NodePools.

@@ -25,6 +25,15 @@ type Addons struct {
 	// go through it, so nodes may be behind NAT.
 	// +optional
 	Konnectivity Switch `json:"konnectivity,omitzero"`
+	// CNI is the pod network of nodes that are pods or microVMs. Turn it off to bring your own. Other nodes never have it.
+	// +optional
+	CNI Switch `json:"cni,omitzero"`
+	// Storage is the default StorageClass berth-local, whose volumes are on the disks of nodes that are pods or microVMs.
+	// +optional
+	Storage Switch `json:"storage,omitzero"`
+	// LoadBalancers gives each Service of type LoadBalancer one of the management cluster's, which leads to nodes that are pods or microVMs.
+	// +optional
+	LoadBalancers Switch `json:"loadBalancers,omitzero"`
 	// Manifests are applied inside the tenant, such as a CNI's. An object that Berth made is pruned when no source holds it any more.
 	// +optional
 	// +listType=atomic

@@ -20,7 +20,7 @@ type TenantPolicy struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec holds the rules. One that is left out allows everything, except for sidecars and pod annotations.
+	// Spec holds the rules. One that is left out allows everything, except for sidecars, pod annotations and the two rules for workers.
 	// +required
 	Spec TenantPolicySpec `json:"spec"`
 
@@ -129,6 +129,20 @@ type TenantPolicySpec struct {
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=512
 	AllowedLabels []string `json:"allowedLabels,omitempty"`
+
+	// AllowPrivilegedWorkers lets NodePools have nodes that are privileged pods. Their tenants can then be root on management nodes.
+	// Some policy of the namespace must say true, and none may say false.
+	// +optional
+	AllowPrivilegedWorkers *bool `json:"allowPrivilegedWorkers,omitempty"`
+
+	// AllowedWorkerRanges are IPv4 CIDRs that nodes which are pods or microVMs may reach, although the chart's
+	// networkPolicy.blockedRanges covers them. The ranges of all the namespace's policies add up.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.all(c, isCIDR(c.trim()) && !c.contains(':'))",message="each must be an IPv4 CIDR, such as 10.20.0.0/24"
+	AllowedWorkerRanges []string `json:"allowedWorkerRanges,omitempty"`
 
 	// Defaults fill in what a tenant's spec.controlPlane leaves out. A running tenant takes up a change of
 	// them with its next version, or when its components are refreshed.

@@ -42,6 +42,7 @@ type Client struct {
 	// Authorities are the tenant's CAs, without those that issued them: more than one during a rotation.
 	Authorities []*x509.Certificate
 
+	config    *rest.Config
 	transport http.RoundTripper
 	limit     int64
 	// advice follows a failure to connect.
@@ -93,7 +94,7 @@ func newClient(kubeconfig []byte, proxy func(*http.Request) (*url.URL, error)) (
 		QPS:             -1,
 		WarningHandler:  rest.NoWarnings{},
 	}
-	c := &Client{Access: access, Authorities: authorities, limit: answerLimit, advice: routeAdvice}
+	c := &Client{Access: access, Authorities: authorities, config: config, limit: answerLimit, advice: routeAdvice}
 	if c.transport, err = rest.TransportFor(config); err != nil {
 		return nil, errors.New("its client certificate and key are not a pair")
 	}

@@ -88,6 +88,7 @@ func mapper() meta.RESTMapper {
 	m.Add(BackupKind, meta.RESTScopeNamespace)
 	m.Add(RestoreKind, meta.RESTScopeNamespace)
 	m.Add(HostKind, meta.RESTScopeNamespace)
+	m.Add(PoolKind, meta.RESTScopeNamespace)
 	m.Add(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), meta.RESTScopeNamespace)
 	m.Add(v1alpha1.GroupVersion.WithKind("TenantPolicy"), meta.RESTScopeRoot)
 	m.Add(StoreKind, meta.RESTScopeRoot)

@@ -20,6 +20,7 @@ var (
 	BackupKind  = v1alpha1.GroupVersion.WithKind("TenantBackup")
 	RestoreKind = v1alpha1.GroupVersion.WithKind("TenantRestore")
 	HostKind    = v1alpha1.GroupVersion.WithKind("Host")
+	PoolKind    = v1alpha1.GroupVersion.WithKind("NodePool")
 	StoreKind   = v1alpha1.GroupVersion.WithKind("DataStore")
 	RolloutKind = v1alpha1.GroupVersion.WithKind("FleetRollout")
 )

@@ -2,11 +2,15 @@
 package nodepool
 
 import (
+	"cmp"
 	"context"
+	"net/netip"
 	"time"
 
 	"github.com/giantswarm/microerror"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -20,7 +24,9 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
+	"berth.dev/berth/service/internal/controller/nodepool/nodespec"
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
+	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 	"berth.dev/berth/service/internal/reconcile/jobs"
@@ -44,6 +50,12 @@ type Config struct {
 	Workers tenantapi.Workers
 	// Namespace is Berth's own, where the keyrings say which deleted tenants can come back.
 	Namespace string
+
+	// The rest is for pools of pods and microVMs. The operator's flags explain it.
+	Nodes                    nodespec.Settings
+	BlockedRanges            []netip.Prefix
+	Gateway                  gatewayname.Gateway
+	GracePeriod, FailedAfter time.Duration
 }
 
 // Setup adds the controller to a manager. Its requests to tenants end with ctx.
@@ -64,7 +76,27 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 			changed(request.NamespacedName)
 		}
 	})
+	runningNodes := func(namespace func(client.Object) string) handler.EventHandler {
+		return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []reconcile.Request {
+			return poolsOf(ctx, namespace(object), poolkey.RunsNodes)
+		})
+	}
+	// A pod has its pool's label. Disks and Services have only their tenant's.
+	labelled := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []reconcile.Request {
+		marks := object.GetLabels()
+		pool, tenant := marks[v1alpha1.PoolIDLabel], cmp.Or(marks[v1alpha1.LoadBalancerOfLabel], marks[v1alpha1.TenantIDLabel])
+		if _, isPod := object.(*corev1.Pod); pool == "" && (isPod || tenant == "") {
+			return nil
+		}
+		return poolsOf(ctx, object.GetNamespace(), func(p *v1alpha1.NodePool) bool {
+			return poolkey.RunsNodes(p) && (p.Status.ID == pool || pool == "" && p.Status.TenantID == tenant)
+		})
+	})
 	return microerror.Mask(controlloop.For(mgr, name, workers, &v1alpha1.NodePool{}).
+		Owns(&appsv1.Deployment{}).Owns(&corev1.Secret{}).Owns(&networkingv1.NetworkPolicy{}).
+		Watches(&corev1.Pod{}, labelled).Watches(&corev1.PersistentVolumeClaim{}, labelled).Watches(&corev1.Service{}, labelled).
+		Watches(&v1alpha1.TenantPolicy{}, runningNodes(client.Object.GetNamespace), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&corev1.Namespace{}, runningNodes(client.Object.GetName), builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Watches(&v1alpha1.Host{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, host client.Object) []reconcile.Request {
 			return poolsOf(ctx, host.GetNamespace(), func(*v1alpha1.NodePool) bool { return true })
 		})).

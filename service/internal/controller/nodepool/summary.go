@@ -72,7 +72,7 @@ func count(cc *controllercontext.Context) {
 	if cc.Nodes.Known {
 		status.ReadyReplicas = counted(controllercontext.Member.Serves)
 		status.UpdatedReplicas = counted(func(m controllercontext.Member) bool {
-			return m.Staying() && m.Node != nil && m.Node.Version == status.Version
+			return m.Staying() && m.Node != nil && m.Node.Version == status.Version && (cc.Template == "" || m.Status.Claim.Template == cc.Template)
 		})
 	}
 }
@@ -93,47 +93,59 @@ func drainOverdue(cc *controllercontext.Context) bool {
 	})) > 0
 }
 
-// underWay names the first host that is not where the spec wants it, or nothing.
+// words are the parts of messages that differ between hosts and the other kinds.
+type words struct{ lost, missing, unready, settings string }
+
+func wordsFor(cc *controllercontext.Context) words {
+	if cc.RunsNodes() {
+		return words{
+			lost:     "The management node of %s is not heard of.",
+			missing:  "The worker restarts its kubelet, which then registers again.",
+			unready:  "If that lasts, read the log of the worker's pod, and check any CNI that the tenant brings.",
+			settings: " and the pool's settings.",
+		}
+	}
+	return words{
+		lost:     "Neither the agent nor the kubelet of %s is heard of.",
+		missing:  hostkey.NodeMissingAdvice,
+		unready:  "If that lasts, check the tenant's CNI, and the kubelet.",
+		settings: ".",
+	}
+}
+
+// underWay names the first worker that is not where the spec wants it, or nothing.
 func underWay(cc *controllercontext.Context) controlloop.Cause {
-	version := cc.Object.Status.Version
+	version, words := cc.Object.Status.Version, wordsFor(cc)
 	for _, state := range []struct {
 		reason, format string
 		match          func(controllercontext.Member) bool
 	}{
-		{
-			v1alpha1.ReasonHostUnreachable, "Neither the agent nor the kubelet of host %s is heard of.", func(m controllercontext.Member) bool {
-				return m.Staying() && m.Lost()
-			},
-		},
-		{v1alpha1.ReasonNodeMissing, "The tenant has no Node for host %s. " + hostkey.NodeMissingAdvice, func(m controllercontext.Member) bool {
+		{v1alpha1.ReasonHostUnreachable, words.lost, func(m controllercontext.Member) bool { return m.Staying() && m.Lost() }},
+		{v1alpha1.ReasonNodeMissing, "The tenant has no Node for %s. " + words.missing, func(m controllercontext.Member) bool {
 			return m.Staying() && m.Status.Claim.NodeMissingAt != nil
 		}},
-		{v1alpha1.ReasonJoining, "Host %s is joining.", func(m controllercontext.Member) bool { return m.At(v1alpha1.ClaimJoining) }},
-		{v1alpha1.ReasonReleasing, "Host %s is being released.", func(m controllercontext.Member) bool { return m.Held() && !m.Staying() }},
-		{
-			v1alpha1.ReasonUpdating, "Host %s is moving to " + version + ".", func(m controllercontext.Member) bool {
-				return m.At(v1alpha1.ClaimDraining, v1alpha1.ClaimUpgrading)
-			},
-		},
-		{v1alpha1.ReasonNodesNotReady, "The Node of host %s is not Ready. If that lasts, check the tenant's CNI, and the kubelet.",
-			func(m controllercontext.Member) bool {
-				return m.Held() && (m.Node == nil || !m.Node.Ready)
-			}},
-		{v1alpha1.ReasonUpdating, "Host %s has yet to move to " + version + ".", func(m controllercontext.Member) bool {
-			return m.Held() && (m.Status.Claim.Version != version || m.Node != nil && m.Node.Version != version)
+		{v1alpha1.ReasonJoining, "%s is joining.", func(m controllercontext.Member) bool { return m.At(v1alpha1.ClaimJoining) }},
+		{v1alpha1.ReasonReleasing, "%s is being released.", func(m controllercontext.Member) bool { return m.Held() && !m.Staying() }},
+		{v1alpha1.ReasonUpdating, "%s is moving to " + version + words.settings, func(m controllercontext.Member) bool {
+			return m.At(v1alpha1.ClaimDraining, v1alpha1.ClaimUpgrading)
 		}},
-		{
-			v1alpha1.ReasonUpdating, "The Node of host %s is being labelled or uncordoned.", func(m controllercontext.Member) bool {
-				return m.Held() && cc.Unsettled(m)
-			},
-		},
+		{v1alpha1.ReasonNodesNotReady, "The Node of %s is not Ready. " + words.unready, func(m controllercontext.Member) bool {
+			return m.Held() && (m.Node == nil || !m.Node.Ready)
+		}},
+		{v1alpha1.ReasonUpdating, "%s has yet to move to " + version + words.settings, func(m controllercontext.Member) bool {
+			return m.Held() && (!cc.Current(m.Status.Claim) || m.Node != nil && m.Node.Version != version)
+		}},
+		{v1alpha1.ReasonUpdating, "The Node of %s is being labelled or uncordoned.", func(m controllercontext.Member) bool {
+			return m.Held() && cc.Unsettled(m)
+		}},
 	} {
 		if found := cc.Members(state.match); len(found) > 0 {
-			return controlloop.Cause{Reason: state.reason, Message: fmt.Sprintf(state.format, found[0].Name)}
+			return controlloop.Cause{Reason: state.reason, Message: controlloop.Sentence(fmt.Sprintf(state.format, cc.Noun()+" "+found[0].Name))}
 		}
 	}
 	if held := len(cc.Members(controllercontext.Member.Held)); held != poolkey.Replicas(cc.Object) {
-		return controlloop.Cause{Reason: v1alpha1.ReasonReleasing, Message: fmt.Sprintf("The pool holds %d hosts, and wants %d.", held, poolkey.Replicas(cc.Object))}
+		message := fmt.Sprintf("The pool holds %d %ss, and wants %d.", held, cc.Noun(), poolkey.Replicas(cc.Object))
+		return controlloop.Cause{Reason: v1alpha1.ReasonReleasing, Message: message}
 	}
 	return controlloop.Cause{}
 }

@@ -22,6 +22,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/keptversion"
 	"berth.dev/berth/service/internal/controller/tenant/resource/kubeconfig"
 	"berth.dev/berth/service/internal/controller/tenant/resource/leaderlease"
+	"berth.dev/berth/service/internal/controller/tenant/resource/loadbalancers"
 	"berth.dev/berth/service/internal/controller/tenant/resource/move"
 	"berth.dev/berth/service/internal/controller/tenant/resource/predecessor"
 	"berth.dev/berth/service/internal/controller/tenant/resource/quota"
@@ -78,6 +79,7 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(controllers.New(controllers.Config{Probes: probes}))
 	chain.Add(bootstrap.New(bootstrap.Config{Tenants: tenants}))
 	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live, Parses: b.parses, NodeImage: c.Gateway.NodeImage}))
+	chain.Add(loadbalancers.New(loadbalancers.Config{Objects: objects, Balancers: b.balancers, Answers: b.answers, LoadBalancerOnNodes: c.LoadBalancerOnNodes}))
 	chain.Add(quota.New(quota.Config{Reports: b.reports, Tenants: tenants}))
 	chain.Add(rotation.New(rotation.Config{Records: records, Rewrites: b.rewrites}))
 	chain.Add(backupkey.New(backupkey.Config{Records: records}))

@@ -65,6 +65,9 @@ type background struct {
 	rewrites jobs.Jobs[struct{}]
 	parses   jobs.Jobs[tenantapi.Set]
 	starts   *startqueue.Queue
+
+	balancers tenantapi.Balancers
+	answers   jobs.Jobs[struct{}]
 }
 
 func (b background) leave(tenant types.NamespacedName) {
@@ -74,6 +77,7 @@ func (b background) leave(tenant types.NamespacedName) {
 	b.moves.Stop(tenant)
 	b.rewrites.Stop(tenant)
 	b.parses.Stop(tenant)
+	b.answers.Stop(tenant)
 	b.starts.Leave(tenant, time.Now())
 }
 
@@ -93,6 +97,9 @@ func Setup(ctx context.Context, mgr manager.Manager, config Config) error {
 		moves:    jobs.New[error](ctx, jobs.Heavy, changed),
 		rewrites: jobs.New[struct{}](ctx, jobs.Heavy, changed),
 		parses:   jobs.New[tenantapi.Set](ctx, jobs.Heavy, changed),
+
+		balancers: config.Sessions,
+		answers:   jobs.New[struct{}](ctx, jobs.Unlimited, changed),
 	}
 
 	recorder := mgr.GetEventRecorder(owned.Manager)

@@ -47,10 +47,12 @@ type Pin struct {
 	Inputs Inputs
 	// Adopted are taken for the inputs of a live object that records none.
 	Adopted Inputs
+	// Renew keeps nothing this time, and still records the inputs.
+	Renew bool
 }
 
 func (p Pin) holds(live client.Object) bool {
-	return p.Inputs.Agree(cmp.Or(Inputs(live.GetAnnotations()[inputsAnnotation]), p.Adopted))
+	return !p.Renew && p.Inputs.Agree(cmp.Or(Inputs(live.GetAnnotations()[inputsAnnotation]), p.Adopted))
 }
 
 // HasInputs reports whether an object records the inputs from which it was rendered.

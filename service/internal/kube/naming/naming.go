@@ -29,3 +29,9 @@ func Label(name string, limit int) string {
 	}
 	return strings.TrimRight(label[:min(len(label), limit)], "-")
 }
+
+// TunnelSuffix ends the name of the Service that a tenant's nodes dial for the tunnel.
+const TunnelSuffix = "-tunnel"
+
+// OfTenant names an object that is made for a tenant. Without a suffix it is the name of the API's Service.
+func OfTenant(name, id, suffix string) string { return Label(name, 30) + "-" + id + suffix }

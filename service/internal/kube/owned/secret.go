@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"time"
 
+	"github.com/giantswarm/microerror"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // EditSecret lets edit change a Secret's data, which may be none yet, and stores the result unless another write came between.
@@ -27,4 +30,14 @@ func (o Objects) EditSecret(ctx context.Context, owner Owner, name metav1.Object
 		}
 	}
 	return data, Apply(ctx, o, owner, &corev1.Secret{ObjectMeta: name, Data: data}, locked)
+}
+
+// SecondRefresh is when [Objects.RefreshMounts] must be repeated, for a kubelet that learned of the pod's change before the Secret's.
+const SecondRefresh = 2 * time.Second
+
+// RefreshMounts gives a pod's annotation a new value. A kubelet updates a Secret's files at once only if the pod changes.
+func (o Objects) RefreshMounts(ctx context.Context, pod *corev1.Pod, annotation, value string) error {
+	patch := client.MergeFrom(pod.DeepCopy())
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, annotation, value)
+	return microerror.Mask(client.IgnoreNotFound(o.Client.Patch(ctx, pod, patch)))
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Health is the state of one pod.
@@ -24,8 +26,8 @@ func Of(pod *corev1.Pod) Health {
 	if condition(pod, corev1.PodReady).Status == corev1.ConditionTrue {
 		return Health{Ready: true}
 	}
-	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		return fault("pod %s cannot be scheduled: %s", pod.Name, cmp.Or(scheduled.Message, scheduled.Reason))
+	if why := Unschedulable(pod); why != "" {
+		return fault("pod %s cannot be scheduled: %s", pod.Name, why)
 	}
 	if problem := containerFaults(pod); problem != "" {
 		return Health{Faulty: true, Problem: problem}
@@ -110,4 +112,28 @@ func condition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.Po
 		}
 	}
 	return corev1.PodCondition{}
+}
+
+// SilentSince returns when Kubernetes took a pod for unready because its node is silent, or nil.
+func SilentSince(pod *corev1.Pod) *metav1.Time {
+	if ready := condition(pod, corev1.PodReady); ready.Status != corev1.ConditionTrue && ContainersReady(pod) {
+		return &ready.LastTransitionTime
+	}
+	return nil
+}
+
+// RunningSince returns when a pod's first container started, or zero if that does not run. The pod may be nil.
+func RunningSince(pod *corev1.Pod) time.Time {
+	if pod == nil || len(pod.Status.ContainerStatuses) == 0 || pod.Status.ContainerStatuses[0].State.Running == nil {
+		return time.Time{}
+	}
+	return pod.Status.ContainerStatuses[0].State.Running.StartedAt.Time
+}
+
+// Unschedulable returns what the scheduler says of a pod that fits no node, or "".
+func Unschedulable(pod *corev1.Pod) string {
+	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
+		return cmp.Or(scheduled.Message, scheduled.Reason)
+	}
+	return ""
 }

@@ -53,3 +53,21 @@ func StoreProxies(namespace string) networkingv1.NetworkPolicyPeer {
 		NamespaceSelector: InNamespace(namespace), PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{owned.ComponentLabel: storekey.ProxyComponent}},
 	}
 }
+
+// ControlPlaneOf returns the labels of one tenant's control plane pods.
+func ControlPlaneOf(tenantID string) map[string]string { return ofTenant(tenantID, "control-plane") }
+
+// TunnelOf returns those of its tunnel's servers.
+func TunnelOf(tenantID string) map[string]string { return ofTenant(tenantID, "tunnel") }
+
+// NodesOf returns those of the pods that are its nodes, or that run them as microVMs.
+func NodesOf(tenantID string) map[string]string { return ofTenant(tenantID, "node") }
+
+func ofTenant(id, component string) map[string]string {
+	return map[string]string{v1alpha1.TenantIDLabel: id, owned.ComponentLabel: component}
+}
+
+// Pods selects those of a policy's own namespace that have labels.
+func Pods(labels map[string]string) []networkingv1.NetworkPolicyPeer {
+	return []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: labels}}}
+}

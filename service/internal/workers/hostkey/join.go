@@ -21,8 +21,13 @@ func AwaitsJoin(ctx context.Context, objects owned.Objects, host *v1alpha1.Host)
 	} else if _, err := objects.Uncached().Find(ctx, secret); err != nil {
 		return false, err
 	}
+	return !Answers(secret.Data, request), nil
+}
+
+// Answers reports whether a Secret's data holds the answer to a request.
+func Answers(data map[string][]byte, request string) bool {
 	var given agentprotocol.Join
-	return json.Unmarshal(secret.Data[agentprotocol.JoinKey], &given) != nil || given.Request != request, nil
+	return json.Unmarshal(data[agentprotocol.JoinKey], &given) == nil && given.Request == request
 }
 
 // Answer puts join data where the host's agent looks for it.

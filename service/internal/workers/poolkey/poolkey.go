@@ -96,6 +96,8 @@ func Unavailable(tenant *v1alpha1.TenantCluster) string {
 // NodeLabels are those of a Node that its kubelet may set itself.
 func NodeLabels(pool *v1alpha1.NodePool, host *v1alpha1.Host, claimID string) map[string]string {
 	labels := hostkey.NodeLabels(host, claimID)
-	labels[v1alpha1.PoolIDLabel] = ID(pool)
+	if labels[v1alpha1.PoolIDLabel] = ID(pool); RunsNodes(pool) {
+		labels[v1alpha1.NodeKindLabel] = NodeKind(pool)
+	}
 	return labels
 }

@@ -32,13 +32,14 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:   "create NAME",
 		Short: "Create a tenant and wait until it is Ready",
 		Example: `  berth create demo
+  berth create ci --workers 2
   berth create shop -n team-a --replicas 3 --endpoint-type LoadBalancer --deletion-protection
   berth create shop --export > shop.yaml`,
 		Args:              usage.OneTenant,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	c := command{Command: change.New(cmd, streams), kube: kube.AddFlags(cmd)}
-	flags := addSpecFlags(cmd)
+	flags, workers := addSpecFlags(cmd), addWorkerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		spec, err := flags.spec(cmd.Flags().Changed)
 		if err != nil {
@@ -53,20 +54,37 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		if t.Namespace, err = c.kube.ExplicitNamespace(); err != nil {
 			return err
 		}
-		if c.Export {
-			return c.Print(t)
+		pool, err := workers.pool(t)
+		if err != nil {
+			return usage.Errorf(cmd, "%w", err)
 		}
-		return c.create(cmd.Context(), t)
+		if c.Export {
+			return c.export(t, pool)
+		}
+		return c.create(cmd.Context(), t, pool)
 	}
 	return cmd
 }
 
-func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
+func (c command) export(t *v1alpha1.TenantCluster, pool *v1alpha1.NodePool) error {
+	if err := c.Print(t); err != nil || pool == nil {
+		return err
+	}
+	fmt.Fprintln(c.Out, "---")
+	return c.Print(pool)
+}
+
+func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster, pool *v1alpha1.NodePool) error {
 	cluster, err := c.kube.Connect()
 	if err != nil {
 		return err
 	}
-	t.Namespace = cluster.Namespace
+	if t.Namespace = cluster.Namespace; pool != nil {
+		pool.Namespace = t.Namespace
+		if _, err := earlierPool(ctx, cluster, pool); err != nil {
+			return err
+		}
+	}
 	if err := cluster.Create(ctx, t); apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("tenant %q already exists in namespace %q; choose another name, or see it with: %s",
 			t.Name, t.Namespace, cluster.BerthOn(t, "describe"))
@@ -74,6 +92,11 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
 		return cluster.Explain(err)
 	}
 	c.Sayf("Creating tenant %q in namespace %q, with Kubernetes %s.", t.Name, t.Namespace, terminal.Line(t.Spec.Version))
+	if pool != nil {
+		if err := makePool(ctx, cluster, pool); err != nil {
+			return fmt.Errorf("the tenant's NodePool was not made: %w\nThe tenant exists, without workers. Remove it with: %s", err, cluster.BerthOn(t, "delete"))
+		}
+	}
 	if !c.Wait {
 		c.Sayf("Follow it with: %s", cluster.BerthOn(t, "get", "-w"))
 		return nil
@@ -84,6 +107,12 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster) error {
 		exists = now != nil && now.DeletionTimestamp == nil
 		return change.UntilReady(cluster, t.Name, now)
 	})
+	if err == nil && pool != nil {
+		if err := c.awaitWorkers(ctx, cluster, ready, pool); err != nil {
+			return fmt.Errorf("%w\nThe tenant and its pool exist, and the workers start by themselves once they can. Remove both with: %s",
+				err, cluster.BerthOn(t, "delete", "--purge"))
+		}
+	}
 	if err != nil && exists {
 		return fmt.Errorf("%w\nThe tenant exists, and starts by itself once it can. Follow it with: %s\nRemove it with: %s",
 			err, cluster.BerthOn(t, "get", "-w"), cluster.BerthOn(t, "delete"))

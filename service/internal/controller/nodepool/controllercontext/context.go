@@ -13,32 +13,51 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/nodeprotocol"
+	"berth.dev/berth/internal/policyrules"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/poolkey"
 )
 
-// Context is shared by the resources of a pass. poolstatus fills it.
+// Context is shared by the resources of a pass.
 type Context struct {
 	*chain.Pass[*v1alpha1.NodePool]
 
-	// Selector, Labels and Taints are the spec's, checked. They are empty in a deletion.
-	Selector labels.Selector
-	Labels   map[string]string
-	Taints   []corev1.Taint
+	// Kind is that of the pool's workers. Filled by poolstatus, as are the fields down to Observed.
+	Kind Kind
 	// Tenant is the one that the pool's hosts have joined. It is nil if there is none, which only a deletion gets past keep with.
 	Tenant *v1alpha1.TenantCluster
 	// Former is set in place of Tenant if that has been deleted.
 	Former *Former
 	// NamespaceDeleted is true if the pool goes with its namespace, and so leaves its hosts as they are.
 	NamespaceDeleted bool
-	// Nodes are the tenant's. Only a deletion goes on while they are not known.
+	// Nodes are the tenant's. Only a deletion, and the first start of pods and microVMs, go on while they are not known.
 	Nodes tenantapi.Nodes
-	// Hosts are all of the namespace, in order of name. Their claims follow the writes of the pass.
+	// Hosts are the workers that the pool has or may claim, in order of name. Their claims follow the writes of the pass.
 	Hosts []*v1alpha1.Host
+	// Workloads are those of pods and microVMs, by their objects' name.
+	Workloads map[string]Workload
 	// Observed is true once Hosts has been filled.
 	Observed bool
+
+	// Selector, Labels and Taints are the spec's, checked. Filled by acceptspec, as are the fields down to Forbidden. They are empty in a deletion.
+	Selector labels.Selector
+	Labels   map[string]string
+	Taints   []corev1.Taint
+	// Mirrors are the spec's, checked.
+	Mirrors map[string]string
+	// Template stands for the settings whose change replaces a pod or a microVM. It is empty for hosts.
+	Template string
+	// Policies are those of the namespace, if the pool runs nodes. Forbidden is true if they let it start none.
+	Policies  policyrules.Set
+	Forbidden bool
+
+	// Forwards are the ports of the tenant's load balancers. Filled by isolation.
+	Forwards []nodeprotocol.Forward
+	// NodesChanged is true once the pass has changed status.nodes.
+	NodesChanged bool
 }
 
 // Former is a pool's tenant that has been deleted.
@@ -47,6 +66,8 @@ type Former struct {
 	ID string
 	// Replaced is true if another tenant now has its name.
 	Replaced bool
+	// Certain is true if that tenant's Nodes show that it was not rebuilt from this one's backup.
+	Certain bool
 }
 
 // New wraps a pass.
@@ -54,6 +75,11 @@ func New(pass *chain.Pass[*v1alpha1.NodePool]) *Context { return &Context{Pass: 
 
 // Name is the pool's namespace and name.
 func (c *Context) Name() types.NamespacedName { return client.ObjectKeyFromObject(c.Object) }
+
+// Selects reports whether a worker matches the spec's selector.
+func (c *Context) Selects(host *v1alpha1.Host) bool {
+	return c.Selector.Matches(labels.Set(host.Labels))
+}
 
 // Members returns the hosts that the pool has claimed and that match, with their Nodes. A nil match takes all.
 func (c *Context) Members(match func(Member) bool) []Member {

@@ -34,14 +34,18 @@ func (c *Context) Pins() Pins {
 	images.Revision, images.AdoptedInputs = 0, ""
 	common := map[string]any{"components": images, "network": c.Spec.Network}
 	servers, plane := c.serverInputs()
+	kubeProxy := []any{c.Spec.Addons.KubeProxy, status.Version, key.NodeURL(c.Object)}
+	if c.RunsNodes() {
+		kubeProxy = append(kubeProxy, "own nodes")
+	}
 	pins := Pins{
 		ControlPlane: pin(common, servers, plane),
 		Tunnel:       pin(common, servers, map[string]any{"tunnel": status.Tunnel}),
 		CoreDNS:      pin(common, map[string]any{"coreDNS": c.Spec.Addons.CoreDNS}),
-		KubeProxy:    pin(common, map[string]any{"kubeProxy": []any{c.Spec.Addons.KubeProxy, status.Version, key.NodeURL(c.Object)}}),
+		KubeProxy:    pin(common, map[string]any{"kubeProxy": kubeProxy}),
 	}
 	if status.Endpoint.Type == v1alpha1.EndpointGateway {
-		pins.NodeProxy = pin(common, map[string]any{"nodeProxy": key.URL(c.Object)})
+		pins.NodeProxy = pin(common, map[string]any{"nodeProxy": []any{key.URL(c.Object), c.RunsNodes()}})
 	}
 	if c.ReplaceDirect {
 		pins.ControlPlane.Adopted = ""

@@ -67,7 +67,7 @@ func PodsUseKept(address v1alpha1.EndpointStatus) bool {
 // NodeProxy is where the proxy listens on each node. Its address is from a range that no network routes, in the family of default/kubernetes.
 func NodeProxy(network v1alpha1.Network) netip.AddrPort {
 	if netip.MustParsePrefix(network.ServiceCIDRs[0]).Addr().Is4() {
-		return netip.MustParseAddrPort("240.0.0.1:7443")
+		return gatewayname.NodeProxy
 	}
 	return netip.MustParseAddrPort("[100::1]:7443")
 }

@@ -82,12 +82,12 @@ func OnlyCompared(secret metav1.Object) bool {
 }
 
 func named(t *v1alpha1.TenantCluster, suffix string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: t.Namespace, Name: naming.Label(t.Name, 30) + "-" + t.Status.ID + suffix}
+	return metav1.ObjectMeta{Namespace: t.Namespace, Name: naming.OfTenant(t.Name, t.Status.ID, suffix)}
 }
 
 // Selector selects the control plane pods.
 func Selector(t *v1alpha1.TenantCluster) map[string]string {
-	return map[string]string{v1alpha1.TenantIDLabel: t.Status.ID, owned.ComponentLabel: "control-plane"}
+	return podspec.ControlPlaneOf(t.Status.ID)
 }
 
 // Replicas is the number of control plane pods asked for.
@@ -176,9 +176,6 @@ const smallestSizedQuota = 512 << 20
 func SizedQuota(store v1alpha1.DataStoreChoice) int64 {
 	return 1 << bits.Len64(uint64(max(store.QuotaBytes(), smallestSizedQuota)-1))
 }
-
-// FailedCreate is the reason of the condition ReplicaFailure when a pod cannot be made. The same condition also reports one that cannot be deleted.
-const FailedCreate = "FailedCreate"
 
 // WasStopped reports whether the control plane has been stopped on purpose, and has yet to serve again.
 func WasStopped(t *v1alpha1.TenantCluster) bool {

@@ -9,7 +9,7 @@ import (
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/credentials/pki"
-	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/kube/podspec"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
@@ -50,7 +50,7 @@ func AgentKeys(record *tenantrecord.Record) any {
 }
 
 // Tunnel names the tunnel's Deployment, Secret and NetworkPolicy, and the Service that nodes dial.
-func Tunnel(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-tunnel") }
+func Tunnel(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, naming.TunnelSuffix) }
 
 // Egress names the Service that API servers dial.
 func Egress(t *v1alpha1.TenantCluster) metav1.ObjectMeta { return named(t, "-egress") }
@@ -60,7 +60,7 @@ func EgressHost(t *v1alpha1.TenantCluster) string { return Egress(t).Name + "." 
 
 // TunnelSelector selects the tunnel's pods.
 func TunnelSelector(t *v1alpha1.TenantCluster) map[string]string {
-	return map[string]string{v1alpha1.TenantIDLabel: t.Status.ID, owned.ComponentLabel: "tunnel"}
+	return podspec.TunnelOf(t.Status.ID)
 }
 
 // TunnelObjects names all that the tunnel is made of.

@@ -27,6 +27,14 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		}
 	}
 	switch {
+	case cc.RunsNodes() && cc.Former.Replaced && !cc.Former.Certain:
+		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for the Nodes of the new tenant %s", name.Name)
+	case cc.RunsNodes() && cc.Former.Replaced:
+		// The disks are kept for the earlier tenant, and the new one gets its own.
+		return abandon(ctx, cc, "the workers of the earlier tenant %s are being released")
+	case kept && cc.RunsNodes():
+		return chain.Waiting(v1alpha1.ReasonHostsKept, "tenant %s was deleted, and the pool's workers are stopped; their disks stay until it is erased, "+
+			"or brought back with berth undelete %[1]s", name.Name)
 	case kept && cc.Former.Replaced:
 		return chain.Invalid(v1alpha1.ReasonHostsKept, "the pool's hosts belong to an earlier tenant %s, which was deleted, and they stay as they are; "+
 			"bring that back with berth undelete %[1]s, or delete this pool to reset them", name.Name)
@@ -37,14 +45,21 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		if err := r.config.Client.Delete(ctx, cc.Object.DeepCopy(), client.Preconditions{UID: &cc.Object.UID}); err != nil {
 			return microerror.Mask(err)
 		}
+		return chain.Waiting(v1alpha1.ReasonReleasing, erased, name.Name)
 	default:
-		for _, m := range cc.Members(controllercontext.Member.Held) {
-			if err := r.config.Claims.Set(ctx, m.Host, m.Moved(v1alpha1.ClaimAbandoned, cc.Now)); err != nil {
-				return err
-			}
+		return abandon(ctx, cc, erased)
+	}
+}
+
+const erased = "the deleted tenant %s has been erased, so its workers are being reset"
+
+func abandon(ctx context.Context, cc *controllercontext.Context, format string) error {
+	for _, m := range cc.Members(controllercontext.Member.Held) {
+		if err := cc.SetClaim(ctx, m.Host, m.Moved(v1alpha1.ClaimAbandoned, cc.Now)); err != nil {
+			return err
 		}
 	}
-	return chain.Waiting(v1alpha1.ReasonReleasing, "the deleted tenant %s has been erased, so its hosts are being reset", name.Name)
+	return chain.Waiting(v1alpha1.ReasonReleasing, format, poolkey.Tenant(cc.Object).Name)
 }
 
 // EnsureDeleted keeps nothing: deleting a pool asks for its hosts' release.

@@ -6,13 +6,11 @@ import (
 
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/store/tenantrecord"
-	"berth.dev/berth/service/internal/workers/claims"
 )
 
 // Config is what the resource needs.
 type Config struct {
 	Client  client.Client
-	Claims  *claims.Claims
 	Records tenantrecord.Records
 }
 

@@ -8,6 +8,9 @@ import (
 
 // EnsureCreated takes up what the last round of requests achieved, and starts the next.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+	if !cc.Nodes.Known {
+		return nil
+	}
 	tasks, err := r.tasks(ctx, cc)
 	if err != nil {
 		return err

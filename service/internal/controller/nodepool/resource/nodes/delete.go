@@ -17,13 +17,11 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 	if cc.NamespaceDeleted || cc.Reached(deadline) {
 		return nil
 	}
-	if cc.Nodes.Known {
-		if err := r.EnsureCreated(ctx, cc); err != nil {
-			return err
-		}
+	if err := r.EnsureCreated(ctx, cc); err != nil {
+		return err
 	}
 	if left := cc.Members(func(m controllercontext.Member) bool { return m.Held() || m.Node != nil }); len(left) > 0 {
-		return chain.Waiting(v1alpha1.ReasonReleasing, "releasing host %s (%d left), until %s at the latest", left[0].Name, len(left),
+		return chain.Waiting(v1alpha1.ReasonReleasing, "releasing %s %s (%d left), until %s at the latest", cc.Noun(), left[0].Name, len(left),
 			deadline.UTC().Format(time.RFC3339))
 	}
 	return nil

@@ -10,12 +10,11 @@ import (
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
 	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/tenantapi"
-	"berth.dev/berth/service/internal/workers/hostkey"
 )
 
 // invitation answers an agent's request for join data, once.
 func (r *Resource) invitation(ctx context.Context, cc *controllercontext.Context, m controllercontext.Member, w tenantapi.Worker) (rounds.Task, error) {
-	if open, err := hostkey.AwaitsJoin(ctx, r.config.Objects, m.Host); !open {
+	if open, err := cc.Kind.AwaitsJoin(ctx, cc, m.Host); !open {
 		return rounds.Task{}, err
 	}
 	request := m.Status.Agent.JoinRequest
@@ -25,7 +24,7 @@ func (r *Resource) invitation(ctx context.Context, cc *controllercontext.Context
 		Then: func(ctx context.Context, invitation tenantapi.Invitation) error {
 			address := cc.Tenant.Status.Endpoint
 			server := "https://" + net.JoinHostPort(gatewayname.NodeHost(address), strconv.Itoa(int(address.Port)))
-			return hostkey.Answer(ctx, r.config.Objects, m.Host, agentprotocol.Join{Request: request, Server: server, CA: invitation.CA, Token: invitation.Token})
+			return cc.Kind.Answer(ctx, cc, m.Host, agentprotocol.Join{Request: request, Server: server, CA: invitation.CA, Token: invitation.Token})
 		},
 	}, nil
 }

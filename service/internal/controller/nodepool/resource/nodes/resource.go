@@ -3,16 +3,12 @@ package nodes
 
 import (
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
-	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/tenantapi"
-	"berth.dev/berth/service/internal/workers/claims"
 )
 
 // Config is what the resource needs.
 type Config struct {
-	Objects owned.Objects
-	Claims  *claims.Claims
 	Workers tenantapi.Workers
 	Rounds  *rounds.Rounds
 }

@@ -29,6 +29,7 @@ func (r *Resource) tasks(ctx context.Context, cc *controllercontext.Context) ([]
 		}
 		task, err := r.taskOf(ctx, cc, m, tenantapi.Worker{
 			Tenant: poolkey.Tenant(cc.Object), NodeName: claim.NodeName, ClaimID: claim.ID, IgnoreBudgets: cc.Tenant.DeletionTimestamp != nil,
+			KeepsNode: cc.RunsNodes(),
 		})
 		if err != nil {
 			return nil, err
@@ -58,7 +59,13 @@ func (r *Resource) taskOf(ctx context.Context, cc *controllercontext.Context, m 
 	workers, agent := r.config.Workers, m.Status.Agent
 	thenSet := func(claim *v1alpha1.HostClaim) func(context.Context, tenantapi.Invitation) error {
 		return func(ctx context.Context, _ tenantapi.Invitation) error {
-			return r.config.Claims.Set(ctx, m.Host, claim)
+			return cc.SetClaim(ctx, m.Host, claim)
+		}
+	}
+	// A pod or a microVM asks again when its credential may be lost.
+	if cc.RunsNodes() && agent.JoinRequest != "" && !m.At(v1alpha1.ClaimJoining) {
+		if task, err := r.invitation(ctx, cc, m, w); task.Do != nil || err != nil {
+			return task, err
 		}
 	}
 	switch m.Status.Claim.Step {

@@ -13,7 +13,7 @@ import (
 
 // adopt takes back machines that were enrolled anew while their nodes ran on, and returns how many.
 // The evidence is the tenant's own: it has a pool's Node with the claim that the agent reports.
-func (r *Resource) adopt(ctx context.Context, cc *controllercontext.Context, most int) (adopted int, err error) {
+func adopt(ctx context.Context, cc *controllercontext.Context, most int) (adopted int, err error) {
 	for _, host := range cc.Hosts {
 		agent := host.Status.Agent
 		if adopted == most || !adoptable(cc, host) {
@@ -25,7 +25,7 @@ func (r *Resource) adopt(ctx context.Context, cc *controllercontext.Context, mos
 		}
 		claim := newClaim(cc, host, agent.ClaimID)
 		claim.Step, claim.NodeName, claim.Version = v1alpha1.ClaimJoined, cc.Nodes.Items[i].Name, agent.Version
-		if err := r.config.Claims.Set(ctx, host, claim); err != nil {
+		if err := cc.SetClaim(ctx, host, claim); err != nil {
 			return adopted, err
 		}
 		adopted++
@@ -37,5 +37,5 @@ func adoptable(cc *controllercontext.Context, host *v1alpha1.Host) bool {
 	agent := host.Status.Agent
 	claimed := func(h *v1alpha1.Host) bool { return h.Status.Claim != nil && h.Status.Claim.ID == agent.ClaimID }
 	return agent.Detached && agent.ClaimID != "" && agent.Version != "" && host.Status.Claim == nil && host.DeletionTimestamp == nil &&
-		hostkey.Reachable(host) && !tenantstate.Annotated(host) && matches(cc, host) && !slices.ContainsFunc(cc.Hosts, claimed)
+		hostkey.Reachable(host) && !tenantstate.Annotated(host) && cc.Selects(host) && !slices.ContainsFunc(cc.Hosts, claimed)
 }

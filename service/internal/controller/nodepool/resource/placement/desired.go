@@ -6,7 +6,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -36,9 +35,9 @@ func sortMembers(cc *controllercontext.Context) (g groups) {
 	limit := controllercontext.Share(cmp.Or(cc.Object.Spec.MaxLost, new(intstr.FromString(defaultMaxLost))), len(staying))
 	if limit > 0 && len(lost) > limit {
 		g.tooManyLost = chain.Invalid(v1alpha1.ReasonTooManyLost,
-			"%d of %d hosts are unreachable, such as %s, which is more than spec.maxLost lets be replaced; check the network, then raise it or delete the "+
-				"Hosts that are gone",
-			len(lost), len(staying), lost[0].Name)
+			"%d of %d %ss are unreachable, such as %s, which is more than spec.maxLost lets be replaced; check the network, then raise it or delete the "+
+				"Hosts or management Nodes that are gone",
+			len(lost), len(staying), cc.Noun(), lost[0].Name)
 	}
 	for _, m := range staying {
 		switch {
@@ -46,17 +45,13 @@ func sortMembers(cc *controllercontext.Context) (g groups) {
 			g.kept = append(g.kept, m)
 		case m.Lost() && len(lost) <= limit && cc.Reached(replacementTime(cc, m)):
 			g.lost = append(g.lost, m)
-		case !matches(cc, m.Host):
+		case !cc.Selects(m.Host):
 			g.unwanted = append(g.unwanted, m)
 		default:
 			g.kept = append(g.kept, m)
 		}
 	}
 	return g
-}
-
-func matches(cc *controllercontext.Context, host *v1alpha1.Host) bool {
-	return cc.Selector.Matches(labels.Set(host.Labels))
 }
 
 // replacementTime counts from the later of the two silences, and from the tenant's last return.

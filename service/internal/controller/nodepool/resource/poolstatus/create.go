@@ -1,7 +1,6 @@
 package poolstatus
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/giantswarm/microerror"
@@ -10,39 +9,16 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
-	"berth.dev/berth/service/internal/tenantapi"
 	"berth.dev/berth/service/internal/workers/hostkey"
 	"berth.dev/berth/service/internal/workers/poolkey"
 )
 
-// EnsureCreated ends the pass, so that no host is touched, unless the spec is valid and the tenant serves.
-// A pool whose tenant has been deleted is left to keep.
+// EnsureCreated ends the pass of a pool that goes with its namespace.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	if err := r.observe(ctx, cc); err != nil {
+	if err := r.observe(ctx, cc); err != nil || !cc.NamespaceDeleted {
 		return err
 	}
-	if cc.NamespaceDeleted {
-		return chain.Waiting(v1alpha1.ReasonTerminating, "the namespace is being deleted, and the pool's machines stay as they are")
-	} else if cc.Former != nil {
-		return nil
-	}
-	if err := acceptSpec(cc); err != nil {
-		return err
-	}
-	tenant, name := cc.Tenant, poolkey.Tenant(cc.Object).Name
-	if tenant == nil {
-		return chain.Invalid(v1alpha1.ReasonTenantNotFound,
-			"TenantCluster %s does not exist in this namespace; create it, or make another NodePool with the right clusterName", name)
-	}
-	if why := poolkey.Unavailable(tenant); why != "" {
-		cc.Nodes = tenantapi.Nodes{}
-		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "the pool does nothing while tenant %s %s", name, why)
-	}
-	if !cc.Nodes.Known {
-		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for the Nodes of tenant %s: %s", name, cmp.Or(cc.Nodes.Failure, "they have yet to be listed"))
-	}
-	cc.Object.Status.Version = tenant.Status.Version
-	return nil
+	return chain.Waiting(v1alpha1.ReasonTerminating, "the namespace is being deleted, and the pool's machines stay as they are")
 }
 
 func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) error {
@@ -55,8 +31,11 @@ func (r *Resource) observe(ctx context.Context, cc *controllercontext.Context) e
 	} else if err == nil {
 		cc.Tenant, cc.Nodes = tenant, r.config.Workers.Nodes(name)
 	}
-	var err error
-	if cc.Hosts, err = r.config.Claims.Hosts(ctx, name.Namespace); err != nil {
+	if cc.Kind = r.config.Hosts; cc.RunsNodes() {
+		cc.Kind = r.config.Pods
+	}
+	err := cc.Kind.Observe(ctx, cc)
+	if err != nil {
 		return err
 	}
 	cc.Observed = true

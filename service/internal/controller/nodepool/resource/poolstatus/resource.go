@@ -1,18 +1,19 @@
-// Package poolstatus observes a pool's tenant, Nodes and hosts, and checks its spec.
+// Package poolstatus observes a pool's tenant, Nodes and workers.
 package poolstatus
 
 import (
+	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
 	"berth.dev/berth/service/internal/kube/owned"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 	"berth.dev/berth/service/internal/tenantapi"
-	"berth.dev/berth/service/internal/workers/claims"
 )
 
 // Config is what the resource needs.
 type Config struct {
 	Objects owned.Objects
-	Claims  *claims.Claims
 	Workers tenantapi.Workers
+	// Hosts and Pods are the kinds of worker. Pods also runs microVMs.
+	Hosts, Pods controllercontext.Kind
 }
 
 // Resource is the poolstatus step of the chain.

@@ -21,7 +21,7 @@ func bind(cc *controllercontext.Context) {
 	} else if status.TenantID == "" {
 		return
 	}
-	cc.Former = &controllercontext.Former{ID: status.TenantID, Replaced: cc.Tenant != nil}
+	cc.Former = &controllercontext.Former{ID: status.TenantID, Replaced: cc.Tenant != nil, Certain: cc.Nodes.Known}
 	cc.Tenant, cc.Nodes = nil, tenantapi.Nodes{}
 }
 

@@ -7,9 +7,9 @@ import (
 )
 
 // EnsureCreated moves each claim by at most one step.
-func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+func (*Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	for _, member := range cc.Members(nil) {
-		if err := r.config.Claims.Set(ctx, member.Host, next(cc, member)); err != nil {
+		if err := cc.SetClaim(ctx, member.Host, next(cc, member)); err != nil {
 			return err
 		}
 	}

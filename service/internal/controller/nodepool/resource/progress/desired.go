@@ -43,9 +43,9 @@ func overdue(cc *controllercontext.Context, m controllercontext.Member) bool {
 	return cc.Reached(m.Status.Claim.Since.Add(poolkey.ReleaseTimeout(cc.Object)))
 }
 
-// pointless reports whether a drain has no API to ask.
+// pointless reports whether a drain has no API to ask, or no kubelet that runs.
 func pointless(cc *controllercontext.Context) bool {
-	return cc.Tenant == nil || cc.Tenant.DeletionTimestamp != nil && !cc.Nodes.Known || tenantstate.Hibernated(cc.Tenant)
+	return cc.Tenant == nil || cc.Tenant.DeletionTimestamp != nil && !cc.Nodes.Known || tenantstate.Hibernated(cc.Tenant) || cc.RunsNodes() && cc.Resting()
 }
 
 func staying(cc *controllercontext.Context, m controllercontext.Member) *v1alpha1.HostClaim {
@@ -55,15 +55,15 @@ func staying(cc *controllercontext.Context, m controllercontext.Member) *v1alpha
 	case m.At(v1alpha1.ClaimJoining) && (m.Status.Quarantine != nil || !begun && len(agent.FailedChecks) > 0):
 		return m.Moved(v1alpha1.ClaimResetting, cc.Now)
 	case m.At(v1alpha1.ClaimJoining) && !begun:
-		claim.Version = version
+		cc.Update(claim)
 	case m.At(v1alpha1.ClaimJoining) && agent.Version == "":
 	case hostkey.Reachable(m.Host) && !begun && cc.Reached(claim.Since.Add(settleTime)):
 		// The machine has already lost what it had of this claim.
 		return m.Moved(v1alpha1.ClaimResetting, cc.Now)
-	case m.At(v1alpha1.ClaimDraining) && claim.Version == version:
+	case m.At(v1alpha1.ClaimDraining) && cc.Current(claim):
 		claim = m.Moved(v1alpha1.ClaimJoined, cc.Now)
-	case m.At(v1alpha1.ClaimUpgrading) && claim.Version != version:
-		claim.Version = version
+	case m.At(v1alpha1.ClaimUpgrading) && !cc.Current(claim):
+		cc.Update(claim)
 	case m.At(v1alpha1.ClaimUpgrading) && agent.Version == version && m.Node != nil && m.Node.Version == version:
 		claim = m.Moved(v1alpha1.ClaimJoined, cc.Now)
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 // EnsureCreated starts the drains that there is room for.
-func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
+func (*Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	for _, m := range due(cc) {
-		if err := r.config.Claims.Set(ctx, m.Host, m.Moved(v1alpha1.ClaimDraining, cc.Now)); err != nil {
+		if err := cc.SetClaim(ctx, m.Host, m.Moved(v1alpha1.ClaimDraining, cc.Now)); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ func due(cc *controllercontext.Context) (chosen []controllercontext.Member) {
 	}
 	version, limit := cc.Object.Status.Version, cc.MaxUnavailable()
 	for _, m := range cc.Members(func(m controllercontext.Member) bool {
-		return m.At(v1alpha1.ClaimJoined) && m.Status.Claim.Version != version && m.Status.Agent.Fetched == version &&
+		return m.At(v1alpha1.ClaimJoined) && !cc.Current(m.Status.Claim) && m.Status.Agent.Fetched == version &&
 			m.Node != nil && hostkey.Reachable(m.Host) && !tenantstate.Annotated(m.Host)
 	}) {
 		if busy >= limit || m.Serves() && out >= limit {

@@ -46,6 +46,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	pins, own := cc.Pins(), &seen.own
 	err := errors.Join(
+		own.Add(ownNodes(cc)...),
 		own.AddPinned(pins.CoreDNS, coreDNS(cc)...), own.AddPinned(pins.KubeProxy, kubeProxy(cc)...),
 		own.AddPinned(pins.Tunnel, tunnel...), own.AddPinned(pins.NodeProxy, proxy...),
 	)

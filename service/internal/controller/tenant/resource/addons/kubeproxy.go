@@ -26,13 +26,18 @@ func kubeProxy(cc *controllercontext.Context) []runtime.Object {
 		lock    = "/run/xtables.lock"
 		modules = "/lib/modules"
 	)
+	defaults := document.Document{
+		"apiVersion":       "kubeproxy.config.k8s.io/v1alpha1",
+		"kind":             "KubeProxyConfiguration",
+		"clientConnection": document.Document{"kubeconfig": dir + "/kubeconfig.conf"},
+		"clusterCIDR":      strings.Join(cc.Spec.Network.PodCIDRs, ","),
+	}
+	if cc.RunsNodes() {
+		// The size of the table and the order in which processes are killed are the management node's to choose.
+		defaults["conntrack"], defaults["oomScoreAdj"] = document.Document{"maxPerCore": 0}, 0
+	}
 	files := map[string]string{
-		"config.conf": document.YAML(document.Merge(document.Document{
-			"apiVersion":       "kubeproxy.config.k8s.io/v1alpha1",
-			"kind":             "KubeProxyConfiguration",
-			"clientConnection": document.Document{"kubeconfig": dir + "/kubeconfig.conf"},
-			"clusterCIDR":      strings.Join(cc.Spec.Network.PodCIDRs, ","),
-		}, settings.Config)),
+		"config.conf": document.YAML(document.Merge(defaults, settings.Config)),
 		// It cannot use default/kubernetes, which works only once it runs.
 		"kubeconfig.conf": document.YAML(document.Kubeconfig(
 			document.Document{"server": key.NodeURL(cc.Object), "certificate-authority": account + "/ca.crt"},

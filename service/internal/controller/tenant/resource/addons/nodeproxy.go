@@ -30,6 +30,13 @@ func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
 	pod.InitContainers, pod.Containers = []corev1.Container{prepare}, []corev1.Container{proxy}
 	// It drains its connections for up to five minutes.
 	pod.TerminationGracePeriodSeconds = new(int64(310))
+	if cc.RunsNodes() {
+		// Pods and microVMs that are nodes lead the proxy's address straight to the API server.
+		others := corev1.NodeSelectorRequirement{Key: v1alpha1.NodeKindLabel, Operator: corev1.NodeSelectorOpDoesNotExist}
+		pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{others}}},
+		}}}
+	}
 	set := onEveryNode("berth-node-proxy", pod, nil)
 	// A proxy shares its port with its successor, so no probe could tell the two apart.
 	set.Spec.UpdateStrategy, set.Spec.MinReadySeconds = allAtOnce(), 5

@@ -1,4 +1,4 @@
-// Package addons keeps inside a tenant CoreDNS, kube-proxy, the tunnel's agent and the user's manifests.
+// Package addons keeps inside a tenant CoreDNS, kube-proxy, the tunnel's agent, what pods and microVMs need as nodes, and the user's manifests.
 package addons
 
 import (

@@ -54,7 +54,7 @@ func (r *Resource) chooseNodeWidePorts(ctx context.Context, cc *controllercontex
 		return microerror.Mask(err)
 	}
 	err := choose("port", &spec.Port, key.Object(cc.Object), status.Endpoint.Type, status.Endpoint.Port)
-	if err != nil || spec.TunnelPort == 0 && !status.Tunnel.Needed && len(cc.Nodes.Items) == 0 {
+	if err != nil || spec.TunnelPort == 0 && !status.Tunnel.Needed && len(cc.Nodes.Items)+len(cc.OwnNodes()) == 0 {
 		return err
 	}
 	return choose("tunnelPort", &spec.TunnelPort, key.Tunnel(cc.Object), status.Tunnel.Type, status.Tunnel.Port)

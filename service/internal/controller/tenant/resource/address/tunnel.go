@@ -14,7 +14,7 @@ import (
 // observeTunnel records whether the tunnel is needed, and where nodes reach it.
 func (r *Resource) observeTunnel(ctx context.Context, cc *controllercontext.Context) error {
 	status, spec := &cc.Object.Status, cc.Exposed()
-	status.Tunnel.Needed = status.Tunnel.Needed || len(cc.Nodes.Items) > 0
+	status.Tunnel.Needed = status.Tunnel.Needed || len(cc.Nodes.Items) > 0 || len(cc.OwnNodes()) > 0
 	if !key.NeedsTunnelService(cc.Spec, status.Tunnel) {
 		status.Tunnel = v1alpha1.TunnelStatus{}
 		return nil

@@ -3,22 +3,17 @@ package kubeconfig
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/giantswarm/microerror"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
+	"berth.dev/berth/service/internal/kube/owned"
 )
 
-const (
-	refreshAnnotation = "berth.dev/revocation"
-	// secondRefresh is for a kubelet that learned of the pod's change before the Secret's.
-	secondRefresh = 2 * time.Second
-)
+const refreshAnnotation = "berth.dev/revocation"
 
 // refreshMounts makes a revocation hold in pods that have yet to be replaced. An API server reads its
 // client CAs again when their file changes, and a kubelet updates that file at once only if the pod changes.
@@ -27,7 +22,7 @@ func (r *Resource) refreshMounts(ctx context.Context, cc *controllercontext.Cont
 	if state.Stage == "" || state.Since == nil || cc.FilesDigest == "" {
 		return nil
 	}
-	wait := state.Since.Add(secondRefresh).Sub(cc.Now)
+	wait := state.Since.Add(owned.SecondRefresh).Sub(cc.Now)
 	mark := fmt.Sprintf("%d-2", state.Target)
 	if wait > 0 {
 		mark = fmt.Sprintf("%d-1", state.Target)
@@ -39,13 +34,11 @@ func (r *Resource) refreshMounts(ctx context.Context, cc *controllercontext.Cont
 	}
 	for i := range pods.Items {
 		pod := &pods.Items[i]
-		if pod.Annotations[refreshAnnotation] == mark || pod.CreationTimestamp.After(state.Since.Add(secondRefresh)) {
+		if pod.Annotations[refreshAnnotation] == mark || pod.CreationTimestamp.After(state.Since.Add(owned.SecondRefresh)) {
 			continue
 		}
-		patch := client.MergeFrom(pod.DeepCopy())
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, refreshAnnotation, mark)
-		if err := r.config.Objects.Client.Patch(ctx, pod, patch); client.IgnoreNotFound(err) != nil {
-			return microerror.Mask(err)
+		if err := r.config.Objects.RefreshMounts(ctx, pod, refreshAnnotation, mark); err != nil {
+			return err
 		}
 	}
 	return nil

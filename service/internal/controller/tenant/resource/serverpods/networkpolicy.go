@@ -1,7 +1,6 @@
 package serverpods
 
 import (
-	"net/netip"
 	"net/url"
 	"slices"
 
@@ -21,7 +20,7 @@ import (
 func (r *Resource) networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
 	tunnel := networkingv1.NetworkPolicyEgressRule{
 		Ports: podspec.Ports(corev1.ProtocolTCP, key.EgressPort),
-		To:    []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: key.TunnelSelector(cc.Object)}}},
+		To:    podspec.Pods(key.TunnelSelector(cc.Object)),
 	}
 	egress := slices.Concat(podspec.DNS(), []networkingv1.NetworkPolicyEgressRule{tunnel}, r.outside, r.store(cc))
 	return &networkingv1.NetworkPolicy{ObjectMeta: key.Object(cc.Object), Spec: networkingv1.NetworkPolicySpec{
@@ -30,37 +29,6 @@ func (r *Resource) networkPolicy(cc *controllercontext.Context) *networkingv1.Ne
 		Ingress:     []networkingv1.NetworkPolicyIngressRule{{Ports: podspec.Ports(corev1.ProtocolTCP, key.APIPort)}},
 		Egress:      egress,
 	}}
-}
-
-// outside lists the open ranges themselves. With Amazon's VPC CNI, an exception in one rule would override what another allows.
-func outside(blocked []netip.Prefix, ipv4Only bool) []networkingv1.NetworkPolicyEgressRule {
-	open := without(netip.PrefixFrom(netip.IPv4Unspecified(), 0), blocked)
-	// Azure's NPM rejects a policy that has any IPv6 range.
-	if !ipv4Only {
-		open = append(open, without(netip.PrefixFrom(netip.IPv6Unspecified(), 0), blocked)...)
-	}
-	// A rule without peers would allow everything.
-	if len(open) == 0 {
-		return nil
-	}
-	var rule networkingv1.NetworkPolicyEgressRule
-	for _, prefix := range open {
-		rule.To = append(rule.To, networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: prefix.String()}})
-	}
-	return []networkingv1.NetworkPolicyEgressRule{rule}
-}
-
-// without returns the fewest ranges that cover what is left of whole.
-func without(whole netip.Prefix, blocked []netip.Prefix) []netip.Prefix {
-	if !slices.ContainsFunc(blocked, whole.Overlaps) {
-		return []netip.Prefix{whole}
-	} else if slices.ContainsFunc(blocked, func(b netip.Prefix) bool { return b.Overlaps(whole) && b.Bits() <= whole.Bits() }) {
-		return nil
-	}
-	upper := whole.Addr().AsSlice()
-	upper[whole.Bits()/8] |= 0x80 >> (whole.Bits() % 8)
-	middle, _ := netip.AddrFromSlice(upper)
-	return append(without(netip.PrefixFrom(whole.Addr(), whole.Bits()+1), blocked), without(netip.PrefixFrom(middle, whole.Bits()+1), blocked)...)
 }
 
 // store opens the proxies of all stores, since the tenant may move. For pods of Berth 0.2.0 it also opens a managed store's

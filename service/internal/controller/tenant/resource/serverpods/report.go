@@ -80,7 +80,7 @@ func problems(workload controllercontext.Workload, template string) (fault, dela
 		}
 	}
 	if fault == "" && workload.Refusal != "" {
-		fault = "a pod cannot be created: " + withoutPodName(workload.Refusal)
+		fault = "a pod cannot be created: " + workload.Refusal
 	}
 	return cmp.Or(fault, superseded), delay
 }

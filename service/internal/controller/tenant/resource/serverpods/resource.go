@@ -6,9 +6,10 @@ import (
 	"net/netip"
 
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
+	"berth.dev/berth/service/internal/kube/refusal"
 	"berth.dev/berth/service/internal/reconcile/requirement"
 )
 
@@ -26,13 +27,13 @@ type Config struct {
 // Resource is the serverpods step of the chain.
 type Resource struct {
 	config  Config
-	retries retries
+	retries refusal.Retries
 	outside []networkingv1.NetworkPolicyEgressRule
 }
 
 // New checks config and returns the resource.
 func New(config Config) (*Resource, error) {
-	r := &Resource{config: config, retries: retries{tenants: map[types.UID]retry{}}, outside: outside(config.BlockedRanges, config.IPv4Only)}
+	r := &Resource{config: config, outside: podspec.Outside(config.BlockedRanges, config.IPv4Only)}
 	return r, requirement.Check(config)
 }
 

@@ -66,7 +66,7 @@ func secret(cc *controllercontext.Context) *corev1.Secret {
 
 // networkPolicy lets the servers dial nothing but the API servers, which check agents' tokens.
 func networkPolicy(cc *controllercontext.Context) *networkingv1.NetworkPolicy {
-	apiServers := []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: key.Selector(cc.Object)}}}
+	apiServers := podspec.Pods(key.Selector(cc.Object))
 	return &networkingv1.NetworkPolicy{ObjectMeta: key.Tunnel(cc.Object), Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: key.TunnelSelector(cc.Object)},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress},

@@ -19,6 +19,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/podhealth"
+	"berth.dev/berth/service/internal/kube/refusal"
 	"berth.dev/berth/service/internal/tenantapi"
 )
 
@@ -43,11 +44,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	}
 	cc.Workload.Exists = found && key.Owner(tenant).Owns(deployment)
 	cc.Workload.ScaledUp = cc.Workload.Exists && ptr.Deref(deployment.Spec.Replicas, 1) > 0
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue && condition.Reason == key.FailedCreate {
-			cc.Workload.Refusal = condition.Message
-		}
-	}
+	cc.Workload.Refusal = refusal.Of(deployment)
 
 	var pods corev1.PodList
 	if err := r.config.Objects.Client.List(ctx, &pods, client.InNamespace(tenant.Namespace), client.MatchingLabels(key.Selector(tenant))); err != nil {

@@ -1,4 +1,4 @@
-package poolstatus
+package acceptspec
 
 import (
 	"cmp"
@@ -7,13 +7,18 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"berth.dev/berth/internal/nodeprotocol"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/nodepool/controllercontext"
+	"berth.dev/berth/service/internal/controller/nodepool/nodespec"
+	"berth.dev/berth/service/internal/kube/podspec"
 )
 
 var effects = []corev1.TaintEffect{corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute}
@@ -49,7 +54,10 @@ func acceptSpec(cc *controllercontext.Context) error {
 		}
 		cc.Taints = append(cc.Taints, taint)
 	}
-	if len(errs) > 0 {
+	if cc.Mirrors, err = nodeprotocol.Mirrors(spec.RegistryMirrors); err != nil {
+		errs = append(errs, field.Invalid(path.Child("registryMirrors"), field.OmitValueType{}, err.Error()))
+	}
+	if errs = append(errs, checkSizes(spec, path)...); len(errs) > 0 {
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, "%w. The pool's nodes stay as they are", errs[0])
 	}
 	return nil
@@ -60,4 +68,25 @@ func checkPair(name, value string, path *field.Path) field.ErrorList {
 		return field.ErrorList{field.Forbidden(path, "the prefix berth.dev/ is Berth's own; choose another")}
 	}
 	return metav1validation.ValidateLabels(map[string]string{name: value}, path)
+}
+
+// smallestNode leaves pods some memory beside the kubelet and containerd.
+var smallestNode = resource.MustParse("512Mi")
+
+func checkSizes(spec v1alpha1.NodePoolSpec, path *field.Path) (errs field.ErrorList) {
+	if disk := nodespec.Disk(spec); disk.StorageClassName != "" && len(validation.IsDNS1123Subdomain(disk.StorageClassName)) > 0 {
+		errs = append(errs, field.Invalid(path.Child("storageClassName"), disk.StorageClassName, "is not the name of a StorageClass"))
+	}
+	if spec.Pods == nil {
+		return errs
+	}
+	at, resources := path.Child("pods", "resources"), nodespec.Resources(spec)
+	if memory := resources.Limits.Memory(); memory.Cmp(smallestNode) < 0 {
+		errs = append(errs, field.Invalid(at.Child("limits", "memory"), memory.String(), "a node needs at least "+smallestNode.String()))
+	} else if cpu := resources.Limits.Cpu(); cpu.MilliValue() < 250 {
+		errs = append(errs, field.Invalid(at.Child("limits", "cpu"), cpu.String(), "a node needs at least 250m"))
+	} else if err := podspec.CheckResources(&resources); err != nil {
+		errs = append(errs, field.Invalid(at, field.OmitValueType{}, err.Error()))
+	}
+	return errs
 }

@@ -1,4 +1,4 @@
-package placement
+package hosts
 
 import (
 	"cmp"
@@ -38,13 +38,20 @@ func mayClaim(cc *controllercontext.Context) error {
 	return nil
 }
 
-// shortage says what the pool lacks, and what has become of the hosts that match.
-func shortage(cc *controllercontext.Context, lacking int) error {
-	matching := slices.DeleteFunc(slices.Clone(cc.Hosts), func(host *v1alpha1.Host) bool { return !matches(cc, host) })
+// shortage says what the pool lacks once it has claimed the free hosts, and what has become of the others that match.
+func shortage(cc *controllercontext.Context, lacking int, free []*v1alpha1.Host) error {
+	matching := slices.DeleteFunc(slices.Clone(cc.Hosts), func(host *v1alpha1.Host) bool { return !cc.Selects(host) })
+	for i, host := range matching {
+		if slices.Contains(free, host) {
+			matching[i] = host.DeepCopy()
+			matching[i].Status.Claim = &v1alpha1.HostClaim{Owner: poolkey.Owner(cc.Object), Step: v1alpha1.ClaimJoining}
+		}
+	}
 	states, coming := hostkey.Census(matching, cc.Tenant.Status.ID, hostkey.CgroupDriver(cc.Tenant))
 	if len(matching) == 0 {
 		return chain.Invalid(v1alpha1.ReasonNoMatchingHosts,
-			"no Host of this namespace matches spec.hosts.selector (%s); add one with berth host add, or label one", cmp.Or(cc.Selector.String(), "any"))
+			"no Host of this namespace matches spec.hosts.selector (%s); add one with berth host add, or label one. "+
+				"For workers without machines, make a pool with pods: {} or microVMs: {}", cmp.Or(cc.Selector.String(), "any"))
 	}
 	if coming >= lacking {
 		return chain.Waiting(v1alpha1.ReasonReleasing, "waiting for hosts that are being reset")

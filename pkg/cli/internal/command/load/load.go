@@ -1,0 +1,102 @@
+// Package load is the load command.
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/inside"
+	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/terminal"
+	"berth.dev/berth/pkg/cli/internal/usage"
+)
+
+type command struct {
+	streams genericiooptions.IOStreams
+	timeout time.Duration
+}
+
+// New returns the command.
+func New(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "load NAME ARCHIVE",
+		Short: "Put the images of an archive on a tenant's pods and microVMs that are nodes",
+		Long: "Put the images of an archive on each of a tenant's nodes that is a pod or a microVM. The archive is\n" +
+			"one from docker save or podman save, plain or gzipped, or - for standard input. The images stay\n" +
+			"through restarts. A node that is added later does not have them.",
+		Example: `  berth load ci app.tar
+  docker save app:test | berth load ci -`,
+	}
+	c := &command{streams: streams}
+	cmd.Flags().DurationVar(&c.timeout, "timeout", 10*time.Minute, "How long each node may take")
+	flags := kube.AddFlags(cmd)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 2 {
+			return usage.Errorf(cmd, "give the tenant's NAME and one ARCHIVE, such as the file that docker save -o writes")
+		} else if c.timeout <= 0 {
+			return usage.Errorf(cmd, "--timeout must be more than 0")
+		}
+		return usage.OneTenant(cmd, args[:1])
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cluster, err := flags.Connect()
+		if err != nil {
+			return err
+		}
+		return c.run(cmd.Context(), cluster, usage.TenantName(args[0]), args[1])
+	}
+	return cmd
+}
+
+func (c *command) run(ctx context.Context, cluster *kube.Cluster, name, path string) error {
+	images, err := openArchive(path, c.streams.In)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = images.Close() }()
+	t, err := cluster.Tenant(ctx, name)
+	if err != nil {
+		return err
+	}
+	api, err := inside.Connect(ctx, cluster, t)
+	if err != nil {
+		return err
+	}
+	nodes, err := api.CoreV1().Nodes().List(ctx, metav1.ListOptions{LabelSelector: v1alpha1.NodeKindLabel})
+	if err != nil {
+		return fmt.Errorf("cannot list the nodes of tenant %q: %w", name, api.Explain(err))
+	} else if len(nodes.Items) == 0 {
+		return fmt.Errorf("tenant %q has no node that is a pod or a microVM; see its pools with: %s", name, cluster.Kubectl("get", "nodepools", "-n", t.Namespace))
+	}
+
+	group, errs := errgroup.Group{}, make([]error, len(nodes.Items))
+	group.SetLimit(4)
+	for i := range nodes.Items {
+		group.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, c.timeout)
+			defer cancel()
+			if err := importOn(ctx, api, &nodes.Items[i], images.content()); err != nil {
+				errs[i] = fmt.Errorf("node %s did not get the images: %w", terminal.Cell(nodes.Items[i].Name), err)
+			}
+			return nil
+		})
+	}
+	if err := errors.Join(append(errs, group.Wait())...); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.streams.ErrOut, "Loaded %s on each node (%d).\n", terminal.Line(strings.Join(images.names, ", ")), len(nodes.Items))
+	if slices.ContainsFunc(images.names, func(name string) bool { return strings.HasSuffix(name, ":latest") }) {
+		fmt.Fprintln(c.streams.ErrOut, "Kubernetes always pulls the tag latest, unless the pod says imagePullPolicy: IfNotPresent.")
+	}
+	return nil
+}
