@@ -35,10 +35,7 @@ func addNodes(ctx context.Context, box *sandbox.Sandbox) error {
 func startNodes(ctx context.Context, box *sandbox.Sandbox) error {
 	nodes := []*sandbox.Host{box.Management()}
 	for _, name := range further {
-		node, err := find(box, name)
-		if err == nil && (node == nil || !node.Running()) {
-			node, err = box.StartNode(ctx, name)
-		}
+		node, err := box.Node(ctx, name)
 		if err != nil {
 			return err
 		}

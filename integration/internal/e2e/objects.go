@@ -163,3 +163,12 @@ func ApplyCRDs(t testing.TB, path string) {
 	Kubectl(t, "apply", "--server-side", "--filename", path)
 	Kubectl(t, "wait", "--for=condition=Established", "--filename", path)
 }
+
+// AllowPodWorkers lets the pools of a namespace have privileged pods as nodes, until the test ends.
+func AllowPodWorkers(t testing.TB, namespace string) *v1alpha1.TenantPolicy {
+	t.Helper()
+	Kubectl(t, "label", "--overwrite", "namespace", namespace, podSecurityLabel+"=privileged")
+	policy := Allow(t, namespace)
+	Patch(t, policy, `{"spec": {"allowPrivilegedWorkers": true}}`)
+	return policy
+}

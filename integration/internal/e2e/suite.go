@@ -5,8 +5,11 @@ package e2e
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -164,4 +167,15 @@ func connect() (err error) {
 	}
 	Management, err = client.NewWithWatch(config, client.Options{})
 	return err
+}
+
+// Selected reports whether the flags -run and -skip let a test run, so that a suite prepares only what is needed.
+func Selected(test string) bool {
+	flag.Parse()
+	matches := func(name string) bool {
+		pattern, _, _ := strings.Cut(flag.Lookup(name).Value.String(), "/")
+		found, _ := regexp.MatchString(pattern, test) // The test binary refuses a bad one.
+		return found
+	}
+	return matches("test.run") && (flag.Lookup("test.skip").Value.String() == "" || !matches("test.skip"))
 }

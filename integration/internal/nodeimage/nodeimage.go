@@ -69,10 +69,23 @@ func (i Image) Write(ctx context.Context, w io.Writer) error {
 	return spec.Write(ctx, w)
 }
 
+// Prepare puts Debian's packages in the cache, so that [Image.Write] needs no network for them.
+func Prepare(ctx context.Context, kind Kind) error {
+	roots := []root{nodeRoot}
+	if kind == MicroVM {
+		roots = append(roots, qemuRoot, kernelRoot)
+	}
+	for _, r := range roots {
+		if _, err := r.dir(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // nodeLayers returns Debian's, that of the version, and Berth's.
 func (i Image) nodeLayers(ctx context.Context, work string) ([]string, error) {
-	base, baseErr := debianRoot(ctx, "node.sh", "busybox-static", "catatonit", "containerd", "containernetworking-plugins", "dash", "iproute2", "iptables",
-		"kmod", "mount", "nftables", "runc", "util-linux")
+	base, baseErr := nodeRoot.dir(ctx)
 	checkout, checkoutErr := program.Checkout()
 	kubelet, kubeletErr := program.Kubelet(ctx, i.Version)
 	if err := errors.Join(baseErr, checkoutErr, kubeletErr); err != nil {
@@ -94,8 +107,8 @@ func microVMLayers(ctx context.Context, work string, node []string) ([]string, e
 	if runtime.GOARCH != "amd64" {
 		return nil, errors.New("microVMs are only for amd64")
 	}
-	qemu, qemuErr := debianRoot(ctx, "qemu.sh", "catatonit", "e2fsprogs", "qemu-system-x86")
-	kernel, kernelErr := debianRoot(ctx, "kernel.sh", "busybox-static", "kmod", "linux-image-cloud-amd64", "squashfs-tools")
+	qemu, qemuErr := qemuRoot.dir(ctx)
+	kernel, kernelErr := kernelRoot.dir(ctx)
 	checkout, checkoutErr := program.Checkout()
 	if err := errors.Join(qemuErr, kernelErr, checkoutErr); err != nil {
 		return nil, err
@@ -107,14 +120,23 @@ func microVMLayers(ctx context.Context, work string, node []string) ([]string, e
 //go:embed scripts
 var scripts embed.FS
 
-// debianRoot returns a folder of the cache with packages, as a script has finished it.
-func debianRoot(ctx context.Context, finish string, packages ...string) (string, error) {
-	key := fmt.Sprintf("roots/%s-%s-%s", strings.TrimSuffix(finish, ".sh"), cache.Digest([]byte(text(finish)), fmt.Append(nil, packages)), runtime.GOARCH)
+// root is Debian's packages, and the name of the script that finishes them once they are unpacked.
+type root struct{ name, packages string }
+
+var (
+	nodeRoot   = root{"node", "busybox-static catatonit containerd containernetworking-plugins dash iproute2 iptables kmod mount nftables runc util-linux"}
+	qemuRoot   = root{"qemu", "catatonit e2fsprogs qemu-system-x86"}
+	kernelRoot = root{"kernel", "busybox-static kmod linux-image-cloud-amd64 squashfs-tools"}
+)
+
+// dir returns its folder of the cache.
+func (r root) dir(ctx context.Context) (string, error) {
+	key := fmt.Sprintf("roots/%s-%s-%s", r.name, cache.Digest([]byte(text(r.name+".sh")), []byte(r.packages)), runtime.GOARCH)
 	return cache.Entry(ctx, key, func(dir string) error {
-		if err := program.DebianRoot(ctx, dir, packages...); err != nil {
+		if err := program.DebianRoot(ctx, dir, strings.Fields(r.packages)...); err != nil {
 			return fmt.Errorf("the images of nodes are built from Debian 12's packages: %w", err)
 		}
-		return script(ctx, dir, finish)
+		return script(ctx, dir, r.name+".sh")
 	})
 }
 

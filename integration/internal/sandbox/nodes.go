@@ -86,6 +86,17 @@ func (s *Sandbox) joinNode(ctx context.Context, host *Host) error {
 	return s.awaitSchedulable(ctx, host.Name)
 }
 
+// Node returns the management cluster's further node of a name, which it starts unless it runs.
+func (s *Sandbox) Node(ctx context.Context, name string) (*Host, error) {
+	hosts, err := s.Hosts()
+	if at := slices.IndexFunc(hosts, func(h *Host) bool { return h.Name == name }); at >= 0 && hosts[at].Running() {
+		return hosts[at], nil
+	} else if err != nil {
+		return nil, err
+	}
+	return s.StartNode(ctx, name)
+}
+
 // awaitSchedulable waits until a node is Ready and has lost the taints of its start. Until then, pods that are spread over the nodes leave it out.
 func (s *Sandbox) awaitSchedulable(ctx context.Context, node string) error {
 	return await(ctx, 2*time.Minute, func(ctx context.Context) error {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
@@ -25,6 +27,8 @@ type machine struct {
 	memory, disk int64
 	emulation    bool
 	pod          network.Pod
+	// counterKHz is the rate of the time stamp counter, for an emulated machine.
+	counterKHz int
 }
 
 // NewCommand returns "berth microvm".
@@ -52,10 +56,12 @@ func NewCommand() *cobra.Command {
 }
 
 func (m machine) start(ctx context.Context) (err error) {
-	if !m.emulation {
-		if err := unix.Access("/dev/kvm", unix.R_OK|unix.W_OK); err != nil {
-			return fmt.Errorf("the pod cannot use /dev/kvm (%w); set the chart's workers.microVMs.kvmGroup to the device's group, or set emulation: true", err)
+	if m.emulation {
+		if m.counterKHz, err = counterRate(); err != nil {
+			return err
 		}
+	} else if err := unix.Access("/dev/kvm", unix.R_OK|unix.W_OK); err != nil {
+		return fmt.Errorf("the pod cannot use /dev/kvm (%w); set the chart's workers.microVMs.kvmGroup to the device's group, or set emulation: true", err)
 	}
 	if m.pod, err = network.OwnPod(); err != nil {
 		return err
@@ -69,6 +75,20 @@ func (m machine) start(ctx context.Context) (err error) {
 		return err
 	}
 	return m.run(ctx)
+}
+
+var bogoMIPS = regexp.MustCompile(`(?m)^bogomips\s*: ([0-9.]+)$`)
+
+// counterRate returns the rate of this processor's time stamp counter, which an emulated machine shares. Linux shows it doubled, in MHz.
+// The machine's kernel would measure it, and hangs when a busy management node disturbs that.
+func counterRate() (kHz int, err error) {
+	info, err := os.ReadFile("/proc/cpuinfo")
+	found := bogoMIPS.FindSubmatch(info)
+	if found == nil {
+		return 0, errors.Join(errors.New("/proc/cpuinfo has no bogomips; microVMs need a management node of the architecture amd64"), err)
+	}
+	doubled, err := strconv.ParseFloat(string(found[1]), 64)
+	return int(doubled * 500), err
 }
 
 // makeDisk gives a file its name only when it is whole. It never reads a disk that a machine has written to.

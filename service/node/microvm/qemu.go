@@ -34,17 +34,19 @@ const (
 // The network is QEMU's own, in user space, because a tap device would need NET_ADMIN.
 func (m machine) arguments() []string {
 	processor := []string{"-accel", "kvm", "-cpu", "host"}
+	kernel := fmt.Sprintf("console=ttyS0 quiet panic=-1 reboot=t POD_IP=%s POD_DNS=%s POD_MTU=%d", m.pod.Address, m.pod.DNS, min(m.pod.MTU, maxMTU))
 	if m.emulation {
-		processor = []string{"-accel", "tcg,tb-size=128", "-cpu", "Nehalem"}
+		processor = []string{"-accel", "tcg,tb-size=128", "-cpu", "Nehalem-v1"}
+		kernel += fmt.Sprint(" tsc=reliable tsc_early_khz=", m.counterKHz)
 	}
 	return append(processor,
 		"-machine", "microvm,rtc=on", "-smp", strconv.Itoa(m.cpus), "-m", fmt.Sprint(m.memory>>20, "M"),
 		"-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-serial", "stdio",
 		"-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny",
 		"-kernel", imageDir+"/kernel", "-initrd", imageDir+"/initrd",
-		"-append", fmt.Sprintf("console=ttyS0 quiet panic=-1 reboot=t POD_IP=%s POD_DNS=%s POD_MTU=%d", m.pod.Address, m.pod.DNS, min(m.pod.MTU, maxMTU)),
-		"-drive", "id=root,if=none,format=raw,readonly=on,file="+imageDir+"/root.squashfs", "-device", "virtio-blk-device,drive=root,serial=root",
-		"-drive", "id=disk,if=none,format=raw,discard=unmap,file="+diskFile, "-device", "virtio-blk-device,drive=disk,serial=disk",
+		"-append", kernel,
+		"-drive", "id=root,if=none,format=raw,readonly=on,file="+imageDir+"/root.squashfs", "-device", "virtio-blk-device,drive=root",
+		"-drive", "id=disk,if=none,format=raw,discard=unmap,file="+diskFile, "-device", "virtio-blk-device,drive=disk",
 		"-netdev", fmt.Sprintf("user,id=pod,ipv6=off,net=192.0.2.0/24,hostfwd=udp::%d-:%[1]d,hostfwd=tcp::%d-:%[2]d", nodeprotocol.OverlayPort, nodeprotocol.HealthPort),
 		"-device", "virtio-net-device,netdev=pod",
 		"-device", "virtio-rng-device",

@@ -139,6 +139,7 @@ func (r Renderer) asMicroVM(pod *corev1.PodSpec) {
 		fmt.Sprint("--cpus=", cpus(machines)), fmt.Sprint("--memory=", memory.Value()),
 		fmt.Sprint("--disk=", Disk(r.Pool.Spec).Disk.Value()), fmt.Sprint("--emulation=", machines.Emulation),
 	}
+	pod.NodeSelector = labels.Merge(pod.NodeSelector, labels.Set{corev1.LabelArchStable: "amd64"})
 	if machines.Emulation {
 		return
 	}

@@ -1,6 +1,4 @@
-//go:build e2e
-
-package conformance_test
+package conformance
 
 import (
 	"context"
@@ -16,16 +14,17 @@ import (
 
 const registry = "registry.k8s.io/e2e-test-images/"
 
-// images returns those that the tests name. agnhost, busybox and the sample API server are the real programs.
+// Images returns those that the tests name. agnhost, busybox and the sample API server are the real programs.
 // Busybox's web server stands in for httpd and nginx.
-func images(ctx context.Context) ([]image.Spec, error) {
+func Images(ctx context.Context) ([]image.Spec, error) {
 	programs, source, err := program.Conformance(ctx)
 	if err != nil {
 		return nil, err
 	}
 	busybox, busyboxErr := sandbox.Busybox(ctx)
 	etcd, etcdErr := program.Tool(ctx, "etcd")
-	problems := []error{busyboxErr, etcdErr}
+	checkout, checkoutErr := program.Checkout()
+	problems, testdata := []error{busyboxErr, etcdErr, checkoutErr}, filepath.Join(checkout, "integration", "internal", "conformance", "testdata")
 	debian := func(name, from string) string {
 		path, err := sandbox.Packaged(ctx, name, from)
 		problems = append(problems, err)
@@ -33,7 +32,7 @@ func images(ctx context.Context) ([]image.Spec, error) {
 	}
 	upstream := func(path string) string { return filepath.Join(source, "test", "images", path) }
 
-	busybox.Reference, busybox.Cmd, busybox.Files["/etc"] = registry+"busybox:1.37.0-1", []string{"sh"}, "testdata/etc"
+	busybox.Reference, busybox.Cmd, busybox.Files["/etc"] = registry+"busybox:1.37.0-1", []string{"sh"}, testdata+"/etc"
 	// The shell of Debian's busybox drops variables with a dash in their name, so a plain "sh" is bash. Other tests expect busybox's messages of /bin/sh.
 	busybox.Files["/usr/bin/sh"] = debian("bash", "bash")
 	dnsutils := derive(busybox, "jessie-dnsutils:1.7",
@@ -60,7 +59,7 @@ func images(ctx context.Context) ([]image.Spec, error) {
 	const pages = "/usr/local/apache2/htdocs"
 	for _, name := range []string{"httpd:2.4.38-4", "httpd:2.4.39-4", "nginx:1.14-4", "nginx:1.15-4"} {
 		// Images with the same content would be one image to the kubelet, which reports it by either name.
-		files := map[string]string{"/tini": debian("tini-static", "tini"), pages: "testdata/htdocs"}
+		files := map[string]string{"/tini": debian("tini-static", "tini"), pages: testdata + "/htdocs"}
 		all = append(all, derive(busybox, name, files, "/tini", "--", "httpd", "-f", "-h", pages, "-r", name))
 	}
 	return all, errors.Join(problems...)
