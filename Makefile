@@ -14,10 +14,10 @@ SANDBOX := go run ./integration/cmd/sandbox
 SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts nodes capi fleet release previous
 # Suites whose builds from source take too long for test-core.
 LONG_SUITES := versions flux prometheus
-BENCH_PARTS := real idle sleep roles simulated fleet
+BENCH_PARTS := real idle sleep workers roles simulated fleet
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
-CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
+CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestPodWorkers|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
 # The unit tests that are left to test-long: each runs a whole chain over and over.
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 

@@ -33,18 +33,8 @@ func measureIdleTenant(b *testing.B, r *report, seed *e2e.Tenant) {
 	configs[1].Host, configs[1].ServerName = "https://"+net.JoinHostPort(pods[1].Status.PodIP, "6443"), "kubernetes"
 	time.Sleep(settling)
 
-	var memory, cpu, writes [2][]float64
-	for range 3 {
-		var before [2]float64
-		for i, pod := range pods {
-			_, before[i] = usage(b, pod)
-		}
-		time.Sleep(window)
-		for i, pod := range pods {
-			held, spent := usage(b, pod)
-			memory[i], cpu[i] = append(memory[i], held), append(cpu[i], 1000*(spent-before[i])/window.Seconds())
-		}
-	}
+	memory, cpu := idleUse(b, pods[0], pods[1])
+	var writes [2][]float64
 	for range rounds {
 		for i, config := range configs {
 			writes[i] = append(writes[i], throughput(b, config))
@@ -61,6 +51,23 @@ func measureIdleTenant(b *testing.B, r *report, seed *e2e.Tenant) {
 	r.add(measured(fmt.Sprintf("Restarts with %d objects", len(held.Items)), "containers", float64(e2e.Restarts(tenant.Pods(b)))).atMost(0))
 	removePod(b, stock)
 	tenant.Delete(b)
+}
+
+// idleUse watches two pods side by side, in MiB and millicores.
+func idleUse(b *testing.B, first, second *corev1.Pod) (memory, cpu [2][]float64) {
+	pods := []*corev1.Pod{first, second}
+	for range 3 {
+		var before [2]float64
+		for i, pod := range pods {
+			_, before[i] = usage(b, pod)
+		}
+		time.Sleep(window)
+		for i, pod := range pods {
+			held, spent := usage(b, pod)
+			memory[i], cpu[i] = append(memory[i], held), append(cpu[i], 1000*(spent-before[i])/window.Seconds())
+		}
+	}
+	return memory, cpu
 }
 
 // batch is how many ConfigMaps of 1 KiB one round of throughput makes.

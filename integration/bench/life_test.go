@@ -26,6 +26,13 @@ func timed(work func()) float64 {
 	return time.Since(start).Seconds()
 }
 
+func measureFloor(b *testing.B, seed *e2e.Tenant, name string) float64 {
+	pod := stockPod(b, seed, name)
+	pod.Spec.Containers = pod.Spec.Containers[:1]
+	defer removePod(b, pod)
+	return timed(func() { startPod(b, seed, pod) })
+}
+
 // measureLife alternates the floor with a tenant's whole life, and returns the floor.
 func measureLife(b *testing.B, r *report, seed *e2e.Tenant) row {
 	var floors, creations, wakes, requests, deletions []float64
@@ -33,10 +40,7 @@ func measureLife(b *testing.B, r *report, seed *e2e.Tenant) row {
 	sleeper.AwaitAsleep(b)
 	for i := range rounds {
 		name := fmt.Sprint("round-", i)
-		pod := stockPod(b, seed, name)
-		pod.Spec.Containers = pod.Spec.Containers[:1]
-		floors = append(floors, timed(func() { startPod(b, seed, pod) }))
-		removePod(b, pod)
+		floors = append(floors, measureFloor(b, seed, name))
 
 		var tenant *e2e.Tenant
 		works := func() {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"berth.dev/berth/integration/internal/e2e"
+	"berth.dev/berth/integration/internal/nodeimage"
 	"berth.dev/berth/integration/internal/program"
 	"berth.dev/berth/integration/internal/sandbox"
 )
@@ -26,15 +27,32 @@ const (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	e2e.Suite{Values: e2e.GatewayValues, Versions: []string{older}, Prepare: func(ctx context.Context, _ *sandbox.Sandbox) error {
-		// Building kwok takes minutes, and only one part needs it.
-		_, parts, _ := strings.Cut(flag.Lookup("test.bench").Value.String(), "/")
-		if needed, err := regexp.MatchString(parts, "simulated"); !needed {
-			return err
-		}
-		_, _, err := program.Kwok(ctx)
-		return err
-	}}.Main(m)
+	e2e.Suite{Values: e2e.GatewayValues, Versions: versions(), Prepare: prepare}.Main(m)
+}
+
+func selected(part string) bool {
+	_, parts, _ := strings.Cut(flag.Lookup("test.bench").Value.String(), "/")
+	found, _ := regexp.MatchString(parts, part) // The test binary refuses a bad one.
+	return found
+}
+
+// versions leaves the older one out where no part upgrades, since a node's image would hold its kube-proxy too.
+func versions() []string {
+	if selected("workers") && !selected("real") {
+		return nil
+	}
+	return []string{older}
+}
+
+// prepare builds what takes minutes only for the part that needs it.
+func prepare(ctx context.Context, box *sandbox.Sandbox) (err error) {
+	if selected("simulated") {
+		_, _, err = program.Kwok(ctx)
+	}
+	if selected("workers") {
+		err = errors.Join(err, box.LoadNodeImage(ctx, nodeimage.Pod, newest), box.LoadNodeImage(ctx, nodeimage.MicroVM, newest))
+	}
+	return err
 }
 
 // BenchmarkTargets prints the table, writes it to the file that BERTH_BENCH_JSON names, and fails when a target is missed.
@@ -61,6 +79,7 @@ func BenchmarkTargets(b *testing.B) {
 		measureSleepers(b, r, namespace)
 		e2e.Kubectl(b, "delete", "tenantclusters", "--all", "-n", namespace)
 	})
+	b.Run("workers", func(b *testing.B) { measureWorkers(b, r) })
 	b.Run("roles", func(b *testing.B) { measureRoles(b, r) })
 	b.Run("simulated", func(b *testing.B) { measureScale(b, r) })
 	b.Run("fleet", func(b *testing.B) { measureFleet(b, r) })

@@ -31,7 +31,8 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	e2e.Suite{Values: append([]string{"workers.pods.runtimeClassName=workers"}, e2e.GatewayValues...), Versions: []string{older}, Prepare: prepare}.Main(m)
+	values := []string{"workers.pods.runtimeClassName=workers", "workers.tolerations[0].key=workers", "workers.tolerations[0].operator=Exists"}
+	e2e.Suite{Values: append(values, e2e.GatewayValues...), Versions: []string{older}, Prepare: prepare}.Main(m)
 }
 
 func prepare(ctx context.Context, box *sandbox.Sandbox) error {
@@ -42,10 +43,17 @@ func prepare(ctx context.Context, box *sandbox.Sandbox) error {
 	if err != nil {
 		return err
 	}
-	_, runtimeErr := box.Kubectl(ctx, "---\n{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: workers}, handler: runc}", "apply", "--filename=-")
-	_, firstErr := box.Kubectl(ctx, "", "label", "--overwrite", "node", box.Management().Name, corev1.LabelTopologyZone+"=a")
-	_, secondErr := box.Kubectl(ctx, "", "label", "--overwrite", "node", second, corev1.LabelTopologyZone+"=b")
-	err = errors.Join(runtimeErr, firstErr, secondErr, box.ConnectNodes(ctx, box.Management(), node),
+	_, err = box.Kubectl(ctx, "---\n{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: workers}, handler: runc}", "apply", "--filename=-")
+	for _, args := range [][]string{
+		{"label", "node", box.Management().Name, corev1.LabelTopologyZone + "=a"},
+		{"label", "node", second, corev1.LabelTopologyZone + "=b"},
+		// Only workers run on the second node, so a test can take it away.
+		{"taint", "node", second, "workers:NoSchedule"},
+	} {
+		_, failure := box.Kubectl(ctx, "", append(args, "--overwrite")...)
+		err = errors.Join(err, failure)
+	}
+	err = errors.Join(err, box.ConnectNodes(ctx, box.Management(), node),
 		box.LoadNodeImage(ctx, nodeimage.Pod, newest, node))
 	if e2e.Selected("TestMicroVMs") {
 		err = errors.Join(err, nodeimage.Prepare(ctx, nodeimage.MicroVM))
@@ -67,11 +75,9 @@ func loadImage(t *testing.T, kind nodeimage.Kind, version string) {
 	e2e.Must(t, e2e.Sandbox.LoadNodeImage(t.Context(), kind, version, managementNodes(t)[1]))
 }
 
-// team makes a namespace that may have pods as nodes. Its control planes run on the first node, which alone has the older version.
+// team makes a namespace that may have pods as nodes.
 func team(t *testing.T, name string) (namespace string, policy *v1alpha1.TenantPolicy) {
-	policy = e2e.AllowPodWorkers(t, e2e.Namespace(t, name))
-	e2e.Patch(t, policy, `{"spec": {"defaults": {"nodeSelector": {%q: %q}}}}`, corev1.LabelHostname, e2e.Sandbox.Management().Name)
-	return name, policy
+	return name, e2e.AllowPodWorkers(t, e2e.Namespace(t, name))
 }
 
 // cluster is a tenant with a pool of its name.

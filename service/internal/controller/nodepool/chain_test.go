@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/controller/nodepool/pooltest"
 	"berth.dev/berth/service/internal/controller/nodepool/rounds"
 	"berth.dev/berth/service/internal/reconcile/jobs/jobstest"
 	"berth.dev/berth/service/internal/tenantapi"
@@ -26,18 +27,29 @@ type simulation struct {
 	*ft.World
 	t      *testing.T
 	runner reconcile.Reconciler
+	// workers takes each worker one step on.
+	workers func()
 }
 
 func newSimulation(t *testing.T) *simulation {
 	s := &simulation{World: ft.NewWorld(t), t: t}
 	s.Pool.Spec.Replicas, s.Tenant.Status.Version = new(int32(2)), ft.Older
 	s.Free("a1", "a2", "b1")
-	s.Start()
-	var err error
-	s.runner, err = newRunner(Config{Objects: s.Objects, Claims: s.Claims, Workers: s.Workers, Namespace: "berth"}, &jobstest.Inline[rounds.Results]{},
-		&events.FakeRecorder{}, func() time.Time { return s.Now })
-	s.Must(err)
+	s.workers = func() {
+		for _, host := range s.Stored() {
+			s.act(&host)
+		}
+	}
+	s.start()
 	return s
+}
+
+func (s *simulation) start() {
+	s.Start()
+	config := Config{Objects: s.Objects, Claims: s.Claims, Workers: s.Workers, Namespace: "berth", Nodes: pooltest.Settings}
+	var err error
+	s.runner, err = newRunner(config, &jobstest.Inline[rounds.Results]{}, &events.FakeRecorder{}, func() time.Time { return s.Now })
+	s.Must(err)
 }
 
 // act takes an agent one step on.
@@ -61,15 +73,13 @@ func (s *simulation) act(host *v1alpha1.Host) {
 // converge runs passes until the pool is Ready or gone, and returns the fewest nodes that served meanwhile.
 func (s *simulation) converge() (fewest int) {
 	fewest = 2
-	for range 40 {
+	for range 60 {
 		s.Now = s.Now.Add(3 * time.Second)
 		_, err := s.runner.Reconcile(s.t.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(s.Pool)})
 		if err == nil && (!s.Find(s.Pool) || s.Pool.DeletionTimestamp == nil && meta.IsStatusConditionTrue(s.Pool.Status.Conditions, v1alpha1.ConditionReady)) {
 			return fewest
 		}
-		for _, host := range s.Stored() {
-			s.act(&host)
-		}
+		s.workers()
 		fewest = min(fewest, len(slices.DeleteFunc(s.nodes(), func(n tenantapi.Node) bool { return !n.Serves() })))
 	}
 	s.t.Fatalf("the pool has not converged: %s; %v", s.Steps(), s.Pool.Status.Conditions)

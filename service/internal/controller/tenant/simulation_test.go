@@ -60,6 +60,7 @@ func (s *simulation) restart() {
 		Objects:       s.Objects, Stores: s.Store, Namespace: tt.BerthNamespace, Components: tt.Components(), Releases: tt.Releases(), DefaultHost: tt.Host,
 	}, background{
 		s.Probes, s.Tenants, s.Reports, &jobstest.Inline[error]{}, &jobstest.Inline[struct{}]{}, &jobstest.Inline[tenantapi.Set]{}, startqueue.New(1, nil),
+		&tt.Balancers{}, &jobstest.Inline[struct{}]{},
 	})
 	runner, err := controlloop.NewRunner(s.Objects, steps, chain.Config[*v1alpha1.TenantCluster, *controllercontext.Context]{
 		Name:          name,

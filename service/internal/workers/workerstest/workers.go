@@ -32,6 +32,7 @@ func (w *Workers) Register(host *v1alpha1.Host) {
 	w.Drop(claim.NodeName)
 	w.nodes = append(w.nodes, tenantapi.Node{Name: claim.NodeName, Version: claim.Version, Ready: true, Pooled: tenantapi.Pooled{
 		PoolID: claim.NodeLabels[v1alpha1.PoolIDLabel], ClaimID: claim.ID, Settings: tenantapi.NodeSettings{Labels: claim.NodeLabels}.Digest(),
+		Own: claim.NodeLabels[v1alpha1.NodeKindLabel] != "",
 	}})
 	slices.SortFunc(w.nodes, func(a, b tenantapi.Node) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -130,6 +130,8 @@ func TestBadInputCreatesNothing(t *testing.T) {
 		"demo --version latest":   `--version "latest" is not a whole Kubernetes release`,
 		"demo --version v1.34.03": `--version "v1.34.03" is not a whole Kubernetes release`,
 		"demo --version v1.31.9":  `--version "v1.31.9" is too old`,
+		"demo --workers -1":       "--workers must be from 0 to 250",
+		"demo --worker-type pods": "--worker-type needs --workers",
 		"demo --replicas 0":       "--replicas must be from 1 to 10",
 		"demo --replicas 11":      "--replicas must be from 1 to 10",
 		"demo --sleep-after 1s":   "--sleep-after must be at least 5s",

@@ -21,7 +21,7 @@ func calling(deleting bool) func(*ft.World) (state, []*chain.Error) {
 	return func(w *ft.World) (state, []*chain.Error) {
 		records := tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}
 		w.Must(records.Save(context.Background(), &tenantrecord.Record{Description: tenantrecord.Description{Namespace: ft.Namespace, Name: "blue", ID: "kept"}}))
-		r, err := New(Config{Client: w.Objects.Client, Claims: w.Claims, Records: records})
+		r, err := New(Config{Client: w.Objects.Client, Records: records})
 		w.Must(err)
 		cc, method := pooltest.Observed(w), r.EnsureCreated
 		if id := w.Pool.Status.TenantID; id != "live" {
@@ -58,4 +58,26 @@ func TestEnsureCreated(t *testing.T) {
 
 func TestEnsureDeleted(t *testing.T) {
 	ft.Run(t, calling(true), ft.Cases[state]{"a deletion is not held": {Given: of("kept", false), State: state{"a1 Joined", true}}})
+}
+
+func TestPodsGoToANewTenantAtOnce(t *testing.T) {
+	ft.Run(t, func(w *ft.World) (v1alpha1.ClaimStep, []*chain.Error) {
+		r, err := New(Config{Client: w.Objects.Client, Records: tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}})
+		w.Must(err)
+		cc := pooltest.Observed(w)
+		cc.Former = &controllercontext.Former{Replaced: w.Tenant != nil, Certain: cc.Nodes.Known}
+		errs := ft.Call(w, cc, r.EnsureCreated)
+		return cc.Object.Status.Nodes[0].Claim.Step, errs
+	}, ft.Cases[v1alpha1.ClaimStep]{
+		"without one they are kept": {
+			Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoined); w.Tenant = nil }, State: v1alpha1.ClaimJoined, Want: []string{"waiting HostsKept"},
+		},
+		"also while it may be the same, rebuilt": {
+			Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoined); w.Workers.Down = true },
+			State: v1alpha1.ClaimJoined, Want: []string{"waiting TenantUnavailable"},
+		},
+		"then they are released": {
+			Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoined) }, State: v1alpha1.ClaimAbandoned, Want: []string{"waiting Releasing"},
+		},
+	})
 }

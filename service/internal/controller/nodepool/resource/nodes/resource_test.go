@@ -22,7 +22,7 @@ type state struct{ Calls, Steps, Join string }
 
 func ensuring(deleting bool) func(*ft.World) (state, []*chain.Error) {
 	return func(w *ft.World) (state, []*chain.Error) {
-		r, err := New(Config{Objects: w.Objects, Claims: w.Claims, Workers: w.Workers, Rounds: rounds.New(&jobstest.Inline[rounds.Results]{})})
+		r, err := New(Config{Workers: w.Workers, Rounds: rounds.New(&jobstest.Inline[rounds.Results]{})})
 		w.Must(err)
 		method := r.EnsureCreated
 		if deleting {

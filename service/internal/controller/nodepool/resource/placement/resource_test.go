@@ -25,7 +25,7 @@ import (
 const joined = v1alpha1.ClaimJoined
 
 func newResource(w *ft.World) *Resource {
-	r, err := New(Config{Claims: w.Claims})
+	r, err := New()
 	w.Must(err)
 	return r
 }

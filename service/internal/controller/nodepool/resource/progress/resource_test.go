@@ -18,7 +18,7 @@ import (
 
 func calling(deleting bool) func(*ft.World) (string, []*chain.Error) {
 	return func(w *ft.World) (string, []*chain.Error) {
-		r, err := New(Config{Claims: w.Claims})
+		r, err := New()
 		w.Must(err)
 		method := r.EnsureCreated
 		if deleting {

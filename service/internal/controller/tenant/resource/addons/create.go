@@ -42,7 +42,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		Name:       "addons",
 		Builtin:    true,
 		Privileged: settings.KubeProxy.On() || settings.Konnectivity.On() || len(proxy) > 0,
-		Incomplete: seen.agentMissing || unrendered && !cc.Nodes.Known || mayStillTunnel(cc),
+		Incomplete: seen.agentMissing || (unrendered || cc.RunsNodes()) && !cc.Nodes.Known || mayStillTunnel(cc),
 	}
 	pins, own := cc.Pins(), &seen.own
 	err := errors.Join(

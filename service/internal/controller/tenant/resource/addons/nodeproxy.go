@@ -1,20 +1,24 @@
 package addons
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/podspec"
+	"berth.dev/berth/service/internal/tenantapi"
 )
 
 // nodeProxy leads each node's pods from default/kubernetes to the gateway.
 func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
 	address := cc.Object.Status.Endpoint
-	if address.Type != v1alpha1.EndpointGateway {
+	if address.Type != v1alpha1.EndpointGateway || onlyOwnNodes(cc) {
 		return nil
 	}
 	container := func(name, flag string) corev1.Container {
@@ -31,7 +35,6 @@ func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
 	// It drains its connections for up to five minutes.
 	pod.TerminationGracePeriodSeconds = new(int64(310))
 	if cc.RunsNodes() {
-		// Pods and microVMs that are nodes lead the proxy's address straight to the API server.
 		others := corev1.NodeSelectorRequirement{Key: v1alpha1.NodeKindLabel, Operator: corev1.NodeSelectorOpDoesNotExist}
 		pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
 			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{others}}},
@@ -41,4 +44,10 @@ func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
 	// A proxy shares its port with its successor, so no probe could tell the two apart.
 	set.Spec.UpdateStrategy, set.Spec.MinReadySeconds = allAtOnce(), 5
 	return []runtime.Object{set}
+}
+
+// onlyOwnNodes is true while no Node is known but pods and microVMs. Those need no proxy: they lead its address straight to the API server.
+func onlyOwnNodes(cc *controllercontext.Context) bool {
+	own := sets.New(cc.OwnNodes()...)
+	return cc.RunsNodes() && !slices.ContainsFunc(cc.Nodes.Items, func(node tenantapi.Node) bool { return !own.Has(node.Name) })
 }

@@ -3,6 +3,7 @@ package serverpods
 import (
 	"strings"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 )
 
 func TestRefusalIsAskedForAgain(t *testing.T) {
+	const refusalLifetime, retryTime = 15 * time.Second, 3 * time.Second
 	w := tt.NewWorld(t)
 	w.Addressed()
 	runPods(w, 1)
