@@ -124,7 +124,7 @@ var scripts embed.FS
 type root struct{ name, packages string }
 
 var (
-	nodeRoot   = root{"node", "busybox-static catatonit containerd containernetworking-plugins dash iproute2 iptables kmod mount nftables runc util-linux"}
+	nodeRoot   = root{"node", "busybox-static catatonit containerd containernetworking-plugins dash ethtool iproute2 iptables kmod mount nftables runc util-linux"}
 	qemuRoot   = root{"qemu", "catatonit e2fsprogs qemu-system-x86"}
 	kernelRoot = root{"kernel", "busybox-static kmod linux-image-cloud-amd64 squashfs-tools"}
 )

@@ -18,6 +18,7 @@ var listKinds = map[string]string{
 	"tenantpolicies":              "TenantPolicyList",
 	"hosts":                       "HostList",
 	"namespaces":                  "NamespaceList",
+	"nodepools":                   "NodePoolList",
 	"nodes":                       "NodeList",
 	"storageclasses":              "StorageClassList",
 	"tenantbackups":               "TenantBackupList",

@@ -79,6 +79,10 @@ func Start(ctx context.Context, pod Pod, config nodeprotocol.Config) (*Network, 
 	if _, err := program.Run(ctx, outside, inPod("ip", "-batch", "-")...); err != nil {
 		return nil, fmt.Errorf("cannot make the node's network, which needs the kernel's bridge, veth and vxlan: %w", err)
 	}
+	// Linux leaves a packet's checksum to the hardware that it will pass. There is none on the way to a microVM's socket.
+	if _, err := program.Run(ctx, "", inPod("ethtool", "--offload", "overlay0", "tx", "off")...); err != nil {
+		return nil, err
+	}
 	_, err := program.Run(ctx, inside, "ip", "-batch", "-")
 	return n, err
 }
