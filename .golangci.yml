@@ -61,6 +61,11 @@ linters:
           list-mode: lax
           allow: [berth.dev/berth/service/internal/controller/nodepool$, berth.dev/berth/service/internal/controller/nodepool/]
           deny: *controllers
+        disk:
+          files: ["**/controller/disk/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/disk$]
+          deny: *controllers
         capi:
           files: ["**/controller/capi/**"]
           list-mode: lax

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -77,6 +78,8 @@ func TestWorkersFollowTheirTenant(t *testing.T) {
 		status := c.nodes(t)[0].Status
 		e2e.Must(t, e2e.Same("3 2500m 1Gi", fmt.Sprint(status.Capacity.Cpu(), status.Allocatable.Cpu(), status.Capacity.Memory())))
 		kept(t, c)
+		// A limit is a share of the time. It ties no pod to certain CPUs.
+		e2e.Must(t, e2e.Same(fmt.Sprintln(runtime.NumCPU()), c.Kubectl(t, "exec", "keeper-0", "--", "nproc")))
 	})
 
 	step(t, "a Node that is deleted registers again", func(t *testing.T) {

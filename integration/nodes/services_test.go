@@ -33,7 +33,8 @@ import (
 // expose makes a Service of type LoadBalancer, plays the management cluster's load balancer for it, and fetches its page from outside.
 func (c cluster) expose(t *testing.T, name, address, more string) {
 	t.Helper()
-	c.Apply(t, `{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {type: LoadBalancer, selector: {app: web}, ports: [{port: 80, targetPort: 8080}], %s}}`,
+	c.Apply(t, `{apiVersion: v1, kind: Service, metadata: {name: %s},
+  spec: {type: LoadBalancer, selector: {app: web}, ports: [{port: 80, targetPort: 8080}], %s}}`,
 		name, more)
 	var service corev1.Service
 	e2e.Eventually(t, "the management cluster's Service", func() error {
@@ -81,7 +82,8 @@ func workloadAs(t *testing.T, reference string) image.Spec {
 	built, err := program.Workload(t.Context())
 	e2e.Must(t, err)
 	// With a file of its own, it shares no layer with an image that the nodes have.
-	return image.Spec{Reference: reference, Entrypoint: []string{"/workload"}, Files: map[string]string{"/workload": built}, Links: map[string]string{"/name": reference}}
+	return image.Spec{Reference: reference, Entrypoint: []string{"/workload"}, Files: map[string]string{"/workload": built},
+		Links: map[string]string{"/name": reference}}
 }
 
 func (c cluster) runOn(t *testing.T, node, reference string) {
@@ -154,7 +156,8 @@ spec:
 func TestATenantsOwnCNI(t *testing.T) {
 	namespace, _ := team(t, "cni")
 	tenant := e2e.Create(t, namespace, "blue", func(spec *v1alpha1.TenantClusterSpec) { spec.Addons.CNI.Enabled = new(false) })
-	e2e.Apply(t, `{apiVersion: berth.dev/v1alpha1, kind: NodePool, metadata: {name: blue, namespace: %s}, spec: {clusterName: blue, replicas: 2, pods: {}}}`, namespace)
+	e2e.Apply(t, `{apiVersion: berth.dev/v1alpha1, kind: NodePool, metadata: {name: blue, namespace: %s}, spec: {clusterName: blue, replicas: 2, pods: {}}}`,
+		namespace)
 	c := cluster{tenant.Enter(t)}
 	c.awaitPool(t, "Ready=False/NodesNotReady", "CNI")
 	nodes := c.nodes(t)

@@ -38,9 +38,9 @@ func (c capacity) files() map[string]string {
 		"system/cpu/online":   all,
 		"system/cpu/possible": all,
 	}
+	// The kubelet counts the folders. If it found a topology in them, it would tie its pods to the management node's CPUs of those numbers.
 	for i := range c.cpus() {
-		topology := fmt.Sprintf("system/cpu/cpu%d/topology/", i)
-		files[topology+"core_id"], files[topology+"physical_package_id"] = fmt.Sprintln(i), "0\n"
+		files[fmt.Sprintf("system/cpu/cpu%d/online", i)] = "1\n"
 	}
 	return files
 }

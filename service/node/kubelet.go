@@ -54,6 +54,10 @@ func kubeletConfiguration(published string, config nodeprotocol.Config, size cap
 		"resolvConf":               "/etc/resolv.conf",
 		"registerWithTaints":       config.Taints,
 	})
+	if size != (capacity{}) {
+		// A pod has a share of the management node's CPUs and memory, and none to give to one container alone.
+		maps.Copy(merged, object{"cpuManagerPolicy": "none", "memoryManagerPolicy": "None", "topologyManagerPolicy": "none", "reservedSystemCPUs": ""})
+	}
 	if userNamespace {
 		gates, _ := merged["featureGates"].(object)
 		merged["featureGates"] = object{"KubeletInUserNamespace": true}

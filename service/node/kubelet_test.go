@@ -41,7 +41,8 @@ func TestMirrors(t *testing.T) {
 		}
 		return all
 	}
-	testenv.Must(t, errors.Join(write(dir+"/own.test/hosts.toml", []byte("theirs")), writeMirrors(dir, map[string]string{"a.io": "https://a", "b.io": "https://b"})))
+	testenv.Must(t, errors.Join(write(dir+"/own.test/hosts.toml", []byte("theirs")),
+		writeMirrors(dir, map[string]string{"a.io": "https://a", "b.io": "https://b"})))
 	testenv.Must(t, writeMirrors(dir, map[string]string{"b.io": `https://c/"]`}))
 	testenv.Equal(t, "files", []string{`b.io [host."https://c/%22%5D"]`, "own.test theirs"}, files())
 }

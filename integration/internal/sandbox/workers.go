@@ -12,7 +12,8 @@ import (
 	"berth.dev/berth/integration/internal/program"
 )
 
-// LoadNodeImage gives the management host, and any further ones, the image of nodes that are pods or microVMs, for the checkout's Berth and a Kubernetes version.
+// LoadNodeImage gives the management host, and any further ones, the image of nodes that are pods or microVMs,
+// for the checkout's Berth and a Kubernetes version.
 // Since nothing can be pulled, it also holds the images that the sandbox's other workers have, and kube-proxy of each version that has been loaded.
 func (s *Sandbox) LoadNodeImage(ctx context.Context, kind nodeimage.Kind, version string, hosts ...*Host) error {
 	binary, err := program.Berth(ctx)

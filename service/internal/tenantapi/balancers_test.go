@@ -27,7 +27,8 @@ func TestDigestBalancer(t *testing.T) {
 		`{metadata: {name: web, annotations: {service.beta.kubernetes.io/load-balancer-source-ranges: "192.0.2.0/24, 198.51.100.0/24"}}}`: with(func(b *Balancer) {
 			b.SourceRanges = []string{"192.0.2.0/24", "198.51.100.0/24"}
 		}),
-		`{metadata: {name: web}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1, ipMode: VIP}]}, conditions: [{type: ` + balancerCondition + `, message: m}]}}`: with(
+		`{metadata: {name: web}, status: {loadBalancer: {ingress: [{ip: 192.0.2.1, ipMode: VIP}]},
+  conditions: [{type: ` + balancerCondition + `, message: m}]}}`: with(
 			func(b *Balancer) {
 				b.Shown = BalancerStatus{Ingress: []corev1.LoadBalancerIngress{{IP: "192.0.2.1"}}, Message: "m"}.Digest()
 			}),

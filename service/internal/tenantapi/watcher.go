@@ -114,7 +114,8 @@ func eachObject(ctx context.Context, resource dynamic.ResourceInterface, options
 func (w watcher[T]) watch(ctx context.Context, items map[types.NamespacedName]T, version string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, watchLifetime)
 	defer cancel()
-	stream, err := w.resource.Watch(ctx, metav1.ListOptions{LabelSelector: w.selector, FieldSelector: w.fields, ResourceVersion: version, AllowWatchBookmarks: true})
+	stream, err := w.resource.Watch(ctx, metav1.ListOptions{LabelSelector: w.selector, FieldSelector: w.fields, ResourceVersion: version,
+		AllowWatchBookmarks: true})
 	if err != nil {
 		return "", err
 	}

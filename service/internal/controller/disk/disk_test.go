@@ -45,7 +45,8 @@ func TestReconcile(t *testing.T) {
 			w.Put(disk)
 			records := tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}
 			w.Must(records.Save(t.Context(), &tenantrecord.Record{Description: tenantrecord.Description{Namespace: ft.Namespace, Name: "blue", ID: "live"}}))
-			got, err := reconciler{w.Objects, records, func() time.Time { return w.Now }}.Reconcile(t.Context(), reconcile.Request{NamespacedName: client.ObjectKeyFromObject(disk)})
+			got, err := reconciler{w.Objects, records, func() time.Time { return w.Now }}.Reconcile(t.Context(),
+				reconcile.Request{NamespacedName: client.ObjectKeyFromObject(disk)})
 			w.Must(err)
 			testenv.Equal(t, "the disk", c.want, result{!w.Find(disk), got.RequeueAfter})
 		})

@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"berth.dev/berth/internal/agentprotocol"
@@ -28,6 +29,7 @@ type podSimulation struct{ *simulation }
 func newPodSimulation(t *testing.T) podSimulation {
 	s := podSimulation{&simulation{World: ft.NewWorld(t), t: t}}
 	pooltest.OfPods(s.World)
+	s.Others = append(s.Others, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Pool.Namespace}})
 	s.Pool.Spec.Replicas, s.Tenant.Status.Version, s.workers = new(int32(2)), ft.Older, s.runPods
 	s.start()
 	return s

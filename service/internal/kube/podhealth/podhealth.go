@@ -133,7 +133,7 @@ func RunningSince(pod *corev1.Pod) time.Time {
 // Unschedulable returns what the scheduler says of a pod that fits no node, or "".
 func Unschedulable(pod *corev1.Pod) string {
 	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Status == corev1.ConditionFalse {
-		return cmp.Or(scheduled.Message, scheduled.Reason)
+		return cmp.Or(scheduled.Message, scheduled.Reason, "no node takes it")
 	}
 	return ""
 }

@@ -15,7 +15,8 @@ func TestNodeNamesAreLabelsAndDiffer(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := name.Draw(t, "a"), name.Draw(t, "b")
 		m, n := rapid.IntRange(0, 499).Draw(t, "m"), rapid.IntRange(0, 1).Draw(t, "n")
-		first, second := NodeName(&v1alpha1.NodePool{ObjectMeta: metav1.ObjectMeta{Name: a}}, m), NodeName(&v1alpha1.NodePool{ObjectMeta: metav1.ObjectMeta{Name: b}}, n)
+		first, second := NodeName(&v1alpha1.NodePool{ObjectMeta: metav1.ObjectMeta{Name: a}}, m),
+			NodeName(&v1alpha1.NodePool{ObjectMeta: metav1.ObjectMeta{Name: b}}, n)
 		if problems := validation.IsDNS1123Label(first); len(problems) > 0 || first == second != (a == b && m == n) {
 			t.Fatalf("%s and %s: %v", first, second, problems)
 		}

@@ -15,7 +15,8 @@ import (
 func TestCreateWithWorkers(t *testing.T) {
 	ready := kubetest.Edit(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Status.ID = "new" })
 	pool := func(tenantID, condition string) kubetest.Step {
-		return kubetest.Status("nodepools", fmt.Sprintf(`observedGeneration: 1, tenantID: %s, conditions: [{type: %s, status: "True", message: Said.}]`, tenantID, condition))
+		return kubetest.Status("nodepools", fmt.Sprintf(`observedGeneration: 1, tenantID: %s, conditions: [{type: %s, status: "True", message: Said.}]`, tenantID,
+			condition))
 	}
 	holds := func(kind string) func(*v1alpha1.TenantCluster) {
 		return kubetest.Condition(kind, metav1.ConditionTrue, "")
@@ -55,7 +56,8 @@ func TestCreateWithWorkers(t *testing.T) {
 func TestExportWithWorkers(t *testing.T) {
 	got := kubetest.NewServer(t).Run(New, "demo", "--export", "--workers=3", "--worker-type=Emulated")
 	_, pool, _ := strings.Cut(got.Out, "---\n")
-	const want = "apiVersion: berth.dev/v1alpha1\nkind: NodePool\nmetadata:\n  name: demo\nspec:\n  clusterName: demo\n  microVMs:\n    emulation: true\n  replicas: 3\n"
+	const want = "apiVersion: berth.dev/v1alpha1\nkind: NodePool\nmetadata:\n  name: demo\n" +
+		"spec:\n  clusterName: demo\n  microVMs:\n    emulation: true\n  replicas: 3\n"
 	if pool != want {
 		t.Errorf("got %+v", got)
 	}

@@ -79,12 +79,12 @@ func imageNames(content io.Reader) ([]string, error) {
 	}
 	for files := tar.NewReader(content); ; {
 		header, err := files.Next()
-		if err == nil && path.Clean(header.Name) == "manifest.json" {
-			err = json.NewDecoder(io.LimitReader(files, maxIndexBytes)).Decode(&docker)
-		} else if err == nil && path.Clean(header.Name) == "index.json" {
-			err = json.NewDecoder(io.LimitReader(files, maxIndexBytes)).Decode(&oci)
-		} else if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			break
+		} else if err == nil {
+			if index := map[string]any{"manifest.json": &docker, "index.json": &oci}[path.Clean(header.Name)]; index != nil {
+				err = json.NewDecoder(io.LimitReader(files, maxIndexBytes)).Decode(index)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("it is not a whole archive of images (%w); write one with docker save", err)

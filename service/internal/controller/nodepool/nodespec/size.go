@@ -52,7 +52,8 @@ func Resources(spec v1alpha1.NodePoolSpec) corev1.ResourceRequirements {
 		if machines.Emulation {
 			total += emulationMemory
 		}
-		given.Limits = v1alpha1.NodeAmounts{CPU: resource.NewQuantity(int64(cpus(machines)), resource.DecimalSI), Memory: resource.NewQuantity(total, resource.BinarySI)}
+		given.Limits = v1alpha1.NodeAmounts{CPU: resource.NewQuantity(int64(cpus(machines)), resource.DecimalSI),
+			Memory: resource.NewQuantity(total, resource.BinarySI)}
 	} else {
 		given = spec.Pods.Resources
 	}

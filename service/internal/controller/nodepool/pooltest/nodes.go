@@ -25,7 +25,9 @@ var Settings = nodespec.Settings{PodImage: "berth-node:1", MicroVMImage: "berth-
 func OfPods(w *workerstest.World) {
 	w.Pool.Spec.Pods, w.Pool.Status.TenantID, w.Tenant.Status.ID = &v1alpha1.PoolPods{}, TenantID, TenantID
 	w.Tenant.Spec.Network = v1alpha1.Network{PodCIDRs: []string{"10.244.0.0/16"}, ServiceCIDRs: []string{"10.96.0.0/12"}}
-	w.Others = append(w.Others, &v1alpha1.TenantPolicy{ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: v1alpha1.TenantPolicySpec{AllowPrivilegedWorkers: new(true)}})
+	w.Others = append(w.Others, &v1alpha1.TenantPolicy{
+		ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: v1alpha1.TenantPolicySpec{AllowPrivilegedWorkers: new(true)},
+	})
 }
 
 // OfMicroVMs makes it one of microVMs.

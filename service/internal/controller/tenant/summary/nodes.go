@@ -61,7 +61,8 @@ func writeNodes(cc *controllercontext.Context) {
 		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNodesNotReady,
 			counts+" Check the kubelet and the CNI on "+unready+".")
 	} else if status.Nodes.Total == 0 {
-		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNoNodes, "No node has joined. See berth join-command.")
+		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNoNodes,
+			"No node has joined. Add a NodePool, or see berth join-command.")
 	} else if blind := unjudged(cc); !blind.None() {
 		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionUnknown, blind.Reason, blind.Message)
 	} else {

@@ -44,7 +44,7 @@ func TestObserve(t *testing.T) {
 			n.Pod.Status.Conditions[0].Status = corev1.ConditionFalse
 		})},
 		"an earlier pod is not the claim's": {Given: running(v1alpha1.ClaimUpgrading, func(_ *ft.World, n pooltest.Node) { n.Claim.Template = "next" })},
-		"a release waits for the pod":       {Given: running(v1alpha1.ClaimResetting, func(w *ft.World, n pooltest.Node) { n.Deployment.Labels = nil })},
+		"a release waits for the pod":       {Given: running(v1alpha1.ClaimResetting, func(_ *ft.World, n pooltest.Node) { n.Deployment.Labels = nil })},
 		"and ends without one":              {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimResetting) }, State: []string{"released"}},
 		"it has its management node's zone": {State: []string{"current", "serves", "zoned"}, Given: joined(func(w *ft.World, n pooltest.Node) {
 			n.Pod.Spec.NodeName = "two"

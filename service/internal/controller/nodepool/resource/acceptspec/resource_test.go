@@ -58,9 +58,11 @@ func TestEnsureCreated(t *testing.T) {
 		"an unknown tenant is named":   {Given: func(w *ft.World) { w.Tenant = nil }, Want: []string{"invalid TenantNotFound"}, Says: []string{"blue"}},
 
 		"a policy allows pods": {Given: pooltest.OfPods},
-		"pods need a policy":   {Given: pods(func(w *ft.World) { w.Others = nil }), Want: forbidden, State: state{Forbidden: true}, Says: []string{"allowPrivilegedWorkers: true"}},
+		"pods need a policy": {Given: pods(func(w *ft.World) { w.Others = nil }), Want: forbidden, State: state{Forbidden: true},
+			Says: []string{"allowPrivilegedWorkers: true"}},
 		"any policy can forbid them": {Want: forbidden, State: state{Forbidden: true}, Says: []string{"TenantPolicy strict"}, Given: pods(func(w *ft.World) {
-			w.Others = append(w.Others, &v1alpha1.TenantPolicy{ObjectMeta: metav1.ObjectMeta{Name: "strict"}, Spec: v1alpha1.TenantPolicySpec{AllowPrivilegedWorkers: new(false)}})
+			w.Others = append(w.Others, &v1alpha1.TenantPolicy{ObjectMeta: metav1.ObjectMeta{Name: "strict"},
+				Spec: v1alpha1.TenantPolicySpec{AllowPrivilegedWorkers: new(false)}})
 		})},
 		"microVMs need none": {Given: pooltest.OfMicroVMs},
 		"a mirror is respelt": {

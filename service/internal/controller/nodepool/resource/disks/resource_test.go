@@ -32,7 +32,8 @@ func TestEnsureCreated(t *testing.T) {
 		"a new node gets one":     {Given: claimed, State: []string{"create PersistentVolumeClaim"}},
 		"one that exists is left": {Given: with(func(*corev1.PersistentVolumeClaim) {})},
 		"a kept one is taken up": {
-			Given: with(func(disk *corev1.PersistentVolumeClaim) { disk.Annotations[nodedisk.KeptAnnotation] = "erased" }), State: []string{"patch PersistentVolumeClaim"},
+			Given: with(func(disk *corev1.PersistentVolumeClaim) { disk.Annotations[nodedisk.KeptAnnotation] = "erased" }),
+			State: []string{"patch PersistentVolumeClaim"},
 		},
 		"someone else's is not":     {Given: with(func(disk *corev1.PersistentVolumeClaim) { disk.Labels = nil }), Want: []string{"invalid NameTaken"}},
 		"a released node gets none": {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimResetting) }},

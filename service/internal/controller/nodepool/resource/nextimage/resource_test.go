@@ -45,17 +45,19 @@ func TestEnsureCreated(t *testing.T) {
 		errs := ft.Call(w, cc, created(w))
 		return state{w.Writes(), cc.Hosts[0].Status.Agent.Fetched == ft.Version}, errs
 	}, ft.Cases[state]{
-		"a host fetches by itself":         {Given: func(w *ft.World) { w.Member(v1alpha1.ClaimJoined, "a1") }},
-		"a new pool needs no check":        {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoining) }},
-		"a new version is checked":         {Given: behind, State: state{Writes: []string{"create Deployment"}}},
-		"an image that runs is fetched":    {Given: func(w *ft.World) { behind(w); check(w) }, State: state{applied, true}},
-		"a node that joins proves nothing": {Given: func(w *ft.World) { behind(w); pooltest.Claimed(w, v1alpha1.ClaimJoining) }, State: state{Writes: []string{"create Deployment"}}},
-		"a missing image drains no node": {Want: []string{"invalid UnavailablePods"}, State: state{Writes: applied}, Says: []string{"cannot pull"}, Given: func(w *ft.World) {
-			behind(w)
-			check(w).Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
-				{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}},
-			}}
-		}},
+		"a host fetches by itself":      {Given: func(w *ft.World) { w.Member(v1alpha1.ClaimJoined, "a1") }},
+		"a new pool needs no check":     {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoining) }},
+		"a new version is checked":      {Given: behind, State: state{Writes: []string{"create Deployment"}}},
+		"an image that runs is fetched": {Given: func(w *ft.World) { behind(w); check(w) }, State: state{applied, true}},
+		"a node that joins proves nothing": {Given: func(w *ft.World) { behind(w); pooltest.Claimed(w, v1alpha1.ClaimJoining) },
+			State: state{Writes: []string{"create Deployment"}}},
+		"a missing image drains no node": {Want: []string{"invalid UnavailablePods"}, State: state{Writes: applied}, Says: []string{"cannot pull"},
+			Given: func(w *ft.World) {
+				behind(w)
+				check(w).Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{
+					{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}},
+				}}
+			}},
 		"the check ends with the first node": {State: state{[]string{"delete Deployment"}, true}, Given: func(w *ft.World) {
 			behind(w)
 			pooltest.Running(w, v1alpha1.ClaimUpgrading)

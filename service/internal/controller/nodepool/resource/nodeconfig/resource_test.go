@@ -85,13 +85,15 @@ func TestRedirects(t *testing.T) {
 	}{
 		"no address yet": {want: viaGateway[:1]},
 		"a load balancer's names": {
-			status: v1alpha1.TenantClusterStatus{Endpoint: v1alpha1.EndpointStatus{Host: "a.test", Port: 6443}, Tunnel: v1alpha1.TunnelStatus{Host: "t.test", Port: 8132}},
-			want:   []string{"240.0.0.2:443 api", "a.test:6443 api", "t.test:8132 tunnel"},
+			status: v1alpha1.TenantClusterStatus{Endpoint: v1alpha1.EndpointStatus{Host: "a.test", Port: 6443},
+				Tunnel: v1alpha1.TunnelStatus{Host: "t.test", Port: 8132}},
+			want: []string{"240.0.0.2:443 api", "a.test:6443 api", "t.test:8132 tunnel"},
 		},
-		"the gateway itself is never redirected": {gateway: gateway, want: append(slices.Clone(viaGateway), "192.0.2.1:30001 api"), status: v1alpha1.TenantClusterStatus{
-			Endpoint: v1alpha1.EndpointStatus{Type: "Gateway", Host: "blue.team.fleet.test", Port: 8443, Kept: v1alpha1.KeptAddress{Host: "192.0.2.1", Port: 30001}},
-			Tunnel:   v1alpha1.TunnelStatus{Type: "Gateway", Host: "tunnel.blue.team.fleet.test", Port: 8443},
-		}},
+		"the gateway itself is never redirected": {gateway: gateway, want: append(slices.Clone(viaGateway), "192.0.2.1:30001 api"),
+			status: v1alpha1.TenantClusterStatus{
+				Endpoint: v1alpha1.EndpointStatus{Type: "Gateway", Host: "blue.team.fleet.test", Port: 8443, Kept: v1alpha1.KeptAddress{Host: "192.0.2.1", Port: 30001}},
+				Tunnel:   v1alpha1.TunnelStatus{Type: "Gateway", Host: "tunnel.blue.team.fleet.test", Port: 8443},
+			}},
 	} {
 		aliases, all := redirects(&v1alpha1.TenantCluster{Status: c.status}, c.gateway, api, tunnel)
 		var got []string

@@ -44,12 +44,15 @@ func TestEnsureCreated(t *testing.T) {
 		"none starts for a hibernated tenant":   {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimJoined); w.Tenant.Spec.Hibernated = true }},
 		"one that serves waits for its drain":   {Given: running(func(w *ft.World, _ pooltest.Node) { resize(w) })},
 		"one that does not is replaced at once": {Given: running(func(w *ft.World, n pooltest.Node) { resize(w); n.Unready() }), State: update},
-		"a quota is quoted":                     {Given: refused(`pods "a" is forbidden: exceeded quota`), State: update, Want: stalled, Says: []string{"created: exceeded quota"}},
-		"Pod Security names the label":          {Given: refused(`violates PodSecurity "baseline"`), State: update, Want: stalled, Says: []string{"enforce=privileged"}},
-		"KVM is missed at once": {State: update, Want: []string{"invalid NoKVM"}, Says: []string{"emulation: true"}, Given: running(func(w *ft.World, n pooltest.Node) {
-			n.Pod.CreationTimestamp.Time = w.Now
-			n.Unschedulable("0/1 nodes are available: 1 Insufficient example.com/kvm.")
-		})},
+		"a quota is quoted": {Given: refused(`pods "a" is forbidden: exceeded quota`), State: update, Want: stalled,
+			Says: []string{"created: exceeded quota"}},
+		"Pod Security names the label": {Given: refused(`violates PodSecurity "baseline"`), State: update, Want: stalled,
+			Says: []string{"enforce=privileged"}},
+		"KVM is missed at once": {State: update, Want: []string{"invalid NoKVM"}, Says: []string{"emulation: true"},
+			Given: running(func(w *ft.World, n pooltest.Node) {
+				n.Pod.CreationTimestamp.Time = w.Now
+				n.Unschedulable("0/1 nodes are available: 1 Insufficient example.com/kvm.")
+			})},
 		"a volume may be on its way": {State: update, Want: []string{"waiting UnavailablePods"}, Given: running(func(w *ft.World, n pooltest.Node) {
 			n.Pod.CreationTimestamp.Time = w.Now
 			n.Unschedulable("pod has unbound immediate PersistentVolumeClaims")

@@ -49,7 +49,7 @@ func (r *Resource) releasePools(ctx context.Context, cc *controllercontext.Conte
 		}
 		if left := since.Add(poolkey.DeletionLimit(pool)).Sub(cc.Now); left > 0 {
 			cc.RequeueAfter(left)
-			wait = cmp.Or(wait, chain.Waiting(v1alpha1.ReasonTerminating, "waiting for NodePool %s to release its hosts", pool.Name))
+			wait = cmp.Or(wait, chain.Waiting(v1alpha1.ReasonTerminating, "waiting for NodePool %s to release its workers", pool.Name))
 		}
 	}
 	return wait

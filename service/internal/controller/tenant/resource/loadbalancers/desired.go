@@ -70,7 +70,8 @@ func desired(tenant *v1alpha1.TenantCluster, request tenantapi.Balancer) *corev1
 	service.Annotations = map[string]string{"berth.dev/tenant-service": request.Name.String(), balancer.ClusterIPAnnotation: request.ClusterIP}
 	for _, port := range request.Ports {
 		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{
-			Name: fmt.Sprint(strings.ToLower(string(port.Protocol)), "-", port.Port), Protocol: port.Protocol, Port: port.Port, TargetPort: intstr.FromInt32(port.NodePort),
+			Name: fmt.Sprint(strings.ToLower(string(port.Protocol)), "-", port.Port), Protocol: port.Protocol, Port: port.Port,
+			TargetPort: intstr.FromInt32(port.NodePort),
 		})
 	}
 	return service

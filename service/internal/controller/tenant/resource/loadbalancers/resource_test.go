@@ -69,7 +69,8 @@ func (w *world) call() (struct{}, state, string) {
 }
 
 func TestResource(t *testing.T) {
-	web, pending, refused := []string{"shop/web[{false 30080 10.96.0.7:80}]"}, map[string]string{"web": "pending"}, state{Shown: map[string]string{"web": "refused"}}
+	web, pending, refused := []string{"shop/web[{false 30080 10.96.0.7:80}]"}, map[string]string{"web": "pending"},
+		state{Shown: map[string]string{"web": "refused"}}
 	asked := func(w *world) { w.ask("web") }
 	port := func(port corev1.ServicePort) func(*world) { return func(w *world) { w.ask("web", port) } }
 	testenv.Run(t, map[string]testenv.Case[*world, struct{}, state]{
@@ -80,11 +81,12 @@ func TestResource(t *testing.T) {
 			service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.1"}}
 			w.Put(&service)
 		}},
-		"it goes with the request":         {Given: asked, Then: func(w *world) { w.Items, w.Shown = nil, nil }},
-		"it stays while none is known":     {Given: asked, Then: func(w *world) { w.Items, w.Pending = nil, true }, State: state{Services: web, Shown: pending}},
-		"it stays while the tenant sleeps": {Given: asked, Then: func(w *world) { w.Items, w.Tenants.Sessions = nil, nil }, State: state{Services: web, Shown: pending}},
-		"it goes with the tenant":          {Given: asked, Then: func(w *world) { w.deleting = true }, State: state{Shown: pending}},
-		"a tenant of hosts is left alone":  {Given: func(w *world) { asked(w); w.Adjust = nil }},
+		"it goes with the request":     {Given: asked, Then: func(w *world) { w.Items, w.Shown = nil, nil }},
+		"it stays while none is known": {Given: asked, Then: func(w *world) { w.Items, w.Pending = nil, true }, State: state{Services: web, Shown: pending}},
+		"it stays while the tenant sleeps": {Given: asked, Then: func(w *world) { w.Items, w.Tenants.Sessions = nil, nil },
+			State: state{Services: web, Shown: pending}},
+		"it goes with the tenant":         {Given: asked, Then: func(w *world) { w.deleting = true }, State: state{Shown: pending}},
+		"a tenant of hosts is left alone": {Given: func(w *world) { asked(w); w.Adjust = nil }},
 		"turned off, the tenant is told first": {
 			Given: asked, Then: func(w *world) { w.Tenant.Spec.Addons.LoadBalancers.Enabled = new(false) }, State: state{Services: web, Shown: pending},
 			Says: []string{"no longer"},
