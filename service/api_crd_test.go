@@ -109,6 +109,23 @@ func TestAPIRolloutsAndPoliciesThatAreRefused(t *testing.T) {
 	}
 }
 
+func TestAPINodePoolsThatAreRefused(t *testing.T) {
+	for spec, says := range map[string]string{
+		"pods: {}, microVMs: {}":                   "set only one of",
+		"pods: {}, replicas: 251":                  "at most 250",
+		"registryMirrors: {a.io: 'https://b.io'}":  "configure the runtime itself",
+		"pods: {resources: {limits: {cpu: 0}}}":    "positive number of processors",
+		"pods: {resources: {limits: {memory: 4}}}": "such as 4Gi",
+		"pods: {disk: '1e2000000000'}":             "such as 10Gi",
+		"microVMs: {memory: 512Mi}":                "from 768Mi",
+	} {
+		must(t, refusal(admin.Create(t.Context(), manifest(t, "NodePool", home, "clusterName: a, "+spec), client.DryRunAll), says))
+	}
+	pool := manifest(t, "NodePool", newNamespace(t), "clusterName: a, pods: {}")
+	must(t, admin.Create(t.Context(), pool))
+	must(t, refusal(admin.Patch(t.Context(), pool, merge(`{"spec":{"pods":null,"microVMs":{}}}`)), "create another NodePool"))
+}
+
 func TestAPIEdits(t *testing.T) {
 	namespace := newNamespace(t)
 	tenant, store := manifest(t, "TenantCluster", namespace, version), manifest(t, "DataStore", "", "etcd: {managed: {}}")
