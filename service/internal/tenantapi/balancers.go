@@ -164,8 +164,8 @@ func (s *Sessions) ShowBalancer(ctx context.Context, tenant types.NamespacedName
 		_, err = current.dynamic.Resource(servicesResource).Namespace(service.Name.Namespace).
 			Patch(ctx, service.Name.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{FieldManager: owned.Manager}, "status")
 	}
-	if err == nil && status.Refused {
-		err = current.warn(ctx, service, status.Message)
+	if err == nil && len(status.Ingress) == 0 {
+		err = current.explain(ctx, service, status)
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return errors.New(explainRequest(err))
@@ -173,14 +173,18 @@ func (s *Sessions) ShowBalancer(ctx context.Context, tenant types.NamespacedName
 	return nil
 }
 
-// warn is for "kubectl describe", which shows no condition of a Service.
-func (s *session) warn(ctx context.Context, service Balancer, message string) error {
+// explain writes an Event for "kubectl describe", which shows no condition of a Service.
+func (s *session) explain(ctx context.Context, service Balancer, status BalancerStatus) error {
+	kind, reason := corev1.EventTypeNormal, "LoadBalancerPending"
+	if status.Refused {
+		kind, reason = corev1.EventTypeWarning, "LoadBalancerRefused"
+	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Event{
 		TypeMeta:       metav1.TypeMeta{APIVersion: "v1", Kind: "Event"},
 		ObjectMeta:     metav1.ObjectMeta{GenerateName: service.Name.Name + "-"},
 		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Service", Namespace: service.Name.Namespace, Name: service.Name.Name, UID: service.UID},
 		Source:         corev1.EventSource{Component: owned.Manager},
-		Type:           corev1.EventTypeWarning, Reason: "LoadBalancerRefused", Message: message, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
+		Type:           kind, Reason: reason, Message: status.Message, FirstTimestamp: metav1.Now(), LastTimestamp: metav1.Now(),
 	})
 	if err == nil {
 		_, err = s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("events")).Namespace(service.Name.Namespace).

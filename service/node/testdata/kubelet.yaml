@@ -1,6 +1,7 @@
 |
   cgroupDriver: cgroupfs
   containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
+  cpuManagerPolicy: none
   evictionHard:
     imagefs.available: 256Mi
     memory.available: 100Mi
@@ -15,8 +16,11 @@
     cpu: 500m
     memory: 200Mi
   maxPods: 20
+  memoryManagerPolicy: None
   oomScoreAdj: 0
   registerWithTaints:
   - effect: NoSchedule
     key: a
+  reservedSystemCPUs: ""
   resolvConf: /etc/resolv.conf
+  topologyManagerPolicy: none

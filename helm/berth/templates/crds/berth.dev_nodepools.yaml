@@ -260,7 +260,9 @@ spec:
                         && quantity(string(self)).compareTo(quantity('16Ti')) <= 0
                   resources:
                     default: {}
-                    description: Resources are those of each node's pod.
+                    description: |-
+                      Resources are the limits and requests of each node's pod. The limits are the Node's capacity: 2 CPUs and 2Gi by default, and at least 250m and 512Mi.
+                      The requests default to a tenth of the CPU limit, and all of the memory limit. Write half a CPU as 500m.
                     properties:
                       limits:
                         description: Limits are the Node's capacity. The defaults
@@ -288,7 +290,8 @@ spec:
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
-                            - message: must be from 1Mi to 4Ti, such as 4Gi
+                            - message: must be an amount such as 4Gi; a limit is from
+                                512Mi to 4Ti
                               rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
                                 && quantity(string(self)).compareTo(quantity('1Mi'))
                                 >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))
@@ -321,7 +324,8 @@ spec:
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
-                            - message: must be from 1Mi to 4Ti, such as 4Gi
+                            - message: must be an amount such as 4Gi; a limit is from
+                                512Mi to 4Ti
                               rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
                                 && quantity(string(self)).compareTo(quantity('1Mi'))
                                 >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))

@@ -4,7 +4,8 @@ import "k8s.io/apimachinery/pkg/api/resource"
 
 // PoolPods describes nodes that are pods.
 type PoolPods struct {
-	// Resources are those of each node's pod.
+	// Resources are the limits and requests of each node's pod. The limits are the Node's capacity: 2 CPUs and 2Gi by default, and at least 250m and 512Mi.
+	// The requests default to a tenth of the CPU limit, and all of the memory limit. Write half a CPU as 500m.
 	// +optional
 	// +kubebuilder:default:={}
 	Resources NodeResources `json:"resources,omitzero"`
@@ -32,7 +33,7 @@ type NodeAmounts struct {
 
 	// Memory is an amount such as 4Gi. A limit is at least 512Mi.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$') && quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('4Ti')) <= 0",message="must be from 1Mi to 4Ti, such as 4Gi"
+	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$') && quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('4Ti')) <= 0",message="must be an amount such as 4Gi; a limit is from 512Mi to 4Ti"
 	Memory *resource.Quantity `json:"memory,omitempty"`
 }
 

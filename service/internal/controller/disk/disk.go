@@ -1,4 +1,4 @@
-// Package disk erases the disks that pools of pods and microVMs have released, when their time is up or their tenant is erased.
+// Package disk erases the disks that pools of pods and microVMs have released, when their time is up, their tenant is erased or they are blank.
 // Such a disk may outlive its pool, so this is a plain reconciler over PersistentVolumeClaims, and not a step of the pool's chain.
 package disk
 
@@ -55,7 +55,7 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 	}
 	// A text that is no time keeps the disk for as long as its tenant.
 	until, untimed := time.Parse(time.RFC3339, strings.TrimSpace(disk.Annotations[nodedisk.KeptAnnotation]))
-	if left := until.Sub(r.now()); untimed != nil || left > 0 {
+	if left := until.Sub(r.now()); !nodedisk.Blank(disk) && (untimed != nil || left > 0) {
 		tenant, id := nodedisk.Tenant(disk)
 		if exists, err := r.records.Exists(ctx, tenant, id); err != nil {
 			return reconcile.Result{}, err

@@ -23,7 +23,7 @@ func TestReconcile(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		tenantID, kept string
-		foreign        bool
+		foreign, blank bool
 		want           result
 	}{
 		"a disk in use stays, whatever its tenant": {tenantID: "erased"},
@@ -32,6 +32,8 @@ func TestReconcile(t *testing.T) {
 		"or with its tenant":                       {tenantID: "erased", kept: "2030-01-01T13:00:00Z", want: result{Erased: true}},
 		"one without a time waits for its tenant":  {tenantID: "live", kept: nodedisk.UntilErased},
 		"so does one with a mistyped time":         {tenantID: "live", kept: "2031-01-01"},
+		"one that never had a volume goes at once": {tenantID: "live", kept: nodedisk.UntilErased, blank: true, want: result{Erased: true}},
+		"but not while a node waits for it":        {tenantID: "live", blank: true},
 		"a claim that is not Berth's stays":        {tenantID: "erased", kept: nodedisk.UntilErased, foreign: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -41,6 +43,9 @@ func TestReconcile(t *testing.T) {
 			}
 			if disk.Annotations[nodedisk.KeptAnnotation] = c.kept; c.foreign {
 				delete(disk.Labels, owned.ManagedByLabel)
+			}
+			if !c.blank {
+				disk.Spec.VolumeName = "volume"
 			}
 			w.Put(disk)
 			records := tenantrecord.Records{Objects: w.Objects, Namespace: "berth"}

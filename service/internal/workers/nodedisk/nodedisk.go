@@ -68,3 +68,9 @@ func Mark(ctx context.Context, writer client.Writer, disk *corev1.PersistentVolu
 	}
 	return microerror.Mask(writer.Patch(ctx, next, client.MergeFromWithOptions(disk, client.MergeFromWithOptimisticLock{})))
 }
+
+// Blank reports whether a disk holds no data: it has never had a volume, and is to be filled from none.
+func Blank(disk *corev1.PersistentVolumeClaim) bool {
+	spec := disk.Spec
+	return spec.VolumeName == "" && spec.DataSource == nil && spec.DataSourceRef == nil && spec.Selector == nil
+}

@@ -109,8 +109,8 @@ func (c command) create(ctx context.Context, t *v1alpha1.TenantCluster, pool *v1
 	})
 	if err == nil && pool != nil {
 		if err := c.awaitWorkers(ctx, cluster, ready, pool); err != nil {
-			return fmt.Errorf("%w\nThe tenant and its pool exist, and the workers start by themselves once they can. Remove both with: %s",
-				err, cluster.BerthOn(t, "delete", "--purge"))
+			return fmt.Errorf("%w\nThe tenant and its pool exist, and the workers start by themselves once they can. Wait for them with: %s\nRemove both with: %s", err,
+				cluster.Kubectl("wait", "nodepool/"+pool.Name, "-n", pool.Namespace, "--for=condition=Ready", "--timeout=5m"), cluster.BerthOn(t, "delete", "--purge"))
 		}
 	}
 	if err != nil && exists {

@@ -62,7 +62,11 @@ func openArchive(path string, stdin io.Reader) (*archive, error) {
 
 func decompress(to io.Writer, from io.Reader) (err error) {
 	buffered := bufio.NewReader(from)
-	if start, _ := buffered.Peek(len(gzipMagic)); !bytes.Equal(start, gzipMagic) {
+	if start, err := buffered.Peek(len(gzipMagic)); len(start) == 0 && errors.Is(err, io.EOF) {
+		return errors.New("it is empty; the command that wrote it may have failed")
+	} else if len(start) == 0 {
+		return err
+	} else if !bytes.Equal(start, gzipMagic) {
 		from = buffered
 	} else if from, err = gzip.NewReader(buffered); err != nil {
 		return err

@@ -47,7 +47,7 @@ func TestOpenArchive(t *testing.T) {
 		"docker export": {tarOf(t, "bin/sh", ""), "not with docker export"},
 		"cut short":     {docker[:3000], "not a whole archive"},
 		"cut gzip":      {zipped.Bytes()[:40], "unexpected EOF"},
-		"empty":         {nil, "holds no image"},
+		"empty":         {nil, "it is empty"},
 		"a Dockerfile":  {[]byte("FROM scratch\n"), "not a whole archive"},
 	} {
 		got := ""

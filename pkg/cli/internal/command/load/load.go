@@ -76,7 +76,8 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name, path str
 	if err != nil {
 		return fmt.Errorf("cannot list the nodes of tenant %q: %w", name, api.Explain(err))
 	} else if len(nodes.Items) == 0 {
-		return fmt.Errorf("tenant %q has no node that is a pod or a microVM; see its pools with: %s", name, cluster.Kubectl("get", "nodepools", "-n", t.Namespace))
+		return fmt.Errorf("no pod or microVM has joined tenant %q as a node; see whether it has a pool, and what that waits for, with: %s",
+			name, cluster.Kubectl("get", "nodepools", "-n", t.Namespace, "-o", "wide"))
 	}
 
 	group, errs := errgroup.Group{}, make([]error, len(nodes.Items))

@@ -56,8 +56,13 @@ func (f *Faults) Of(ctx context.Context, cc *controllercontext.Context, name, su
 		return nil
 	}
 	problem := health.Problem
-	if strings.Contains(podhealth.Unschedulable(pod), "PersistentVolumeClaims") {
-		problem += "; check that the management cluster has a default StorageClass, or name one in storageClassName"
+	switch class, unbound := nodespec.Disk(cc.Object.Spec).StorageClassName, strings.Contains(podhealth.Unschedulable(pod), "PersistentVolumeClaims"); {
+	case unbound && class != "":
+		problem = "its disk gets no volume; check that the management cluster has the StorageClass " + class + ", or correct storageClassName"
+	case unbound:
+		problem = "its disk gets no volume; check that the management cluster has a default StorageClass, or name one in storageClassName"
+	case strings.Contains(problem, "cannot pull"):
+		problem += "; each version of Kubernetes needs its own image of the nodes, which the platform's admin builds with make dist"
 	}
 	if cc.Reached(pod.CreationTimestamp.Add(f.FailedAfter)) {
 		return chain.Invalid(v1alpha1.ReasonUnavailablePods, "%s does not run: %s", subject, problem)

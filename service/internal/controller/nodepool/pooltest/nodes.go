@@ -66,6 +66,7 @@ func Running(w *workerstest.World, step v1alpha1.ClaimStep) Node {
 	node.Deployment = nodespec.Renderer{Settings: Settings, Pool: w.Pool, Tenant: w.Tenant}.Deployment(*node.PoolNode)
 	node.Deployment.Labels = poolkey.Objects(w.Pool).Labels(nil)
 	node.Pod, node.Disk = ReadyPod(node.Deployment, w.Now.Add(-time.Hour)), &corev1.PersistentVolumeClaim{ObjectMeta: nodedisk.InUse(w.Pool, *node.PoolNode)}
+	node.Disk.Spec.VolumeName = "volume"
 	w.Others = append(w.Others, node.Deployment, node.Pod, node.Disk)
 	w.Workers.Register(&v1alpha1.Host{Status: v1alpha1.HostStatus{Claim: &node.Claim}})
 	return node

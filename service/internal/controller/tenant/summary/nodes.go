@@ -62,7 +62,7 @@ func writeNodes(cc *controllercontext.Context) {
 			counts+" Check the kubelet and the CNI on "+unready+".")
 	} else if status.Nodes.Total == 0 {
 		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionFalse, v1alpha1.ReasonNoNodes,
-			"No node has joined. Add a NodePool, or see berth join-command.")
+			"No node has joined. "+cmp.Or(shortPool(cc).Message, "Add a NodePool, or see berth join-command."))
 	} else if blind := unjudged(cc); !blind.None() {
 		cc.SetCondition(v1alpha1.ConditionNodesReady, metav1.ConditionUnknown, blind.Reason, blind.Message)
 	} else {

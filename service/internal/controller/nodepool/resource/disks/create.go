@@ -18,7 +18,15 @@ import (
 	"berth.dev/berth/service/internal/workers/nodedisk"
 )
 
-// EnsureCreated makes a disk, or takes up one that was kept. It changes no disk's spec.
+// requestAnnotation holds the size and class that the pool asked for. The claim's own class may be the cluster's default.
+const requestAnnotation = "berth.dev/disk-request"
+
+func request(spec v1alpha1.NodePoolSpec) string {
+	size := nodespec.VolumeSize(spec)
+	return size.String() + "/" + nodespec.Disk(spec).StorageClassName
+}
+
+// EnsureCreated makes a disk, or takes up one that was kept. Only a blank one is made anew when the pool asks for another size or class.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
 	for _, m := range cc.Running() {
 		inUse := nodedisk.InUse(cc.Object, *cc.NodeOf(m.Host))
@@ -30,6 +38,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 			err = r.create(ctx, cc, desired(cc.Object.Spec, inUse))
 		case nodedisk.Node(disk) != m.Name:
 			err = chain.Invalid(v1alpha1.ReasonNameTaken, "PersistentVolumeClaim %s exists and is not this node's disk; delete it", disk.Name)
+		case nodedisk.Blank(disk) && disk.DeletionTimestamp == nil && disk.Annotations[requestAnnotation] != request(cc.Object.Spec):
+			err = microerror.Mask(r.config.Objects.Client.Delete(ctx, disk, client.Preconditions{UID: &disk.UID, ResourceVersion: &disk.ResourceVersion}))
 		default:
 			err = nodedisk.Mark(ctx, r.config.Objects.Client, disk, inUse, "")
 		}
@@ -55,6 +65,7 @@ func desired(spec v1alpha1.NodePoolSpec, meta metav1.ObjectMeta) *corev1.Persist
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: nodespec.VolumeSize(spec)}},
 	}}
+	metav1.SetMetaDataAnnotation(&disk.ObjectMeta, requestAnnotation, request(spec))
 	if class := nodespec.Disk(spec).StorageClassName; class != "" {
 		disk.Spec.StorageClassName = &class
 	}

@@ -35,6 +35,20 @@ func TestEnsureCreated(t *testing.T) {
 			Given: with(func(disk *corev1.PersistentVolumeClaim) { disk.Annotations[nodedisk.KeptAnnotation] = "erased" }),
 			State: []string{"patch PersistentVolumeClaim"},
 		},
+		"a blank one that was asked for otherwise is replaced": {
+			Given: with(func(disk *corev1.PersistentVolumeClaim) {
+				disk.Spec.VolumeName, disk.Annotations[requestAnnotation] = "", "10Gi/mistyped"
+			}),
+			State: []string{"delete PersistentVolumeClaim"},
+		},
+		"a blank one as asked for is left": {
+			Given: with(func(disk *corev1.PersistentVolumeClaim) {
+				disk.Spec.VolumeName, disk.Annotations[requestAnnotation] = "", "10Gi/"
+			}),
+		},
+		"one that is to be filled is left": {Given: with(func(disk *corev1.PersistentVolumeClaim) {
+			disk.Spec = corev1.PersistentVolumeClaimSpec{DataSource: &corev1.TypedLocalObjectReference{Name: "snapshot"}}
+		})},
 		"someone else's is not":     {Given: with(func(disk *corev1.PersistentVolumeClaim) { disk.Labels = nil }), Want: []string{"invalid NameTaken"}},
 		"a released node gets none": {Given: func(w *ft.World) { pooltest.Claimed(w, v1alpha1.ClaimResetting) }},
 		"a quota is quoted": {Want: []string{"invalid VolumePending"}, Says: []string{"exceeded quota"}, Given: func(w *ft.World) {

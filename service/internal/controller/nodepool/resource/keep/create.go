@@ -34,13 +34,13 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		return abandon(ctx, cc, "the workers of the earlier tenant %s are being released")
 	case kept && cc.RunsNodes():
 		return chain.Waiting(v1alpha1.ReasonHostsKept, "tenant %s was deleted, and the pool's workers are stopped; their disks stay until it is erased, "+
-			"or brought back with berth undelete %[1]s", name.Name)
+			"or brought back with berth undelete %[1]s -n %s", name.Name, name.Namespace)
 	case kept && cc.Former.Replaced:
 		return chain.Invalid(v1alpha1.ReasonHostsKept, "the pool's hosts belong to an earlier tenant %s, which was deleted, and they stay as they are; "+
-			"bring that back with berth undelete %[1]s, or delete this pool to reset them", name.Name)
+			"bring that back with berth undelete %[1]s -n %s, or delete this pool to reset them", name.Name, name.Namespace)
 	case kept:
 		return chain.Waiting(v1alpha1.ReasonHostsKept, "tenant %s was deleted, and the pool's hosts stay as they are until it is erased; "+
-			"bring it back with berth undelete %[1]s, or delete this pool to reset them", name.Name)
+			"bring it back with berth undelete %[1]s -n %s, or delete this pool to reset them", name.Name, name.Namespace)
 	case !cc.Former.Replaced:
 		if err := r.config.Client.Delete(ctx, cc.Object.DeepCopy(), client.Preconditions{UID: &cc.Object.UID}); err != nil {
 			return microerror.Mask(err)

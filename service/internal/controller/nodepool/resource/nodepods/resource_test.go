@@ -57,6 +57,10 @@ func TestEnsureCreated(t *testing.T) {
 			n.Pod.CreationTimestamp.Time = w.Now
 			n.Unschedulable("pod has unbound immediate PersistentVolumeClaims")
 		})},
+		"a class is named": {State: update, Want: stalled, Says: []string{"StorageClass nope"}, Given: running(func(w *ft.World, n pooltest.Node) {
+			w.Pool.Spec.Pods.StorageClassName = "nope"
+			n.Unschedulable("pod has unbound immediate PersistentVolumeClaims")
+		})},
 		"but not for ever": {State: update, Want: stalled, Says: []string{"default StorageClass"}, Given: running(func(_ *ft.World, n pooltest.Node) {
 			n.Unschedulable("pod has unbound immediate PersistentVolumeClaims")
 		})},
