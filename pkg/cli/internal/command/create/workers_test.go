@@ -13,35 +13,35 @@ import (
 )
 
 func TestCreateWithWorkers(t *testing.T) {
-	ready := kubetest.Edit(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Status.ID = "new" })
-	pool := func(tenantID, condition string) kubetest.Step {
-		return kubetest.Status("nodepools", fmt.Sprintf(`observedGeneration: 1, tenantID: %s, conditions: [{type: %s, status: "True", message: Said.}]`, tenantID,
-			condition))
-	}
 	holds := func(kind string) func(*v1alpha1.TenantCluster) {
 		return kubetest.Condition(kind, metav1.ConditionTrue, "")
 	}
+	ready := kubetest.Edit(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Status.ID = "new" },
+		holds("NodesReady"), kubetest.Condition("AddonsRunning", metav1.ConditionFalse, "No DNS yet."))
 	earlier := func(spec string) client.Object {
 		return kubetest.Object("berth.dev/v1alpha1", "NodePool", "name: demo, namespace: team, generation: 1", "spec: {clusterName: demo, "+spec+"}")
 	}
-	served := []kubetest.Step{
-		ready, pool("old", "Stalled"), pool("new", "Ready"),
-		kubetest.Edit(holds("NodesReady"), kubetest.Condition("AddonsRunning", metav1.ConditionFalse, "No DNS yet.")),
-		kubetest.Edit(holds("AddonsRunning"), holds("TunnelReady")),
-	}
 	for name, c := range map[string]struct {
-		before        []client.Object
-		script        []kubetest.Step
-		progress, err string
+		before                   []client.Object
+		condition, progress, err string
 	}{
-		"it waits for the addons":             {script: served, progress: "No DNS yet.\nTenant \"demo\" is Ready"},
-		"a deleted tenant's pool is taken up": {before: []client.Object{earlier("pods: {}, replicas: 9")}, script: served, progress: "is Ready"},
+		"it waits for the addons":             {condition: "Ready", progress: "No DNS yet.\nTenant \"demo\" is Ready"},
+		"a deleted tenant's pool is taken up": {before: []client.Object{earlier("pods: {}, replicas: 9")}, condition: "Ready", progress: "is Ready"},
 		"a pool of hosts is not":              {before: []client.Object{earlier("replicas: 9")}, err: "with other workers"},
-		"a stall ends the wait":               {script: []kubetest.Step{ready, pool("new", "Stalled")}, err: "gets no workers: Said."},
+		"a stall ends the wait":               {condition: "Stalled", err: "gets no workers: Said."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := kubetest.NewServer(t, c.before...)
-			server.Script = c.script
+			pool := func(tenantID, condition string) kubetest.Step {
+				return kubetest.Status("nodepools", fmt.Sprintf(`observedGeneration: %d, tenantID: %s, conditions: [{type: %s, status: "True", message: Said.}]`,
+					len(c.before)+1, tenantID, condition))
+			}
+			// Each of the three waits gets its own script.
+			server.Script = []kubetest.Step{ready}
+			server.Before = map[string]kubetest.Step{"watch nodepools": func(s *kubetest.Server) {
+				s.Script = []kubetest.Step{pool("old", "Stalled"), pool("new", c.condition)}
+				s.Before["watch tenantclusters"] = kubetest.Edit(holds("AddonsRunning"), holds("TunnelReady"))
+			}}
 			got := server.Run(New, "demo", "--workers", "2", "--timeout=30s")
 			if !strings.Contains(got.Progress, c.progress) || !strings.Contains(got.Err, c.err) || c.err == "" && got.Err != "" {
 				t.Errorf("got %+v", got)
