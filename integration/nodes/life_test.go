@@ -128,3 +128,13 @@ func TestALostManagementNode(t *testing.T) {
 	})
 	e2e.Must(t, e2e.Same(3, len(disks(t, namespace))))
 }
+
+func TestAMistypedStorageClass(t *testing.T) {
+	namespace, _ := team(t, "mistyped")
+	e2e.Create(t, namespace, "blue")
+	e2e.Apply(t, `{apiVersion: berth.dev/v1alpha1, kind: NodePool, metadata: {name: blue, namespace: %s},
+  spec: {clusterName: blue, pods: {storageClassName: nope}}}`, namespace)
+	awaitPool(t, namespace, "blue", "Ready=False/UnavailablePods", "StorageClass nope")
+	e2e.Patch(t, &v1alpha1.NodePool{ObjectMeta: e2e.Named(namespace, "blue")}, `{"spec": {"pods": {"storageClassName": null}}}`)
+	awaitPool(t, namespace, "blue", "Ready=True/Available")
+}

@@ -94,7 +94,7 @@ func drainOverdue(cc *controllercontext.Context) bool {
 }
 
 // words are the parts of messages that differ between hosts and the other kinds.
-type words struct{ lost, missing, unready, settings string }
+type words struct{ lost, missing, unready, settings, released string }
 
 func wordsFor(cc *controllercontext.Context) words {
 	if cc.RunsNodes() {
@@ -103,6 +103,7 @@ func wordsFor(cc *controllercontext.Context) words {
 			missing:  "The worker restarts its kubelet, which then registers again.",
 			unready:  "If that lasts, read the log of the worker's pod, and check any CNI that the tenant brings.",
 			settings: " and the pool's settings.",
+			released: "%s is being drained and released. Its disk is kept for a time, and pods with volumes on it wait until the pool grows again.",
 		}
 	}
 	return words{
@@ -110,6 +111,7 @@ func wordsFor(cc *controllercontext.Context) words {
 		missing:  hostkey.NodeMissingAdvice,
 		unready:  "If that lasts, check the tenant's CNI, and the kubelet.",
 		settings: ".",
+		released: "%s is being released.",
 	}
 }
 
@@ -125,7 +127,7 @@ func underWay(cc *controllercontext.Context) controlloop.Cause {
 			return m.Staying() && m.Status.Claim.NodeMissingAt != nil
 		}},
 		{v1alpha1.ReasonJoining, "%s is joining.", func(m controllercontext.Member) bool { return m.At(v1alpha1.ClaimJoining) }},
-		{v1alpha1.ReasonReleasing, "%s is being released.", func(m controllercontext.Member) bool { return m.Held() && !m.Staying() }},
+		{v1alpha1.ReasonReleasing, words.released, func(m controllercontext.Member) bool { return m.Held() && !m.Staying() }},
 		{v1alpha1.ReasonUpdating, "%s is moving to " + version + words.settings, func(m controllercontext.Member) bool {
 			return m.At(v1alpha1.ClaimDraining, v1alpha1.ClaimUpgrading)
 		}},

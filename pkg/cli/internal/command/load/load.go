@@ -11,8 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/inside"
@@ -99,5 +102,27 @@ func (c *command) run(ctx context.Context, cluster *kube.Cluster, name, path str
 	if slices.ContainsFunc(images.names, func(name string) bool { return strings.HasSuffix(name, ":latest") }) {
 		fmt.Fprintln(c.streams.ErrOut, "Kubernetes always pulls the tag latest, unless the pod says imagePullPolicy: IfNotPresent.")
 	}
+	return missed(ctx, cluster, t, len(nodes.Items))
+}
+
+// missed fails if the tenant's pools want more workers than have got the images. Whoever may not list pools is not told.
+func missed(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, loaded int) error {
+	var pools v1alpha1.NodePoolList
+	if err := cluster.List(ctx, &pools, client.InNamespace(t.Namespace)); err != nil && !apierrors.IsForbidden(err) {
+		return cluster.Explain(err)
+	}
+	if wanted := wantedWorkers(pools.Items, t.Name); wanted > loaded {
+		return fmt.Errorf("only %d of the tenant's %d workers have joined, and the others will not have the images; load them again once these are Ready: %s",
+			loaded, wanted, cluster.Kubectl("get", "nodepools", "-n", t.Namespace))
+	}
 	return nil
+}
+
+func wantedWorkers(pools []v1alpha1.NodePool, tenant string) (wanted int) {
+	for _, pool := range pools {
+		if spec := pool.Spec; usage.TenantName(spec.ClusterName) == tenant && pool.DeletionTimestamp == nil && (spec.Pods != nil || spec.MicroVMs != nil) {
+			wanted += int(ptr.Deref(spec.Replicas, 1))
+		}
+	}
+	return wanted
 }

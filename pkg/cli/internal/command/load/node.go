@@ -25,17 +25,20 @@ func importOn(ctx context.Context, api *inside.Client, node *corev1.Node, conten
 	}
 	deadline, _ := ctx.Deadline()
 	pods := api.CoreV1().Pods(metav1.NamespaceSystem)
-	pod, err := pods.Create(ctx, importer(node.Name, time.Until(deadline)), metav1.CreateOptions{})
+	created, err := pods.Create(ctx, importer(node.Name, time.Until(deadline)), metav1.CreateOptions{})
 	if err != nil {
 		return api.Explain(err)
 	}
-	defer func() { _ = pods.Delete(context.WithoutCancel(ctx), pod.Name, metav1.DeleteOptions{}) }() // Its deadline would end it too.
-	pod, err = inside.Await(ctx, api, pods.Get, pod.Name, "the pod that loads them", time.Until(deadline), func(pod *corev1.Pod) bool {
+	defer func() { _ = pods.Delete(context.WithoutCancel(ctx), created.Name, metav1.DeleteOptions{}) }() // Its deadline would end it too.
+	pod, err := inside.Await(ctx, api, pods.Get, created.Name, "the pod that loads them", time.Until(deadline), func(pod *corev1.Pod) bool {
 		return pod.Status.Phase != corev1.PodPending
 	})
-	if err != nil {
+	switch {
+	case err != nil && !time.Now().Before(deadline):
+		return errors.New("it did not start the pod that loads them within --timeout; try again once the worker runs")
+	case err != nil:
 		return err
-	} else if pod.Status.Phase != corev1.PodRunning {
+	case pod.Status.Phase != corev1.PodRunning:
 		return fmt.Errorf("the pod that loads them has ended: %s", terminal.Line(pod.Status.Message))
 	}
 	return api.Exec(ctx, pod, content, "/busybox", "chroot", "/node", "/usr/bin/ctr", "--namespace=k8s.io", "images", "import", "-")
