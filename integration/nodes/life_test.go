@@ -16,7 +16,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
-func TestWorkersFollowTheirTenant(t *testing.T) {
+func TestNodesFollowTheirTenant(t *testing.T) {
 	namespace, _ := team(t, "life")
 	c := create(t, namespace, "blue", "--workers", "1", "--endpoint-type", "Gateway")
 	kept := c.keep(t)

@@ -120,7 +120,8 @@ func missed(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluste
 
 func wantedWorkers(pools []v1alpha1.NodePool, tenant string) (wanted int) {
 	for _, pool := range pools {
-		if spec := pool.Spec; usage.TenantName(spec.ClusterName) == tenant && pool.DeletionTimestamp == nil && (spec.Pods != nil || spec.MicroVMs != nil) {
+		spec := pool.Spec
+		if strings.EqualFold(strings.TrimSpace(spec.ClusterName), tenant) && pool.DeletionTimestamp == nil && (spec.Pods != nil || spec.MicroVMs != nil) {
 			wanted += int(ptr.Deref(spec.Replicas, 1))
 		}
 	}
