@@ -163,7 +163,16 @@ func TestAPIChartGivesTheOperatorItsSettings(t *testing.T) {
 			BlockedRanges: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24"), netip.MustParsePrefix("2001:db8::/32")},
 			Image:         flag.Image{PullPolicy: "Always", PullSecrets: []string{"pull"}},
 			DefaultStore:  flag.DefaultStore{Replicas: 1, Size: resource.QuantityValue{Quantity: resource.MustParse("1.5Gi")}, StorageClass: "fast"},
+			Nodes: flag.Nodes{
+				PodImage: "example.com:5000/berth-node:1234567", MicroVMImage: "example.com:5000/berth-microvm:1234567",
+				PullPolicy: "Always", KVMResource: "devices.kubevirt.io/kvm",
+			},
 		},
+		`workers: {pods: {image: "a:1", runtimeClassName: kata, userNamespaces: true}, microVMs: {image: "b:1", kvmResource: a.io/kvm, kvmGroup: 1000000},
+  registryMirrors: {a.io: "https://b.io"}, allowedRanges: [10.1.0.0/16], nodeSelector: {a: b}, tolerations: [{key: a, operator: Exists}]}`: parseSettings(t,
+			"--worker-pod-image=a:1", "--worker-runtime-class=kata", "--worker-user-namespaces", "--worker-microvm-image=b:1", "--worker-kvm-resource=a.io/kvm",
+			"--worker-kvm-group=1000000", `--worker-registry-mirrors={"a.io":"https://b.io"}`, "--worker-allowed-ranges=10.1.0.0/16",
+			`--worker-node-selector={"a":"b"}`, `--worker-tolerations=[{"key":"a","operator":"Exists"}]`),
 	} {
 		operator := renderedPod(t, values).Containers[0]
 		args := operator.Args
