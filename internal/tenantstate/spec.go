@@ -20,8 +20,13 @@ func Accepted(t *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 	return &spec
 }
 
+// InForce returns the accepted spec, or the tenant's own while there is none.
+func InForce(t *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
+	return cmp.Or(Accepted(t), &t.Spec)
+}
+
 // Hibernated reports whether the tenant runs by a spec that stops its control plane. An edit that was refused does not count.
-func Hibernated(t *v1alpha1.TenantCluster) bool { return cmp.Or(Accepted(t), &t.Spec).Hibernated }
+func Hibernated(t *v1alpha1.TenantCluster) bool { return InForce(t).Hibernated }
 
 // InHibernation reports whether the control plane is stopped on request, and nobody has asked to wake it.
 func InHibernation(t *v1alpha1.TenantCluster) bool {

@@ -63,7 +63,7 @@ func (s BalancerStatus) Digest() string {
 type Balancers interface {
 	// Balancers returns them with the oldest first, or false while they are not known. The first call starts to watch them.
 	Balancers(tenant types.NamespacedName) ([]Balancer, bool)
-	// ShowBalancer writes a Service's status, and an event for a refusal. It waits for the tenant, so it belongs in a job.
+	// ShowBalancer writes a Service's status, and an event if it has no address. It waits for the tenant, so it belongs in a job.
 	ShowBalancer(ctx context.Context, tenant types.NamespacedName, service Balancer, status BalancerStatus) error
 }
 

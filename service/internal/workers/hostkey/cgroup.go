@@ -17,7 +17,7 @@ func CgroupDriver(tenant *v1alpha1.TenantCluster) string {
 	config := struct {
 		CgroupDriver string `json:"cgroupDriver"`
 	}{"systemd"}
-	if given := cmp.Or(tenantstate.Accepted(tenant), &tenant.Spec).Kubelet.Config; given != nil {
+	if given := tenantstate.InForce(tenant).Kubelet.Config; given != nil {
 		_ = json.Unmarshal(given.Raw, &config) // What cannot be read is never applied.
 	}
 	return config.CgroupDriver

@@ -1,7 +1,6 @@
 package controllercontext
 
 import (
-	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -55,5 +54,5 @@ func (c *Context) Running() []Member {
 
 // TenantSpec is the one by which the tenant runs.
 func (c *Context) TenantSpec() *v1alpha1.TenantClusterSpec {
-	return cmp.Or(tenantstate.Accepted(c.Tenant), &c.Tenant.Spec)
+	return tenantstate.InForce(c.Tenant)
 }

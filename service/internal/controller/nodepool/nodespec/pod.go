@@ -1,7 +1,6 @@
 package nodespec
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 
@@ -113,7 +112,7 @@ func (r Renderer) pod(version string, resources corev1.ResourceRequirements) cor
 		podspec.LeaveUserOpen(&pod)
 	}
 	pod.Containers, pod.NodeSelector, pod.Tolerations = []corev1.Container{container}, r.NodeSelector, r.Tolerations
-	pod.ImagePullSecrets = cmp.Or(tenantstate.Accepted(r.Tenant), &r.Tenant.Spec).ControlPlane.ImagePullSecrets
+	pod.ImagePullSecrets = tenantstate.InForce(r.Tenant).ControlPlane.ImagePullSecrets
 	return pod
 }
 

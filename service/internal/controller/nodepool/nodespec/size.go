@@ -76,6 +76,6 @@ func Template(pool *v1alpha1.NodePool, tenant *v1alpha1.TenantCluster) string {
 	if machines := pool.Spec.MicroVMs; machines != nil {
 		emulation = machines.Emulation
 	}
-	spec := cmp.Or(tenantstate.Accepted(tenant), &tenant.Spec)
+	spec := tenantstate.InForce(tenant)
 	return naming.Digest(16, Resources(pool.Spec), emulation, tenant.Status.ID, tenant.Status.Components.Refresh, spec.Kubelet, spec.Addons.CNI.On())
 }

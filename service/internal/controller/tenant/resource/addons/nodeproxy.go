@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -48,6 +47,5 @@ func nodeProxy(cc *controllercontext.Context, image string) []runtime.Object {
 
 // onlyOwnNodes is true while no Node is known but pods and microVMs. Those need no proxy: they lead its address straight to the API server.
 func onlyOwnNodes(cc *controllercontext.Context) bool {
-	own := sets.New(cc.OwnNodes()...)
-	return cc.RunsNodes() && !slices.ContainsFunc(cc.Nodes.Items, func(node tenantapi.Node) bool { return !own.Has(node.Name) })
+	return cc.RunsNodes() && !slices.ContainsFunc(cc.Nodes.Items, func(node tenantapi.Node) bool { return !node.Own })
 }

@@ -28,14 +28,15 @@ func TestWhatPodsAndMicroVMsNeed(t *testing.T) {
 }
 
 func TestTheNodeProxyRunsOnlyWhereANodeNeedsIt(t *testing.T) {
+	pod := tenantapi.Node{Name: "quick-0", Pooled: tenantapi.Pooled{Own: true}}
 	for name, tc := range map[string]struct {
 		pools []v1alpha1.NodePool
 		nodes []tenantapi.Node
 		want  int
 	}{
 		"no pool":          {want: 1},
-		"a pod":            {pools: []v1alpha1.NodePool{tt.PodPool()}, nodes: []tenantapi.Node{{Name: "quick-0"}}},
-		"a pod and a host": {pools: []v1alpha1.NodePool{tt.PodPool()}, nodes: []tenantapi.Node{{Name: "host"}, {Name: "quick-0"}}, want: 1},
+		"a pod":            {pools: []v1alpha1.NodePool{tt.PodPool()}, nodes: []tenantapi.Node{pod}},
+		"a pod and a host": {pools: []v1alpha1.NodePool{tt.PodPool()}, nodes: []tenantapi.Node{{Name: "host"}, pod}, want: 1},
 	} {
 		w := tt.NewWorld(t)
 		w.Joined()
