@@ -27,6 +27,8 @@ type Kubelets struct {
 	// Connected counts the nodes whose agent is connected, and AgentTemplates are those agents' templates.
 	Connected      int
 	AgentTemplates []string
+	// Unreached says why the API server has not called a kubelet through the tunnel since the first agent connected, if it has not.
+	Unreached string
 }
 
 // Serving is what a kubelet's serving certificate depends on.
@@ -44,6 +46,8 @@ type kubeletWork struct {
 	// failure is why the requests are not known.
 	failure      string
 	due, running bool
+	// connected names the nodes whose agent is connected.
+	connected []string
 }
 
 func servingOf(node *unstructured.Unstructured) Serving {
@@ -64,42 +68,4 @@ func (s *session) checkKubelets() {
 		go s.watchAgents()
 	})
 	s.wakeApprover()
-}
-
-// agent is a pod of the tunnel. It is the zero value unless the pod is connected.
-type agent struct{ node, template string }
-
-func (s *session) watchAgents() {
-	watcher[agent]{
-		resource: s.dynamic.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(metav1.NamespaceSystem),
-		selector: "k8s-app=konnectivity-agent",
-		digest:   digestAgent,
-		trigger:  s.newTrigger("pods/kube-system/konnectivity-agent-"),
-		publish: func(items map[types.NamespacedName]agent, err error) {
-			nodes, templates := sets.New[string](), sets.New[string]()
-			for pod := range maps.Values(items) {
-				if pod.node != "" {
-					nodes.Insert(pod.node)
-					templates.Insert(pod.template)
-				}
-			}
-			s.mutex.Lock()
-			known := &s.nodes.Kubelets
-			known.AgentsKnown, known.Connected, known.AgentTemplates = err == nil, len(nodes), slices.Sorted(maps.Keys(templates))
-			s.mutex.Unlock()
-			s.changed()
-		},
-	}.run(s.lifetime)
-}
-
-func digestAgent(pod *unstructured.Unstructured) agent {
-	conditions, _, _ := unstructured.NestedSlice(pod.Object, "status", "conditions")
-	if !slices.ContainsFunc(conditions, func(item any) bool {
-		condition, _ := item.(map[string]any)
-		return condition["type"] == string(corev1.PodReady) && condition["status"] == string(corev1.ConditionTrue)
-	}) {
-		return agent{}
-	}
-	node, _, _ := unstructured.NestedString(pod.Object, "spec", "nodeName")
-	return agent{node: naming.Digest(16, node), template: short(pod.GetAnnotations()[podspec.TemplateAnnotation])}
 }

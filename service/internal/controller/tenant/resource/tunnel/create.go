@@ -69,7 +69,7 @@ func (r *Resource) apply(ctx context.Context, cc *controllercontext.Context) (te
 	return live.Spec.Template.Annotations[key.TemplateAnnotation], nil
 }
 
-// report needs a server that is ready, which it is only with an agent, and an agent that says the same.
+// report needs a server that is ready, which it is only with an agent, an agent that says the same, and a call that has passed through both.
 func (r *Resource) report(ctx context.Context, cc *controllercontext.Context, template string) error {
 	address := cc.Object.Status.Tunnel
 	if cc.TunnelCurrent = !address.Needed || address.Host == ""; !address.Needed {
@@ -108,6 +108,9 @@ func (r *Resource) report(ctx context.Context, cc *controllercontext.Context, te
 	case !serving || agents.AgentsKnown && agents.Connected == 0:
 		unready(cc, v1alpha1.ReasonNoAgent, "No node is connected. If that lasts, check that nodes reach "+dialed+
 			", that the tenant's konnectivity-agent pods run, and that none of its webhooks guards tokenreviews.")
+	case agents.Unreached != "" && !cc.Holds(v1alpha1.ConditionTunnelReady):
+		cc.SetCondition(v1alpha1.ConditionTunnelReady, metav1.ConditionUnknown, v1alpha1.ReasonProvisioning,
+			"A node is connected, but no call of the API server has reached a kubelet: "+agents.Unreached+". If that lasts, see KubeletsVerified.")
 	case cc.Nodes.Known && agents.AgentsKnown:
 		cc.Done(v1alpha1.ConditionTunnelReady,
 			fmt.Sprintf("%d of %d nodes are connected to the tunnel.", min(agents.Connected, len(cc.Nodes.Items)), len(cc.Nodes.Items)))
