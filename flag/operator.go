@@ -37,6 +37,7 @@ type Operator struct {
 	BlockedRanges []netip.Prefix
 	DefaultStore  DefaultStore
 	Versions      []string
+	CostLabels    []string
 	Image         Image
 	Gateway       GatewayAddress
 	Nodes         Nodes
@@ -77,6 +78,7 @@ func (o *Operator) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Debug, "debug", false, "also log why each step waits")
 	flags.IntVar(&o.Workers, "workers", 16, "how many tenants are reconciled at once")
 	flags.IntVar(&o.ConcurrentStarts, "concurrent-starts", 4, "how many control planes start at once; as many again may for clients that wait")
+	flags.StringSliceVar(&o.CostLabels, "cost-labels", nil, "keys of the labels that are copied from each tenant to its pods and disks, and to its metrics")
 	flags.DurationVar(&o.FailedAfter, "failed-after", 2*time.Minute, "how long a fault in a first start lasts before the phase is Failed")
 	flags.StringVar(&o.Image.Reference, "image", "", "Berth's own image, for the pods of stores and their proxies; by default berth:VERSION")
 	flags.StringVar(&o.Image.PullPolicy, "image-pull-policy", "IfNotPresent", "pull policy of --image")
@@ -132,7 +134,7 @@ func (o *Operator) Complete() error {
 	o.Image.Reference = cmp.Or(strings.TrimSpace(o.Image.Reference), "berth:"+project.Build().Version)
 	o.ClusterDomain = strings.ToLower(strings.Trim(strings.TrimSpace(o.ClusterDomain), "."))
 	o.Gateway.NodeImage = cmp.Or(strings.TrimSpace(o.Gateway.NodeImage), o.Image.Reference)
-	errs := []error{completeDomain("gateway-domain", &o.Gateway.Domain), o.Nodes.complete(o.Image)}
+	errs := []error{completeDomain("gateway-domain", &o.Gateway.Domain), o.Nodes.complete(o.Image), completeCostLabels(o.CostLabels)}
 	for _, image := range o.images() {
 		if *image.value = strings.TrimSpace(*image.value); *image.value == "" {
 			*image.value = o.ImageRegistry + "/" + image.upstream

@@ -116,6 +116,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 			IPv4Only:            !hasIPv6(),
 			LoadBalancerOnNodes: settings.LoadBalancerOnNodes,
 			GracePeriod:         settings.DeletionGracePeriod,
+			CostLabels:          settings.CostLabels,
 			FailedAfter:         settings.FailedAfter,
 			Workers:             settings.Workers,
 		}),

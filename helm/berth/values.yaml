@@ -34,6 +34,9 @@ deletion:
   # How long a deleted tenant can be brought back, such as 7d or 36h. 0 erases it at once.
   gracePeriod: 7d
 
+# Keys of the labels that are copied from each tenant to its pods, disks and metrics, such as [team, example.com/cost-center].
+costLabels: []
+
 endpoint:
   # The name or address advertised for NodePort tenants. Empty means one node's address.
   host: ""

@@ -40,10 +40,13 @@ func (s Set) granted(rule, what, value string, list func(*v1alpha1.TenantPolicyS
 	return s.listed(rule, what+value, list, matching(value))
 }
 
-// matching returns a test of entries, in which a final * stands for any ending.
+// matching returns a test of entries that ignores case.
 func matching(value string) func(entry string) bool {
-	return func(entry string) bool {
-		start, open := strings.CutSuffix(entry, "*")
-		return normal(value) == entry || open && strings.HasPrefix(normal(value), start)
-	}
+	return func(entry string) bool { return matches(entry, normal(value)) }
+}
+
+// matches lets a final * stand for any ending.
+func matches(entry, value string) bool {
+	start, open := strings.CutSuffix(entry, "*")
+	return value == entry || open && strings.HasPrefix(value, start)
 }

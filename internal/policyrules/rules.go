@@ -51,11 +51,11 @@ func (v Violation) String() string {
 }
 
 // listed returns a violation for each policy that has a list, in which nothing matches.
-func (s Set) listed(rule, what string, list func(*v1alpha1.TenantPolicySpec) []string, matches func(entry string) bool) (found []Violation) {
+func (s Set) listed(rule, what string, list func(*v1alpha1.TenantPolicySpec) []string, allows func(entry string) bool) (found []Violation) {
 	for _, policy := range s {
 		entries := list(&policy.Spec)
-		if len(entries) > 0 && !slices.ContainsFunc(entries, func(entry string) bool { return matches(normal(entry)) }) {
-			found = append(found, Violation{Policy: policy.Name, Rule: rule, What: what, Allowed: fmt.Sprintf("%.200s", strings.Join(entries, ", "))})
+		if len(entries) > 0 && !slices.ContainsFunc(entries, func(entry string) bool { return allows(normal(entry)) }) {
+			found = append(found, Violation{Policy: policy.Name, Rule: rule, What: what, Allowed: shown(entries)})
 		}
 	}
 	return found
@@ -63,9 +63,14 @@ func (s Set) listed(rule, what string, list func(*v1alpha1.TenantPolicySpec) []s
 
 func normal(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-// Spec returns what a spec breaks. store is the DataStore that holds the tenant, if it has been placed.
+// Spec returns what a spec breaks, but for the rules of [Set.Life]. store is the DataStore that holds the tenant, if it has been placed.
 func (s Set) Spec(spec *v1alpha1.TenantClusterSpec, store string) []Violation {
-	found := slices.Concat(s.Version(spec.Version), s.endpointType(spec.Endpoint.Type), s.extraArgs(&spec.ControlPlane), s.pods(spec))
+	found := slices.Concat(s.Template(spec.TemplateName), s.sizes(spec), s.records(spec), s.endpointType(spec.Endpoint.Type),
+		s.extraArgs(&spec.ControlPlane), s.pods(spec))
+	// A template need not have a version.
+	if spec.Version != "" {
+		found = append(s.Version(spec.Version), found...)
+	}
 	if store = cmp.Or(spec.DataStore.Name, store); store != "" {
 		found = append(found, s.Store(store)...)
 	}
@@ -132,7 +137,7 @@ func (s Set) endpointType(chosen v1alpha1.EndpointType) []Violation {
 func (s Set) extraArgs(plane *v1alpha1.ControlPlane) (found []Violation) {
 	flag := func(name string) string { return strings.ReplaceAll(strings.TrimLeft(normal(name), "-"), "_", "-") }
 	for _, policy := range s {
-		spec, rule, allowed := policy.Spec, "allowedExtraArgs", fmt.Sprintf("%.200s", strings.Join(policy.Spec.AllowedExtraArgs, ", "))
+		spec, rule, allowed := policy.Spec, "allowedExtraArgs", shown(policy.Spec.AllowedExtraArgs)
 		if *cmp.Or(spec.AllowExtraArgs, new(allowed == "")) {
 			continue
 		} else if allowed == "" {

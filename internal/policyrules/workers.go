@@ -3,15 +3,22 @@ package policyrules
 import (
 	"net/netip"
 	"strings"
+
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
+
+const privileged = "nodes that are privileged pods"
+
+func privilegedRefusal(policy *v1alpha1.TenantPolicy) Violation {
+	return Violation{Policy: policy.Name, Rule: "allowPrivilegedWorkers", What: privileged, Allowed: "false"}
+}
 
 // PrivilegedWorkers returns why nodes may not be privileged pods, or "".
 func (s Set) PrivilegedWorkers() string {
-	const what = "nodes that are privileged pods"
-	refusal := "No TenantPolicy of this namespace allows " + what + "; ask the platform's admin for one with allowPrivilegedWorkers: true, or use microVMs"
+	refusal := "No TenantPolicy of this namespace allows " + privileged + "; ask the platform's admin for one with allowPrivilegedWorkers: true, or use microVMs"
 	for _, policy := range s {
 		if allowed := policy.Spec.AllowPrivilegedWorkers; allowed != nil && !*allowed {
-			return Violation{Policy: policy.Name, Rule: "allowPrivilegedWorkers", What: what, Allowed: "false"}.String()
+			return privilegedRefusal(policy).String()
 		} else if allowed != nil {
 			refusal = ""
 		}

@@ -78,7 +78,7 @@ func (p *planner) followSoak(m *member) {
 
 // reached reports whether a settled tenant is at the target.
 func (p *planner) reached(t *v1alpha1.TenantCluster) bool {
-	if p.Target.Refresh != "" && t.Status.Components.Refresh != p.Target.Refresh {
+	if !p.refreshed(t) {
 		return false
 	}
 	awaitsNodes := p.rollout.Spec.CompleteWhen == v1alpha1.CompleteWhenAllNodes && latest(t).Type == v1alpha1.HistoryUpdating

@@ -17,7 +17,7 @@ const settleTimeout = 5 * time.Minute
 // for a tenant that is no member, and for all in a deletion. wake, if not zero, is when to ask again.
 //
 // A rollout holds a tenant from its start to its end. If that end is not Done, and the control plane is
-// not at the version, the version is taken back. The hold then stays until the tenant has settled,
+// not at the version, the version is taken back. So is a new revision of its template. The hold then stays until the tenant has settled,
 // so that the next rollout does not skip its canary as unhealthy.
 func Marks(rollout *v1alpha1.FleetRollout, state v1alpha1.RolloutState, t *v1alpha1.TenantCluster, now time.Time) (marks map[string]string, wake time.Time) {
 	held := t.Annotations[v1alpha1.RolloutAnnotation] == rollout.Name
@@ -39,19 +39,19 @@ func Marks(rollout *v1alpha1.FleetRollout, state v1alpha1.RolloutState, t *v1alp
 	}
 
 	takenBack, err := time.Parse(time.RFC3339, marks[v1alpha1.TakenBackAnnotation])
-	if err != nil && state != v1alpha1.StateDone && t.Status.Version != "" && kubeversion.Compare(tenantstate.Minimum(t), t.Status.Version) > 0 {
+	if err != nil && state != v1alpha1.StateDone && t.Status.Version != "" && (kubeversion.Compare(tenantstate.Minimum(t), t.Status.Version) > 0 || canGoBack(t)) {
 		marks[v1alpha1.MinimumVersionAnnotation], marks[v1alpha1.TakenBackAnnotation] = t.Status.Version, now.UTC().Format(time.RFC3339)
 		return marks, now.Add(settleTimeout)
 	}
 	stopped := holds(t, v1alpha1.ConditionPaused) || tenantstate.Hibernated(t) || t.DeletionTimestamp != nil
-	back := troubleOf(t) == nil && settled(t) && latest(t).Version == cmp.Or(t.Status.Version, tenantstate.Target(t))
+	back := !canGoBack(t) && troubleOf(t) == nil && settled(t) && latest(t).Version == cmp.Or(t.Status.Version, tenantstate.Target(t))
 	if wake = takenBack.Add(settleTimeout); now.Before(wake) && !stopped && !back {
 		return marks, wake
 	}
 	delete(marks, v1alpha1.RolloutAnnotation)
 	delete(marks, v1alpha1.TakenBackAnnotation)
 	// A minimum that raises nothing would only stand in the way of a later edit.
-	if asked, _ := kubeversion.Whole(t.Spec.Version); tenantstate.Target(t) == asked && kubeversion.Minor(t.Status.StepVersion) <= kubeversion.Minor(asked) {
+	if asked, _ := kubeversion.Whole(tenantstate.AskedVersion(t)); tenantstate.Target(t) == asked && kubeversion.Minor(t.Status.StepVersion) <= kubeversion.Minor(asked) {
 		delete(marks, v1alpha1.MinimumVersionAnnotation)
 	}
 	return marks, time.Time{}

@@ -28,7 +28,7 @@ func TargetOf(rollout *v1alpha1.FleetRollout) (target v1alpha1.RolloutTarget) {
 	if rollout.Spec.Version != "" {
 		target.Version, _ = kubeversion.Whole(rollout.Spec.Version)
 	}
-	if rollout.Spec.RefreshComponents {
+	if target.Template = rollout.Spec.TemplateName; rollout.Spec.RefreshComponents || target.Template != "" {
 		target.Refresh = fmt.Sprintf("rollout-%.8s-%d", rollout.UID, rollout.Spec.Retry)
 	}
 	return target
@@ -63,6 +63,9 @@ func (p *planner) members() ([]*member, error) {
 	if err == nil {
 		p.waves, err = wavesOf(p.rollout.Spec)
 	}
+	if err == nil {
+		err = p.noteTemplates()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +73,7 @@ func (p *planner) members() ([]*member, error) {
 	for i := range p.Fleet.Tenants {
 		tenant := &p.Fleet.Tenants[i]
 		name := types.NamespacedName{Namespace: tenant.Namespace, Name: tenant.Name}
-		if known[name] == nil && selector.Matches(labels.Set(tenant.Labels)) {
+		if known[name] == nil && selector.Matches(labels.Set(tenant.Labels)) && p.concerns(tenant) {
 			known[name] = &member{RolloutTenant: v1alpha1.RolloutTenant{Namespace: name.Namespace, Name: name.Name, State: v1alpha1.StatePending}}
 		}
 		if m := known[name]; m != nil {

@@ -26,6 +26,8 @@ type Fleet struct {
 	Tenants []v1alpha1.TenantCluster
 	// Rollouts names those that exist. The hold of any other counts for nothing.
 	Rollouts sets.Set[string]
+	// Revisions gives the present one of each TenantTemplate.
+	Revisions map[string]string
 	// Policies returns those of a namespace.
 	Policies func(namespace string) policyrules.Set
 }
@@ -34,6 +36,8 @@ type Fleet struct {
 type Plan struct {
 	Target  v1alpha1.RolloutTarget
 	Tenants []v1alpha1.RolloutTenant
+	// Templates are the revisions that the rollout carries.
+	Templates map[string]string
 	// Wave is the first that is not through, or empty.
 	Wave string
 	// Limit is how many tenants may be under way at once.

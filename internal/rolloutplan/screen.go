@@ -45,8 +45,10 @@ func (p *planner) screen(m *member) {
 		wait(v1alpha1.ReasonUnhealthy, "%s", wrong.message)
 	case !settled(t):
 		wait(v1alpha1.ReasonBusy, "Another change of it is under way.")
-	case p.reached(t) && p.Target.Refresh == "" && !p.Now.Before(steadySince(t).Add(p.waves[m.wave].soak)):
+	case p.reached(t) && p.needsNoRefresh(t) && !p.Now.Before(steadySince(t).Add(p.waves[m.wave].soak)):
 		m.set(v1alpha1.StateDone, v1alpha1.ReasonAlreadyThere, "")
+	case p.templateChange(t) != "":
+		wait(v1alpha1.ReasonTemplateChanged, "%s", p.templateChange(t))
 	default:
 		if reason, message := p.blocker(t); reason != "" {
 			skip(reason, "%s", message)
@@ -79,7 +81,7 @@ func (p *planner) blocker(t *v1alpha1.TenantCluster) (reason, message string) {
 
 // opening is now for a tenant without a window. One with a faulty window is Stalled, and does not get here.
 func (p *planner) opening(t *v1alpha1.TenantCluster) time.Time {
-	if given := t.Spec.MaintenanceWindow; given != nil {
+	if given := tenantstate.Asked(t).MaintenanceWindow; given != nil {
 		if window, err := schedule.ParseWindow(*given); err == nil {
 			return window.Next(p.Now)
 		}

@@ -25,3 +25,12 @@ func WakingTime(now time.Time, sleep v1alpha1.SleepStatus) time.Time {
 
 // Sleeping reports whether the control plane is stopped until it is needed, or has yet to serve again.
 func Sleeping(t *v1alpha1.TenantCluster) bool { return t.Status.Phase == v1alpha1.TenantSleeping }
+
+// Uptime is how long a tenant's control plane has had pods.
+func Uptime(t *v1alpha1.TenantCluster, now time.Time) time.Duration {
+	total := time.Duration(t.Status.Uptime.EarlierSeconds) * time.Second
+	if since := t.Status.Uptime.Since; since != nil {
+		total += max(now.Sub(since.Time), 0)
+	}
+	return total
+}

@@ -2,7 +2,6 @@
 package tenantstate
 
 import (
-	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -20,9 +19,12 @@ func Accepted(t *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
 	return &spec
 }
 
-// InForce returns the accepted spec, or the tenant's own while there is none.
+// InForce returns the accepted spec, or the one that is asked for while there is none.
 func InForce(t *v1alpha1.TenantCluster) *v1alpha1.TenantClusterSpec {
-	return cmp.Or(Accepted(t), &t.Spec)
+	if spec := Accepted(t); spec != nil {
+		return spec
+	}
+	return Asked(t)
 }
 
 // Hibernated reports whether the tenant runs by a spec that stops its control plane. An edit that was refused does not count.
@@ -30,12 +32,12 @@ func Hibernated(t *v1alpha1.TenantCluster) bool { return InForce(t).Hibernated }
 
 // InHibernation reports whether the control plane is stopped on request, and nobody has asked to wake it.
 func InHibernation(t *v1alpha1.TenantCluster) bool {
-	return t.Spec.Hibernated && t.Status.Phase == v1alpha1.TenantHibernated
+	return t.Status.Phase == v1alpha1.TenantHibernated && Asked(t).Hibernated
 }
 
 // NamedStore returns the DataStore that the spec asks for, as its name is stored, or "".
 func NamedStore(t *v1alpha1.TenantCluster) string {
-	return strings.ToLower(strings.TrimSpace(t.Spec.DataStore.Name))
+	return strings.ToLower(strings.TrimSpace(Asked(t).DataStore.Name))
 }
 
 // Ready reports whether a tenant exists, and its control plane serves.

@@ -25,7 +25,7 @@ func Minimum(t metav1.Object) string {
 
 // Target is the version that a tenant is to run: the newer of its spec's and its [Minimum].
 func Target(t *v1alpha1.TenantCluster) string {
-	if asked, _ := kubeversion.Whole(t.Spec.Version); kubeversion.Compare(Minimum(t), asked) <= 0 {
+	if asked, _ := kubeversion.Whole(AskedVersion(t)); kubeversion.Compare(Minimum(t), asked) <= 0 {
 		return asked
 	}
 	return Minimum(t)

@@ -85,6 +85,9 @@ spec:
             - --gateway-hides-sources={{ .hidesSources }}
             - {{ printf "--gateway-node-image=%s" .nodeImage | quote }}
             {{- end }}
+            {{- with .Values.costLabels }}
+            - {{ printf "--cost-labels=%s" (join "," .) | quote }}
+            {{- end }}
             {{- $monitoring := .Values.monitoring | default dict }}
             {{- if dig "tenants" "enabled" false $monitoring }}
             - --tenant-metrics-interval={{ dig "tenants" "interval" "1m" $monitoring }}

@@ -14,11 +14,12 @@ metadata:
     {{- include "berth.labels" . | nindent 4 }}
 rules:
   - apiGroups: [berth.dev]
-    resources: [tenantclusters, datastores, tenantbackups, tenantrestores, hosts, nodepools, fleetrollouts, tenantpolicies]
+    resources: [tenantclusters, datastores, tenantbackups, tenantrestores, hosts, nodepools, fleetrollouts, tenantpolicies,
+      tenanttemplates, tenantpools, tenantclaims, tenantaccesses]
     verbs: [get, list, watch, patch]
   - apiGroups: [berth.dev]
     resources: [tenantclusters/status, datastores/status, tenantbackups/status, tenantrestores/status, hosts/status, nodepools/status,
-      fleetrollouts/status, tenantpolicies/status]
+      fleetrollouts/status, tenantpolicies/status, tenanttemplates/status, tenantpools/status, tenantclaims/status, tenantaccesses/status]
     verbs: [patch]
   # What is kept of a deleted tenant.
   - apiGroups: [berth.dev]
@@ -28,7 +29,7 @@ rules:
   - apiGroups: [berth.dev]
     resources: [tenantbackups]
     verbs: [create, delete]
-  # A restore makes a tenant that does not exist, and a BerthControlPlane makes and deletes its own.
+  # A restore makes a tenant that does not exist, a TenantPool or a BerthControlPlane makes and deletes its own, and a ttl ends one.
   - apiGroups: [berth.dev]
     resources: [tenantclusters]
     verbs: [create, delete]
@@ -43,13 +44,18 @@ rules:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
-  # Deleting a tenant deletes its pools.
+  # A template makes node pools, and deleting a tenant deletes them.
   - apiGroups: [berth.dev]
     resources: [nodepools]
+    verbs: [create, delete]
+  # A claim is deleted when its ttl ends.
+  - apiGroups: [berth.dev]
+    resources: [tenantclaims]
     verbs: [delete]
   # Some clusters ask for this before they accept an owner reference.
   - apiGroups: [berth.dev]
-    resources: [tenantclusters/finalizers, hosts/finalizers, nodepools/finalizers, tenantpolicies/finalizers]
+    resources: [tenantclusters/finalizers, hosts/finalizers, nodepools/finalizers, tenantpolicies/finalizers,
+      tenantpools/finalizers, tenantclaims/finalizers, tenantaccesses/finalizers]
     verbs: [update]
   # To notice when Cluster API, or ClusterProfile, is installed.
   - apiGroups: [apiextensions.k8s.io]
@@ -103,7 +109,7 @@ rules:
   - apiGroups: [multicluster.x-k8s.io]
     resources: [clusterprofiles/status]
     verbs: [patch]
-  # A host's identity and heartbeat. The admission policy berth-operator-tokens keeps accounts, tokens and roles to hosts.
+  # A host's identity and heartbeat. The admission policy berth-operator-tokens keeps accounts and tokens to hosts, and roles to hosts and teams.
   # The operator's own election uses a Lease too.
   - apiGroups: [""]
     resources: [serviceaccounts]
@@ -112,7 +118,7 @@ rules:
     resources: [serviceaccounts/token]
     verbs: [create]
   - apiGroups: [rbac.authorization.k8s.io]
-    resources: [roles, rolebindings]
+    resources: [roles, rolebindings, clusterroles, clusterrolebindings]
     verbs: *own
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -2,20 +2,14 @@ package tenantapi
 
 import (
 	"crypto/sha256"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/kube/naming"
-	"berth.dev/berth/service/internal/kube/podspec"
 )
 
 // Kubelets is what is known of the credentials of a tenant's nodes. It is watched from the first Node on.

@@ -63,6 +63,7 @@ func NewCluster(t testing.TB, objects ...client.Object) *Cluster {
 	c.Direct = fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(c.tracker).WithStatusSubresource(
 		&v1alpha1.TenantCluster{}, &v1alpha1.DataStore{}, &v1alpha1.TenantBackup{}, &v1alpha1.TenantRestore{}, &v1alpha1.Host{}, &v1alpha1.NodePool{},
 		&v1alpha1.FleetRollout{}, &v1alpha1.TenantPolicy{}, &v1alpha1.DeletedTenant{}, &inventoryv1.ClusterProfile{},
+		&v1alpha1.TenantTemplate{}, &v1alpha1.TenantPool{}, &v1alpha1.TenantClaim{}, &v1alpha1.TenantAccess{},
 		&controlplanev1.BerthControlPlane{}, &infrav1.BerthCluster{}, &infrav1.BerthMachine{},
 	).Build()
 	c.Objects = owned.Objects{Client: interceptor.NewClient(c.Direct, c.cached()), Live: interceptor.NewClient(c.Direct, interceptor.Funcs{

@@ -50,7 +50,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: FleetRollout moves many tenants to a Kubernetes version, or to
-          the running Berth's components, in waves.
+          the present state of their templates and of Berth's components, in waves.
         properties:
           apiVersion:
             description: |-
@@ -113,8 +113,9 @@ spec:
                   rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
                     && duration(self) >= duration('1s')
               refreshComponents:
-                description: RefreshComponents gives each tenant the images and pod
-                  settings of the running Berth. A change of version does that too.
+                description: |-
+                  RefreshComponents gives each tenant the images and pod settings of the running Berth, and the present revision of its template.
+                  A change of version does that too, but for the template.
                 type: boolean
               retry:
                 description: Retry gives the failed tenants another try, each time
@@ -178,6 +179,15 @@ spec:
                 - message: must be a duration such as 10m
                   rule: self.matches('^[+]?(0|([0-9]*[.]?[0-9]*(ns|us|µs|ms|s|m|h))+)$')
                     && duration(self) >= duration('0s')
+              templateName:
+                description: TemplateName limits the rollout to the tenants of this
+                  TenantTemplate that have another revision of it, and refreshes them.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: must be a name of lower-case letters, digits, '-' and '.',
+                    with no spaces
+                  rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
               version:
                 description: Version is the Kubernetes release to reach, such as v1.34.3.
                   A change of it starts the rollout again from its first wave.
@@ -263,8 +273,9 @@ spec:
                 x-kubernetes-list-type: atomic
             type: object
             x-kubernetes-validations:
-            - message: 'set version, or refreshComponents: true, or both'
-              rule: has(self.version) || has(self.refreshComponents) && self.refreshComponents
+            - message: 'set version, templateName or refreshComponents: true'
+              rule: has(self.version) || has(self.templateName) || has(self.refreshComponents)
+                && self.refreshComponents
           status:
             default:
               observedGeneration: -1
@@ -395,10 +406,20 @@ spec:
                     description: Refresh is the value that tenants get for the annotation
                       berth.dev/refresh-components, if the rollout refreshes them.
                     type: string
+                  template:
+                    description: Template names the TenantTemplate, if the rollout
+                      is for one.
+                    type: string
                   version:
                     description: Version is the Kubernetes version, if the rollout
                       has one.
                     type: string
+                type: object
+              templates:
+                additionalProperties:
+                  type: string
+                description: Templates gives the revision that each TenantTemplate
+                  had when the rollout set out for its target. It carries no other.
                 type: object
               tenants:
                 description: Tenants are the selected tenants, in the order of their

@@ -72,7 +72,7 @@ spec:
               clusterName:
                 description: |-
                   ClusterName names a TenantCluster of this namespace. The pool keeps its hosts while that tenant can be undeleted,
-                  and is deleted when the tenant is erased.
+                  and is deleted when the tenant is erased. It is required, except in a TenantTemplate.
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -374,10 +374,12 @@ spec:
                 maximum: 1000
                 minimum: 0
                 type: integer
-            required:
-            - clusterName
             type: object
             x-kubernetes-validations:
+            - fieldPath: .clusterName
+              message: name a TenantCluster of this namespace
+              reason: FieldValueRequired
+              rule: has(self.clusterName)
             - message: set only one of hosts, pods and microVMs
               rule: '[has(self.hosts), has(self.pods), has(self.microVMs)].filter(x,
                 x).size() <= 1'

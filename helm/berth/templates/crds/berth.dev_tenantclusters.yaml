@@ -45,6 +45,14 @@ spec:
       name: Store
       priority: 1
       type: string
+    - jsonPath: .spec.templateName
+      name: Template
+      priority: 1
+      type: string
+    - jsonPath: .status.expiresAt
+      name: Expires
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -1759,9 +1767,8 @@ spec:
                     maxLength: 253
                     type: string
                   replicas:
-                    default: 1
                     description: Replicas is the number of pods, from 1 to 10. They
-                      spread over zones and nodes where they can.
+                      spread over zones and nodes where they can. The default is 1.
                     format: int32
                     maximum: 10
                     minimum: 1
@@ -2276,11 +2283,10 @@ spec:
                         <= 0
                 type: object
               deletionPolicy:
-                default: Delete
                 description: |-
                   DeletionPolicy says what happens to data and keys when the tenant is deleted. Delete keeps them for
                   the chart's deletion.gracePeriod, in which berth undelete brings the tenant back. Purge erases them at once.
-                  Retain keeps them without end, and the next tenant of the same name in the same namespace takes them up again.
+                  Retain keeps them without end, and the next tenant of the same name in the same namespace takes them up again. The default is Delete.
                 enum:
                 - Delete
                 - Retain
@@ -2390,10 +2396,9 @@ spec:
                     minimum: 1
                     type: integer
                   type:
-                    default: NodePort
                     description: |-
                       Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
-                      With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
+                      With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain. The default is NodePort.
                     enum:
                     - NodePort
                     - LoadBalancer
@@ -2441,14 +2446,8 @@ spec:
                 - schedule
                 type: object
               network:
-                default:
-                  dnsDomain: cluster.local
-                  podCIDRs:
-                  - 10.244.0.0/16
-                  serviceCIDRs:
-                  - 10.96.0.0/12
                 description: Network holds the tenant's own address ranges. It cannot
-                  be changed.
+                  be changed. Without it, each of its fields has its default.
                 properties:
                   dnsDomain:
                     default: cluster.local
@@ -2487,9 +2486,6 @@ spec:
                       rule: self.all(c, isCIDR(c.trim()))
                 type: object
                 x-kubernetes-validations:
-                - message: cannot be changed; set it back, or create another tenant
-                    with the new ranges
-                  rule: self == oldSelf
                 - message: podCIDRs and serviceCIDRs overlap; choose ranges that share
                     no address
                   rule: self.podCIDRs.all(p, self.serviceCIDRs.all(s, !isCIDR(p.trim())
@@ -2538,20 +2534,53 @@ spec:
                     - wake
                     type: object
                 type: object
+              templateName:
+                description: TemplateName names a TenantTemplate, which supplies the
+                  fields that this spec leaves out, and node pools.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: must be a name of lower-case letters, digits, '-' and '.',
+                    with no spaces
+                  rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+              ttl:
+                description: TTL is how long after its creation the tenant is deleted,
+                  unless deletionProtection is set. Raise it to keep the tenant for
+                  longer.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of at least 1s in the units s, m and
+                    h, such as 72h
+                  rule: self.matches('^([0-9]{1,6}([.][0-9]{1,9})?[smh]){1,3}$') &&
+                    duration(self) >= duration('1s')
               version:
                 description: |-
                   Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3. The "v" is optional.
                   A version several minors ahead is reached one minor at a time. A FleetRollout can raise it,
-                  through the annotation berth.dev/minimum-version.
+                  through the annotation berth.dev/minimum-version. It is required without a templateName.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
                 - message: must be a whole Kubernetes release from v1.32.0 on, such
                     as v1.34.3
                   rule: self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')
-            required:
-            - version
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .version
+              message: give a Kubernetes version, such as v1.34.3, or a templateName
+              reason: FieldValueRequired
+              rule: has(self.version) || has(self.templateName)
+            - fieldPath: .network
+              message: cannot be changed; set it back, or create another tenant with
+                the new ranges
+              rule: 'has(self.network) && has(oldSelf.network) ? self.network == oldSelf.network
+                : has(self.templateName) || has(oldSelf.templateName) || (!has(self.network)
+                || self.network.podCIDRs == [''10.244.0.0/16''] && self.network.serviceCIDRs
+                == [''10.96.0.0/12''] && self.network.dnsDomain == ''cluster.local'')
+                && (!has(oldSelf.network) || oldSelf.network.podCIDRs == [''10.244.0.0/16'']
+                && oldSelf.network.serviceCIDRs == [''10.96.0.0/12''] && oldSelf.network.dnsDomain
+                == ''cluster.local'')'
           status:
             default:
               observedGeneration: -1
@@ -2941,6 +2970,11 @@ spec:
                     - Gateway
                     type: string
                 type: object
+              expiresAt:
+                description: ExpiresAt is when the tenant is deleted, if it has a
+                  ttl.
+                format: date-time
+                type: string
               failingSince:
                 description: FailingSince is when the fault that now holds up the
                   first start was first seen.
@@ -3315,6 +3349,57 @@ spec:
                 description: 'StepVersion is the version that the control plane is
                   to run now: spec.version, or a step towards it.'
                 type: string
+              template:
+                description: Template is the tenant's own copy of its template. So
+                  an edit or a deletion of the template does not reach it.
+                properties:
+                  inherited:
+                    description: Inherited holds the template's fields that the tenant
+                      does not set itself.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  inputs:
+                    description: Inputs is a digest of what inherited was worked out
+                      from.
+                    type: string
+                  name:
+                    description: Name is the template's.
+                    type: string
+                  previous:
+                    description: Previous is the copy to go back to if the FleetRollout
+                      that is changing the tenant fails.
+                    properties:
+                      name:
+                        description: Name is the template's.
+                        type: string
+                      revision:
+                        description: Revision is a digest of its spec.
+                        type: string
+                      spec:
+                        description: Spec is its spec.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - name
+                    - revision
+                    - spec
+                    type: object
+                  refresh:
+                    description: Refresh is the value that the annotation berth.dev/refresh-components
+                      had when the copy was last made.
+                    type: string
+                  revision:
+                    description: Revision is a digest of its spec.
+                    type: string
+                  spec:
+                    description: Spec is its spec.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - name
+                - revision
+                - spec
+                type: object
               tunnel:
                 description: Tunnel is the address to which nodes open the tunnel.
                 properties:
@@ -3337,6 +3422,19 @@ spec:
                     - LoadBalancer
                     - ClusterIP
                     - Gateway
+                    type: string
+                type: object
+              uptime:
+                description: Uptime is how long the control plane has had pods.
+                properties:
+                  earlierSeconds:
+                    description: EarlierSeconds sums up the times before that.
+                    format: int64
+                    type: integer
+                  since:
+                    description: Since is when the present pods, or the first of their
+                      predecessors, appeared. It is absent while there are none.
+                    format: date-time
                     type: string
                 type: object
               usage:

@@ -71,6 +71,27 @@ spec:
                   AllowPrivilegedWorkers lets NodePools have nodes that are privileged pods. Their tenants can then be root on management nodes.
                   Some policy of the namespace must say true, and none may say false.
                 type: boolean
+              allowedAccessGroups:
+                description: |-
+                  AllowedAccessGroups are the groups that a TenantAccess may name. A final * matches any ending. Where a policy
+                  has allowedAccessRoles and not this list, no group is allowed, since a group may be bound to any role.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+              allowedAccessRoles:
+                description: AllowedAccessRoles are the values that a TenantAccess's
+                  clusterRole may have.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               allowedBackupHosts:
                 description: AllowedBackupHosts are the S3 servers that backups and
                   restores may use. "*.example.com" matches each name below example.com.
@@ -154,6 +175,16 @@ spec:
                   Unless some policy of the namespace has this list, no sidecar is allowed.
                 items:
                   maxLength: 512
+                  type: string
+                maxItems: 256
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
+              allowedTemplates:
+                description: AllowedTemplates are the TenantTemplates that tenants
+                  and pools may name. A tenant may also name none.
+                items:
+                  maxLength: 253
                   type: string
                 maxItems: 256
                 minItems: 1
@@ -427,6 +458,35 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              maxQuota:
+                anyOf:
+                - type: integer
+                - type: string
+                description: MaxQuota is the most that a tenant's dataStore.quota
+                  may be. A tenant that sets none counts as 512Mi.
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be at least 2Mi, such as 1Gi
+                  rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi'))
+                    >= 0
+              maxReplicas:
+                description: MaxReplicas is the most control plane pods that a tenant
+                  may ask for.
+                format: int32
+                minimum: 1
+                type: integer
+              maxTTL:
+                description: MaxTTL is the longest ttl of a tenant, a TenantClaim
+                  or a TenantAccess. A tenant must then have one, unless a pool made
+                  it.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of at least 1s in the units s, m and
+                    h, such as 168h
+                  rule: self.matches('^([0-9]{1,6}([.][0-9]{1,9})?[smh]){1,3}$') &&
+                    duration(self) >= duration('1s')
               maxTenants:
                 description: MaxTenants is the most tenants that one namespace may
                   have.
@@ -546,6 +606,21 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              require:
+                description: Require lists what each tenant must have, by its own
+                  spec or by its template.
+                properties:
+                  audit:
+                    description: Audit demands an audit policy.
+                    type: boolean
+                  backup:
+                    description: Backup demands a backup.schedule.
+                    type: boolean
+                  deletionProtection:
+                    description: DeletionProtection demands that field, of all tenants
+                      but those of pools.
+                    type: boolean
+                type: object
             type: object
             x-kubernetes-validations:
             - message: a quota needs a namespaceSelector, or it would also bind kube-system
@@ -627,11 +702,53 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              templates:
+                description: Templates says which rules a tenant would break through
+                  each allowed template, for the same purpose.
+                items:
+                  description: TemplateVerdict is what a tenant would break with nothing
+                    but a template.
+                  properties:
+                    breaks:
+                      additionalProperties:
+                        type: string
+                      description: Breaks maps each rule that is broken to a sentence
+                        about it.
+                      type: object
+                    name:
+                      description: Name is the template's.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               tenants:
                 default: 0
                 description: Tenants is the number of tenants in them.
                 format: int32
                 type: integer
+              versions:
+                description: Versions spells out allowedVersions for the API server,
+                  which refuses others when a tenant is applied.
+                items:
+                  description: 'VersionRange holds Kubernetes versions as numbers:
+                    1000 times the minor version, plus the patch.'
+                  properties:
+                    before:
+                      description: Before is the first after it.
+                      format: int32
+                      type: integer
+                    from:
+                      description: From is the first in the range.
+                      format: int32
+                      type: integer
+                  required:
+                  - before
+                  - from
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

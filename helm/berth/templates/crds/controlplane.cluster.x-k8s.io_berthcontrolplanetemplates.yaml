@@ -1857,10 +1857,9 @@ spec:
                             minimum: 1
                             type: integer
                           type:
-                            default: NodePort
                             description: |-
                               Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
-                              With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
+                              With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain. The default is NodePort.
                             enum:
                             - NodePort
                             - LoadBalancer

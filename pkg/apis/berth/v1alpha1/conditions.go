@@ -32,7 +32,7 @@ const (
 	ConditionAddonsReady = "AddonsReady"
 	// ConditionAddonsRunning is True when each workload of the addons and manifests has all its pods available. It is absent without Nodes or workloads.
 	ConditionAddonsRunning = "AddonsRunning"
-	// ConditionTunnelReady is True when a node is connected to the tunnel.
+	// ConditionTunnelReady is True when a node is connected to the tunnel, and a call has passed through it.
 	ConditionTunnelReady = "TunnelReady"
 	// ConditionNodesReady is True when every Node is Ready.
 	ConditionNodesReady = "NodesReady"
@@ -252,4 +252,14 @@ const (
 	ReasonOutsideWindow = "OutsideWindow"
 	ReasonAlreadyThere  = "AlreadyThere"
 	ReasonOverridden    = "Overridden"
+)
+
+// ConditionExpiring is True from shortly before the ttl of a tenant or a claim ends. It is absent without a ttl.
+const ConditionExpiring = "Expiring"
+
+// Reasons that concern a ttl. docs/troubleshooting.md has an entry for the last two.
+const (
+	ReasonTimeLeft    = "TimeLeft"
+	ReasonExpiresSoon = "ExpiresSoon"
+	ReasonExpired     = "Expired"
 )

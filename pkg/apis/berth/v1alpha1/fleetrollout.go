@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// FleetRollout moves many tenants to a Kubernetes version, or to the running Berth's components, in waves.
+// FleetRollout moves many tenants to a Kubernetes version, or to the present state of their templates and of Berth's components, in waves.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=berth
@@ -41,7 +41,7 @@ func (r *FleetRollout) GetConditions() []metav1.Condition { return r.Status.Cond
 func (r *FleetRollout) SetConditions(conditions []metav1.Condition) { r.Status.Conditions = conditions }
 
 // FleetRolloutSpec describes a rollout.
-// +kubebuilder:validation:XValidation:rule="has(self.version) || has(self.refreshComponents) && self.refreshComponents",message="set version, or refreshComponents: true, or both"
+// +kubebuilder:validation:XValidation:rule="has(self.version) || has(self.templateName) || has(self.refreshComponents) && self.refreshComponents",message="set version, templateName or refreshComponents: true"
 type FleetRolloutSpec struct {
 	// Selector is matched against the labels of the TenantClusters of all namespaces. Without one, every tenant matches.
 	// +optional
@@ -53,9 +53,16 @@ type FleetRolloutSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"
 	Version string `json:"version,omitempty"`
 
-	// RefreshComponents gives each tenant the images and pod settings of the running Berth. A change of version does that too.
+	// RefreshComponents gives each tenant the images and pod settings of the running Berth, and the present revision of its template.
+	// A change of version does that too, but for the template.
 	// +optional
 	RefreshComponents bool `json:"refreshComponents,omitempty"`
+
+	// TemplateName limits the rollout to the tenants of this TenantTemplate that have another revision of it, and refreshes them.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="must be a name of lower-case letters, digits, '-' and '.', with no spaces"
+	TemplateName string `json:"templateName,omitempty"`
 
 	// CompleteWhen says when a tenant has reached the version. Managed waits for the control plane and the
 	// NodePools. AllNodes also waits for nodes that were joined by hand.

@@ -41,6 +41,10 @@ type FleetRolloutStatus struct {
 	// +optional
 	Target RolloutTarget `json:"target,omitzero"`
 
+	// Templates gives the revision that each TenantTemplate had when the rollout set out for its target. It carries no other.
+	// +optional
+	Templates map[string]string `json:"templates,omitempty"`
+
 	// Retry is the last spec.retry that Berth acted on.
 	// +optional
 	Retry int32 `json:"retry,omitempty"`
@@ -68,6 +72,10 @@ type RolloutTarget struct {
 	// Refresh is the value that tenants get for the annotation berth.dev/refresh-components, if the rollout refreshes them.
 	// +optional
 	Refresh string `json:"refresh,omitempty"`
+
+	// Template names the TenantTemplate, if the rollout is for one.
+	// +optional
+	Template string `json:"template,omitempty"`
 }
 
 // RolloutCounts are the numbers of a rollout's tenants in each state.

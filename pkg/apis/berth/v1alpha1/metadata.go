@@ -17,7 +17,7 @@ const (
 	// ClusterAPIPausedAnnotation does the same, whatever its value.
 	ClusterAPIPausedAnnotation = "cluster.x-k8s.io/paused"
 	// RefreshComponentsAnnotation makes a tenant take up the running Berth's
-	// images and rendering, each time its value changes.
+	// images and rendering, and the present revision of its template, each time its value changes.
 	RefreshComponentsAnnotation = "berth.dev/refresh-components"
 )
 
@@ -51,9 +51,15 @@ const (
 	MinimumVersionAnnotation = "berth.dev/minimum-version"
 	// RolloutAnnotation names the one rollout that is changing the tenant.
 	RolloutAnnotation = "berth.dev/rollout"
-	// TakenBackAnnotation is when that rollout took its version back, while it waits for the tenant to settle.
+	// TakenBackAnnotation is when that rollout took its version or template back, while it waits for the tenant to settle.
 	TakenBackAnnotation = "berth.dev/rollout-taken-back"
 )
 
 // PolicyIDLabel marks the ResourceQuotas that a TenantPolicy makes.
 const PolicyIDLabel = "berth.dev/policy-id"
+
+// TeamRole is the ClusterRole whose holders in a namespace may read its policies, and the kubeconfigs of its claims and accesses.
+const TeamRole = "berth-team"
+
+// TeamLabel marks the roles and bindings by which they may.
+const TeamLabel = "berth.dev/team"

@@ -27,6 +27,7 @@ type NodePool struct {
 
 	// Spec is the pool that is asked for.
 	// +required
+	// +kubebuilder:validation:XValidation:rule="has(self.clusterName)",fieldPath=".clusterName",reason=FieldValueRequired,message="name a TenantCluster of this namespace"
 	Spec NodePoolSpec `json:"spec"`
 
 	// Status is what Berth has seen of the pool.
@@ -48,12 +49,12 @@ func (p *NodePool) SetConditions(conditions []metav1.Condition) { p.Status.Condi
 // +kubebuilder:validation:XValidation:rule="has(self.pods) || has(self.microVMs) || !has(self.registryMirrors)",message="registryMirrors is for pods and microVMs; on a host, configure the runtime itself"
 type NodePoolSpec struct {
 	// ClusterName names a TenantCluster of this namespace. The pool keeps its hosts while that tenant can be undeleted,
-	// and is deleted when the tenant is erased.
-	// +required
+	// and is deleted when the tenant is erased. It is required, except in a TenantTemplate.
+	// +optional
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed; create another NodePool"
-	ClusterName string `json:"clusterName"`
+	ClusterName string `json:"clusterName,omitempty"`
 
 	// Replicas is the number of nodes.
 	// +optional

@@ -18,7 +18,8 @@ var GroupVersion = schema.GroupVersion{Group: "berth.dev", Version: "v1alpha1"}
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &TenantCluster{}, &TenantClusterList{}, &DataStore{}, &DataStoreList{},
 		&TenantBackup{}, &TenantBackupList{}, &TenantRestore{}, &TenantRestoreList{}, &Host{}, &HostList{}, &NodePool{}, &NodePoolList{},
-		&FleetRollout{}, &FleetRolloutList{}, &TenantPolicy{}, &TenantPolicyList{}, &DeletedTenant{}, &DeletedTenantList{})
+		&FleetRollout{}, &FleetRolloutList{}, &TenantPolicy{}, &TenantPolicyList{}, &DeletedTenant{}, &DeletedTenantList{},
+		&TenantTemplate{}, &TenantTemplateList{}, &TenantPool{}, &TenantPoolList{}, &TenantClaim{}, &TenantClaimList{}, &TenantAccess{}, &TenantAccessList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -17,9 +17,8 @@ const (
 // Endpoint says how clients reach a tenant's API server.
 type Endpoint struct {
 	// Type is the type of the tenant's own Service, or Gateway for the address that the whole fleet shares.
-	// With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain.
+	// With Gateway, the host is NAME.NAMESPACE and the chart's gateway.domain. The default is NodePort.
 	// +optional
-	// +kubebuilder:default=NodePort
 	Type EndpointType `json:"type,omitempty"`
 	// Host is the DNS name or IP address that clients are given. The default is the load balancer's
 	// address, the Service's cluster IP, or for NodePort the chart's endpoint.host, else a node's

@@ -7,9 +7,8 @@ import (
 
 // ControlPlane shapes a tenant's control plane pods.
 type ControlPlane struct {
-	// Replicas is the number of pods, from 1 to 10. They spread over zones and nodes where they can.
+	// Replicas is the number of pods, from 1 to 10. They spread over zones and nodes where they can. The default is 1.
 	// +optional
-	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10
 	Replicas *int32 `json:"replicas,omitempty"`

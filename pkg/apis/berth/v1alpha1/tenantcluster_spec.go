@@ -1,16 +1,34 @@
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/api/resource"
+import (
+	"cmp"
 
-// TenantClusterSpec describes a tenant. Only the version is required.
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// TenantClusterSpec describes a tenant. It needs only a version, or a template that has one.
 type TenantClusterSpec struct {
+	// TemplateName names a TenantTemplate, which supplies the fields that this spec leaves out, and node pools.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="must be a name of lower-case letters, digits, '-' and '.', with no spaces"
+	TemplateName string `json:"templateName,omitempty"`
+
 	// Version is a Kubernetes version with its patch number, from v1.32.0 on, such as v1.34.3. The "v" is optional.
 	// A version several minors ahead is reached one minor at a time. A FleetRollout can raise it,
-	// through the annotation berth.dev/minimum-version.
-	// +required
+	// through the annotation berth.dev/minimum-version. It is required without a templateName.
+	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches('^[vV]?1[.](3[2-9]|[4-9][0-9]|[1-9][0-9]{2})[.](0|[1-9][0-9]{0,2})$')`,message="must be a whole Kubernetes release from v1.32.0 on, such as v1.34.3"
-	Version string `json:"version"`
+	Version string `json:"version,omitempty"`
+
+	// TTL is how long after its creation the tenant is deleted, unless deletionProtection is set. Raise it to keep the tenant for longer.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,9})?[smh]){1,3}$') && duration(self) >= duration('1s')",message="must be a duration of at least 1s in the units s, m and h, such as 72h"
+	TTL *metav1.Duration `json:"ttl,omitempty"`
 
 	// ControlPlane configures the pods that run the API server, controller manager and scheduler.
 	// +optional
@@ -22,10 +40,8 @@ type TenantClusterSpec struct {
 	// +kubebuilder:default={}
 	Endpoint Endpoint `json:"endpoint,omitzero"`
 
-	// Network holds the tenant's own address ranges. It cannot be changed.
+	// Network holds the tenant's own address ranges. It cannot be changed. Without it, each of its fields has its default.
 	// +optional
-	// +kubebuilder:default={podCIDRs: {"10.244.0.0/16"}, serviceCIDRs: {"10.96.0.0/12"}, dnsDomain: "cluster.local"}
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed; set it back, or create another tenant with the new ranges"
 	Network Network `json:"network,omitzero"`
 
 	// DataStore chooses the etcd that holds the tenant's data.
@@ -79,14 +95,21 @@ type TenantClusterSpec struct {
 
 	// DeletionPolicy says what happens to data and keys when the tenant is deleted. Delete keeps them for
 	// the chart's deletion.gracePeriod, in which berth undelete brings the tenant back. Purge erases them at once.
-	// Retain keeps them without end, and the next tenant of the same name in the same namespace takes them up again.
+	// Retain keeps them without end, and the next tenant of the same name in the same namespace takes them up again. The default is Delete.
 	// +optional
-	// +kubebuilder:default=Delete
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 
 	// DeletionProtection refuses the deletion of the tenant and of its namespace, and whatever would replace its data.
 	// +optional
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
+}
+
+// Default fills in what neither a tenant nor its template sets. The CRD cannot, since its defaults would pass for the tenant's own fields.
+func (s *TenantClusterSpec) Default() {
+	s.ControlPlane.Replicas = cmp.Or(s.ControlPlane.Replicas, new(int32(1)))
+	s.Endpoint.Type = cmp.Or(s.Endpoint.Type, EndpointNodePort)
+	s.DeletionPolicy = cmp.Or(s.DeletionPolicy, DeletionPolicyDelete)
+	s.Network.Default()
 }
 
 // DeletionPolicy says what happens to a deleted tenant's data and keys.
@@ -127,6 +150,17 @@ type Network struct {
 	// +kubebuilder:default=cluster.local
 	// +kubebuilder:validation:MaxLength=200
 	DNSDomain string `json:"dnsDomain,omitempty"`
+}
+
+// Default fills in the fields that are not set.
+func (n *Network) Default() {
+	if len(n.PodCIDRs) == 0 {
+		n.PodCIDRs = []string{"10.244.0.0/16"}
+	}
+	if len(n.ServiceCIDRs) == 0 {
+		n.ServiceCIDRs = []string{"10.96.0.0/12"}
+	}
+	n.DNSDomain = cmp.Or(n.DNSDomain, "cluster.local")
 }
 
 // DataStoreChoice chooses a tenant's store.

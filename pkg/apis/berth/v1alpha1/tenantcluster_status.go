@@ -142,6 +142,18 @@ type TenantClusterStatus struct {
 	// +optional
 	PolicyDefaults PolicyDefaults `json:"policyDefaults,omitzero"`
 
+	// ExpiresAt is when the tenant is deleted, if it has a ttl.
+	// +optional
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
+
+	// Uptime is how long the control plane has had pods.
+	// +optional
+	Uptime Uptime `json:"uptime,omitzero"`
+
+	// Template is the tenant's own copy of its template. So an edit or a deletion of the template does not reach it.
+	// +optional
+	Template *TemplateStatus `json:"template,omitempty"`
+
 	// AcceptedSpec is the last spec that passed validation. The tenant runs by it while the spec is invalid.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
@@ -249,6 +261,17 @@ type Usage struct {
 	// Quota is the quota in force.
 	// +optional
 	Quota *resource.Quantity `json:"quota,omitempty"`
+}
+
+// Uptime is how long a control plane has had pods, in a form that changes only when they start or stop.
+type Uptime struct {
+	// Since is when the present pods, or the first of their predecessors, appeared. It is absent while there are none.
+	// +optional
+	Since *metav1.Time `json:"since,omitempty"`
+
+	// EarlierSeconds sums up the times before that.
+	// +optional
+	EarlierSeconds int64 `json:"earlierSeconds,omitempty"`
 }
 
 // Components are the images that a tenant runs. They change with the next version change,

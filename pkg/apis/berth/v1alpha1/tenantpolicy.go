@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -47,6 +48,52 @@ type TenantPolicySpec struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	MaxTenants *int32 `json:"maxTenants,omitempty"`
+
+	// MaxQuota is the most that a tenant's dataStore.quota may be. A tenant that sets none counts as 512Mi.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('2Mi')) >= 0",message="must be at least 2Mi, such as 1Gi"
+	MaxQuota *resource.Quantity `json:"maxQuota,omitempty"`
+
+	// MaxTTL is the longest ttl of a tenant, a TenantClaim or a TenantAccess. A tenant must then have one, unless a pool made it.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,9})?[smh]){1,3}$') && duration(self) >= duration('1s')",message="must be a duration of at least 1s in the units s, m and h, such as 168h"
+	MaxTTL *metav1.Duration `json:"maxTTL,omitempty"`
+
+	// MaxReplicas is the most control plane pods that a tenant may ask for.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
+
+	// AllowedTemplates are the TenantTemplates that tenants and pools may name. A tenant may also name none.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	AllowedTemplates []string `json:"allowedTemplates,omitempty"`
+
+	// Require lists what each tenant must have, by its own spec or by its template.
+	// +optional
+	Require Requirements `json:"require,omitzero"`
+
+	// AllowedAccessRoles are the values that a TenantAccess's clusterRole may have.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	AllowedAccessRoles []string `json:"allowedAccessRoles,omitempty"`
+
+	// AllowedAccessGroups are the groups that a TenantAccess may name. A final * matches any ending. Where a policy
+	// has allowedAccessRoles and not this list, no group is allowed, since a group may be bound to any role.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	AllowedAccessGroups []string `json:"allowedAccessGroups,omitempty"`
 
 	// AllowedVersions is a range of Kubernetes versions, such as ">=1.33", ">=1.33.4, <1.35" or "1.33.x || 1.34.3".
 	// +optional
@@ -154,6 +201,21 @@ type TenantPolicySpec struct {
 	Quota *corev1.ResourceQuotaSpec `json:"quota,omitempty"`
 }
 
+// Requirements are what a policy demands of tenants. False demands nothing.
+type Requirements struct {
+	// Backup demands a backup.schedule.
+	// +optional
+	Backup bool `json:"backup,omitempty"`
+
+	// Audit demands an audit policy.
+	// +optional
+	Audit bool `json:"audit,omitempty"`
+
+	// DeletionProtection demands that field, of all tenants but those of pools.
+	// +optional
+	DeletionProtection bool `json:"deletionProtection,omitempty"`
+}
+
 // PolicyDefaults say where control plane pods run, and how large they are.
 type PolicyDefaults struct {
 	// NodeSelector limits the pods to management nodes with these labels.
@@ -213,6 +275,35 @@ type TenantPolicyStatus struct {
 	// +optional
 	// +kubebuilder:default=0
 	Tenants int32 `json:"tenants,omitempty"`
+
+	// Versions spells out allowedVersions for the API server, which refuses others when a tenant is applied.
+	// +optional
+	// +listType=atomic
+	Versions []VersionRange `json:"versions,omitempty"`
+
+	// Templates says which rules a tenant would break through each allowed template, for the same purpose.
+	// +optional
+	// +listType=atomic
+	Templates []TemplateVerdict `json:"templates,omitempty"`
+}
+
+// VersionRange holds Kubernetes versions as numbers: 1000 times the minor version, plus the patch.
+type VersionRange struct {
+	// From is the first in the range.
+	From int32 `json:"from"`
+
+	// Before is the first after it.
+	Before int32 `json:"before"`
+}
+
+// TemplateVerdict is what a tenant would break with nothing but a template.
+type TemplateVerdict struct {
+	// Name is the template's.
+	Name string `json:"name"`
+
+	// Breaks maps each rule that is broken to a sentence about it.
+	// +optional
+	Breaks map[string]string `json:"breaks,omitempty"`
 }
 
 // TenantPolicyList is a list of TenantPolicies.

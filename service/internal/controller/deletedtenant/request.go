@@ -75,7 +75,7 @@ func refusal(s *state, record *tenantrecord.Record, action v1alpha1.DeletedTenan
 	refuse := func(format string, args ...any) error {
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, format, args...)
 	}
-	replaced, protected := record.Kept.Cause == v1alpha1.KeptReplaced, s.tenant != nil && s.tenant.Spec.DeletionProtection
+	replaced, protected := record.Kept.Cause == v1alpha1.KeptReplaced, s.tenant != nil && tenantstate.Asked(s.tenant).DeletionProtection
 	switch {
 	case record.Kept.Action != "":
 		return refuse("%s has already begun", record.Kept.Action)

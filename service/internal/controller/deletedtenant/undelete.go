@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/kube/naming"
 	"berth.dev/berth/service/internal/store/etcd"
@@ -70,10 +71,10 @@ func (r *reconciler) abandon(ctx context.Context, record *tenantrecord.Record) e
 
 // deleteNewer makes sure that the tenant is kept, since its erasure was not what was asked for.
 func (r *reconciler) deleteNewer(ctx context.Context, record *tenantrecord.Record, tenant *v1alpha1.TenantCluster) error {
-	if tenant.Spec.DeletionProtection {
+	if tenantstate.Asked(tenant).DeletionProtection {
 		return r.abandon(ctx, record)
 	}
-	if tenant.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge {
+	if tenantstate.Asked(tenant).DeletionPolicy == v1alpha1.DeletionPolicyPurge {
 		before := tenant.DeepCopy()
 		tenant.Spec.DeletionPolicy = v1alpha1.DeletionPolicyDelete
 		if err := r.Objects.Client.Patch(ctx, tenant, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {

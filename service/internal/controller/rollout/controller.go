@@ -38,6 +38,7 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 	return microerror.Mask(controlloop.For(mgr, name, 1, &v1alpha1.FleetRollout{}).
 		Watches(&v1alpha1.TenantCluster{}, concerned).
 		Watches(&v1alpha1.TenantPolicy{}, concerned, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.TenantTemplate{}, concerned, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		// One that goes without letting go of its tenants leaves them free.
 		Watches(&v1alpha1.FleetRollout{}, concerned, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool { return false }})).
 		Complete(runner))

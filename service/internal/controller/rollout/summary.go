@@ -62,12 +62,16 @@ func phase(r *v1alpha1.FleetRollout) (v1alpha1.RolloutPhase, controlloop.Cause) 
 		t := first(state)
 		return fmt.Sprintf(" In wave %s, %s %s. %s", t.Wave, named(t, count), doing, t.Message)
 	}
+	edited := slices.IndexFunc(r.Status.Tenants, func(t v1alpha1.RolloutTenant) bool { return t.Reason == v1alpha1.ReasonTemplateChanged })
 	switch {
 	case n.Failed > r.Spec.MaxFailures:
 		t := first(v1alpha1.StateFailed)
 		return v1alpha1.RolloutHalted, controlloop.Cause{Reason: v1alpha1.ReasonRolloutHalted, Message: fmt.Sprintf(
 			"Tenant %s failed in wave %s: %s Nothing new is started. Fix the cause and run berth rollout resume %s, or delete the rollout.",
 			named(t, n.Failed), t.Wave, t.Message, r.Name)}
+	case edited >= 0:
+		return v1alpha1.RolloutHalted, controlloop.Cause{Reason: v1alpha1.ReasonTemplateChanged, Message: fmt.Sprintf(
+			"%s To carry the template as it is now, from the first wave, run berth rollout resume %s.", r.Status.Tenants[edited].Message, r.Name)}
 	case n.Total == 0:
 		return v1alpha1.RolloutComplete, controlloop.Cause{Reason: v1alpha1.ReasonComplete, Message: "The rollout selects no tenant."}
 	case n.Pending+n.Updating+n.Soaking == 0 && behind(r) != "":

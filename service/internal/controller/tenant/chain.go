@@ -3,6 +3,7 @@ package tenant
 import (
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/resource/acceptspec"
+	"berth.dev/berth/service/internal/controller/tenant/resource/accessroles"
 	"berth.dev/berth/service/internal/controller/tenant/resource/addons"
 	"berth.dev/berth/service/internal/controller/tenant/resource/address"
 	"berth.dev/berth/service/internal/controller/tenant/resource/adoptpods"
@@ -14,10 +15,12 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/clusterstatus"
 	"berth.dev/berth/service/internal/controller/tenant/resource/connection"
 	"berth.dev/berth/service/internal/controller/tenant/resource/controllers"
+	"berth.dev/berth/service/internal/controller/tenant/resource/costlabels"
 	"berth.dev/berth/service/internal/controller/tenant/resource/datastore"
 	"berth.dev/berth/service/internal/controller/tenant/resource/directpods"
 	"berth.dev/berth/service/internal/controller/tenant/resource/drain"
 	"berth.dev/berth/service/internal/controller/tenant/resource/endpoint"
+	"berth.dev/berth/service/internal/controller/tenant/resource/expiry"
 	"berth.dev/berth/service/internal/controller/tenant/resource/identity"
 	"berth.dev/berth/service/internal/controller/tenant/resource/keptversion"
 	"berth.dev/berth/service/internal/controller/tenant/resource/kubeconfig"
@@ -26,6 +29,7 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/move"
 	"berth.dev/berth/service/internal/controller/tenant/resource/predecessor"
 	"berth.dev/berth/service/internal/controller/tenant/resource/quota"
+	"berth.dev/berth/service/internal/controller/tenant/resource/readaccess"
 	"berth.dev/berth/service/internal/controller/tenant/resource/readkeys"
 	"berth.dev/berth/service/internal/controller/tenant/resource/rotation"
 	"berth.dev/berth/service/internal/controller/tenant/resource/serverpods"
@@ -33,7 +37,10 @@ import (
 	"berth.dev/berth/service/internal/controller/tenant/resource/startturn"
 	"berth.dev/berth/service/internal/controller/tenant/resource/storeaccess"
 	"berth.dev/berth/service/internal/controller/tenant/resource/takeup"
+	"berth.dev/berth/service/internal/controller/tenant/resource/template"
+	"berth.dev/berth/service/internal/controller/tenant/resource/templatepools"
 	"berth.dev/berth/service/internal/controller/tenant/resource/tunnel"
+	"berth.dev/berth/service/internal/controller/tenant/resource/uptime"
 	"berth.dev/berth/service/internal/controller/tenant/resource/versionstep"
 	"berth.dev/berth/service/internal/controller/tenant/resource/workers"
 	"berth.dev/berth/service/internal/controller/tenant/resource/workload"
@@ -49,12 +56,16 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chooser := storechoice.New(records)
 
 	// These observe and decide, and clusterstatus stores what they have decided.
+	chain.Add(expiry.New(expiry.Config{Objects: objects}))
 	chain.Add(readkeys.New(readkeys.Config{Records: records}))
+	chain.Add(readaccess.New(readaccess.Config{Objects: objects}))
+	chain.Add(template.New(template.Config{Objects: objects}))
 	chain.Add(keptversion.New(keptversion.Config{Objects: objects}))
 	chain.Add(workers.New(workers.Config{Objects: objects, Tenants: tenants}))
 	chain.Add(acceptspec.New(acceptspec.Config{Objects: objects, Namespace: c.Namespace, Components: c.Components, Releases: c.Releases, Gateway: c.Gateway}))
 	chain.Add(identity.New(identity.Config{Objects: objects, Records: records, Stores: c.Stores, Chooser: chooser}))
 	chain.Add(workload.New(workload.Config{Objects: objects}))
+	chain.Add(uptime.New())
 	chain.Add(address.New(address.Config{Objects: objects, DefaultHost: c.DefaultHost, LoadBalancerOnNodes: c.LoadBalancerOnNodes, Gateway: c.Gateway}))
 	chain.Add(versionstep.New(versionstep.Config{Releases: c.Releases}))
 	chain.Add(sleep.New(sleep.Config{Objects: objects, Tenants: tenants}))
@@ -74,10 +85,13 @@ func resources(c Config, b background) (chain controlloop.Resources[*controllerc
 	chain.Add(serverpods.New(serverpods.Config{Objects: objects, Namespace: c.Namespace, BlockedRanges: c.BlockedRanges, IPv4Only: c.IPv4Only}))
 	chain.Add(endpoint.New(endpoint.Config{Objects: objects}))
 	chain.Add(tunnel.New(tunnel.Config{Objects: objects}))
+	chain.Add(templatepools.New(templatepools.Config{Objects: objects}))
+	chain.Add(costlabels.New(costlabels.Config{Objects: objects, Keys: c.CostLabels}))
 	chain.Add(kubeconfig.New(kubeconfig.Config{Objects: objects, Probes: probes}))
 	chain.Add(connection.New(connection.Config{Tenants: tenants}))
 	chain.Add(controllers.New(controllers.Config{Probes: probes}))
 	chain.Add(bootstrap.New(bootstrap.Config{Tenants: tenants}))
+	chain.Add(accessroles.New(accessroles.Config{Tenants: tenants}))
 	chain.Add(addons.New(addons.Config{Tenants: tenants, Live: objects.Live, Parses: b.parses, NodeImage: c.Gateway.NodeImage}))
 	chain.Add(loadbalancers.New(loadbalancers.Config{Objects: objects, Balancers: b.balancers, Answers: b.answers, LoadBalancerOnNodes: c.LoadBalancerOnNodes}))
 	chain.Add(quota.New(quota.Config{Reports: b.reports, Tenants: tenants}))

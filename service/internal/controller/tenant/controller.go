@@ -50,6 +50,7 @@ type Config struct {
 	IPv4Only            bool           `config:"optional"`
 	LoadBalancerOnNodes bool           `config:"optional"`
 	GracePeriod         time.Duration  `config:"optional"`
+	CostLabels          []string       `config:"optional"`
 	FailedAfter         time.Duration
 	Workers             int
 	ConcurrentStarts    int

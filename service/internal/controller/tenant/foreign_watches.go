@@ -50,7 +50,7 @@ func watchForeign(b *builder.Builder, tenants client.Reader, names *foreign.Name
 
 // needs also covers the accepted spec, by which a tenant runs while its spec is refused.
 func needs(t *v1alpha1.TenantCluster) (needed []string) {
-	for _, spec := range []*v1alpha1.TenantClusterSpec{&t.Spec, tenantstate.InForce(t)} {
+	for _, spec := range []*v1alpha1.TenantClusterSpec{tenantstate.Asked(t), tenantstate.InForce(t)} {
 		names := []string{spec.Certificates.CASecretName, spec.Certificates.ServiceAccountKeySecretName, spec.Audit.PolicyConfigMapName}
 		if destination := spec.Backup.Destination; destination != nil {
 			names = append(names, destination.EncryptionSecretName)

@@ -73,6 +73,7 @@ func watch(ctx context.Context, mgr manager.Manager, runner reconcile.Reconciler
 	}))
 
 	watchPolicies(b, tenants)
+	watchSelfService(b, tenants, config.CostLabels)
 	watchForeign(b, tenants, config.Foreign)
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},

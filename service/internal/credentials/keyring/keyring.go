@@ -118,14 +118,19 @@ func (k Keyring) StoreUsers() []int32 {
 
 // Kubeconfig returns the admin's, for an address.
 func (k Keyring) Kubeconfig(tenant types.NamespacedName, address v1alpha1.EndpointStatus) ([]byte, error) {
+	return k.KubeconfigOf("", k.Keys.Pair(Admin), tenant, address)
+}
+
+// KubeconfigOf returns one for any client. The names of its entries begin with prefix.
+func (k Keyring) KubeconfigOf(prefix string, client pki.Pair, tenant types.NamespacedName, address v1alpha1.EndpointStatus) ([]byte, error) {
 	// A namespace has no dot, so no two tenants share this name.
-	name, admin := tenant.Name+"."+tenant.Namespace+".berth", k.Keys.Pair(Admin)
+	name := prefix + tenant.Name + "." + tenant.Namespace + ".berth"
 	server := "https://" + net.JoinHostPort(address.Host, strconv.Itoa(int(address.Port)))
 	content, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server, CertificateAuthorityData: RootCAs(k.Keys)}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: admin.Cert, ClientKeyData: admin.Key}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: client.Cert, ClientKeyData: client.Key}},
 	})
 	return content, microerror.Mask(err)
 }

@@ -36,10 +36,14 @@ type CA struct {
 
 // NewCA makes a self-signed CA that lasts ten years.
 func NewCA(commonName string, now time.Time) (Pair, error) {
+	return newCA(commonName, now, now.Add(caLifetime))
+}
+
+func newCA(commonName string, now, end time.Time) (Pair, error) {
 	return sign(nil, &x509.Certificate{
 		Subject:               pkix.Name{CommonName: commonName},
 		NotBefore:             now.Add(-backdate),
-		NotAfter:              now.Add(caLifetime),
+		NotAfter:              end,
 		KeyUsage:              x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 		BasicConstraintsValid: true,
 		IsCA:                  true,

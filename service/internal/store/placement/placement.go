@@ -40,6 +40,7 @@ type Kept struct {
 	Labels      map[string]string           `json:"labels,omitempty"`
 	Annotations map[string]string           `json:"annotations,omitempty"`
 	Spec        *v1alpha1.TenantClusterSpec `json:"spec,omitempty"`
+	Template    *v1alpha1.TemplateCopy      `json:"template,omitempty"`
 	Endpoint    v1alpha1.EndpointStatus     `json:"endpoint,omitzero"`
 	Tunnel      v1alpha1.TunnelStatus       `json:"tunnel,omitzero"`
 

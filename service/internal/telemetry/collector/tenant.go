@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"berth.dev/berth/internal/kubeversion"
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/credentials/pki"
 )
@@ -30,7 +31,7 @@ func ofTenant(name, help string, labels ...string) *family {
 
 func collectTenant(metrics *collection, tenant *v1alpha1.TenantCluster) {
 	out, status := series{metrics, []string{tenant.Namespace, tenant.Name}}, &tenant.Status
-	target, valid := kubeversion.Whole(tenant.Spec.Version)
+	target, valid := kubeversion.Whole(tenantstate.AskedVersion(tenant))
 	if !valid {
 		target = ""
 	}
@@ -44,7 +45,7 @@ func collectTenant(metrics *collection, tenant *v1alpha1.TenantCluster) {
 	out.timestamp(tenantExpiry, status.Certificates.ExpiresAt, "leaf")
 	if status.Certificates.ExpiresAt != nil {
 		lifetime := pki.LeafLifetime
-		if asked := tenant.Spec.Certificates.LeafLifetime; asked != nil {
+		if asked := tenantstate.Asked(tenant).Certificates.LeafLifetime; asked != nil {
 			lifetime = asked.Duration
 		}
 		out.gauge(tenantLifetime, lifetime.Seconds())

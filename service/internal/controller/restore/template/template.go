@@ -30,6 +30,8 @@ func Spec(backup archive.Header, name types.NamespacedName, quota *resource.Quan
 		spec.DataStore.Quota = quota
 	}
 	spec.DataStore.Name, spec.Hibernated = "", false
+	// An accepted spec has the template's fields, and the template may be gone.
+	spec.TemplateName = ""
 	// These described an address that the original kept from before the gateway.
 	if e := &spec.Endpoint; e.Type == v1alpha1.EndpointGateway {
 		e.Host, e.Port, e.TunnelPort, e.LoadBalancerClass, e.ExternalTrafficPolicy = "", 0, 0, "", ""

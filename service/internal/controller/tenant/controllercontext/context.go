@@ -29,6 +29,14 @@ type Context struct {
 
 	// Spec is the spec to act on: normalised, and the last valid one. Filled by acceptspec; address may add ports.
 	Spec *v1alpha1.TenantClusterSpec
+	// SpecRefused is true if Spec is an earlier one, since the present is not valid. Filled by acceptspec.
+	SpecRefused bool
+	// TemplateFault is why the template that the spec names cannot be used, if so. Filled by template.
+	TemplateFault error
+	// Accesses are what the tenant's TenantAccesses need of it. Filled by readaccess.
+	Accesses Accesses
+	// TemplatePool says what a pool of the template still has to do, while a rollout judges the tenant. Filled by templatepools.
+	TemplatePool controlloop.Cause
 	// Record is nil while the tenant has no keys. Filled by readkeys, or by certificates when it makes them.
 	Record *tenantrecord.Record
 	// Hold is set while a restore keeps the pods stopped. Filled by readkeys.
@@ -94,6 +102,16 @@ type Context struct {
 
 	// stored has the decisions with which the pass began.
 	stored *v1alpha1.TenantClusterStatus
+}
+
+// Accesses are the credentials that have been issued for a tenant, and have not ended.
+type Accesses struct {
+	// CAs are the certificates by which the API server knows them.
+	CAs []byte
+	// Roles maps the group of each to the ClusterRole that it is to have.
+	Roles map[string]string
+	// Awaited names one that a running API server has yet to accept.
+	Awaited string
 }
 
 // New wraps a pass.

@@ -18,10 +18,11 @@ func decisions(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStat
 		Components:     status.Components,
 		PolicyDefaults: status.PolicyDefaults,
 		AcceptedSpec:   status.AcceptedSpec,
+		Template:       status.Template,
 	}).DeepCopy()
 }
 
-// Decided reports whether this pass has changed the accepted spec, the identity, an address, the components, the version to run, or whether the tenant sleeps.
+// Decided reports whether this pass has changed the accepted spec, the template, the identity, an address, the components, the version to run, or whether the tenant sleeps.
 func (c *Context) Decided() bool {
 	return !equality.Semantic.DeepEqual(c.stored, decisions(&c.Object.Status))
 }

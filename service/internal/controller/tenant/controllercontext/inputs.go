@@ -62,6 +62,7 @@ func (c *Context) serverInputs() (both, plane map[string]any) {
 	spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Backup = v1alpha1.Endpoint{}, v1alpha1.DataStoreChoice{}, v1alpha1.Kubelet{}, v1alpha1.Backup{}
 	spec.Addons, spec.Certificates = v1alpha1.Addons{Konnectivity: spec.Addons.Konnectivity}, v1alpha1.Certificates{}
 	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow, spec.Sleep = "", false, nil, v1alpha1.Sleep{}
+	spec.TemplateName, spec.TTL = "", nil
 
 	both = map[string]any{"spec": spec, "hosts": key.Hosts(c.Object, c.WantedHost)}
 	plane = map[string]any{

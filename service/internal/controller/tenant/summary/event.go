@@ -43,7 +43,10 @@ var notable = map[string]map[string]string{
 	v1alpha1.ConditionWithinShare:  {v1alpha1.ReasonThrottled: corev1.EventTypeWarning},
 	v1alpha1.ConditionMoving:       {v1alpha1.ReasonMoveFailed: corev1.EventTypeWarning, v1alpha1.ReasonMoved: corev1.EventTypeNormal},
 	v1alpha1.ConditionWithinPolicy: {v1alpha1.ReasonPolicyViolated: corev1.EventTypeWarning},
-	v1alpha1.ConditionRotating:     {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
+	v1alpha1.ConditionExpiring: {
+		v1alpha1.ReasonExpiresSoon: corev1.EventTypeWarning, v1alpha1.ReasonExpired: corev1.EventTypeNormal, v1alpha1.ReasonDeletionProtected: corev1.EventTypeWarning,
+	},
+	v1alpha1.ConditionRotating: {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
 }
 
 // Events returns the events for a change of status.

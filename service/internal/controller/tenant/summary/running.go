@@ -94,7 +94,7 @@ func work(cc *controllercontext.Context) controlloop.Cause {
 	case cc.Condition(v1alpha1.ConditionAddonsReady).ObservedGeneration < cc.Object.Generation:
 		return rollingOut("Waiting for the addons to match the spec.")
 	default:
-		return controlloop.Cause{}
+		return cc.TemplatePool
 	}
 }
 

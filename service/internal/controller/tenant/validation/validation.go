@@ -24,7 +24,9 @@ func Accept(given *v1alpha1.TenantClusterSpec) (*v1alpha1.TenantClusterSpec, err
 	var found problems
 
 	var whole bool
-	if spec.Version, whole = kubeversion.Whole(spec.Version); !whole {
+	if spec.Version, whole = kubeversion.Whole(spec.Version); given.Version == "" && given.TemplateName != "" {
+		found.add(specPath.Child("version"), "TenantTemplate %s has none; give one here, such as v1.34.3", given.TemplateName)
+	} else if !whole {
 		found.add(specPath.Child("version"), "%q is not a whole Kubernetes release from v1.32.0 on; write one such as v1.34.3", given.Version)
 	}
 	spec.DataStore.Name = lower(spec.DataStore.Name)

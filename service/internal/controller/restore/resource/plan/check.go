@@ -43,7 +43,7 @@ func check(cc *controllercontext.Context, present tenantrecord.Description) erro
 	spec := template.Spec(backup.Header, cc.TenantName(), cc.Object.Spec.Quota)
 	advice := "set spec.quota of another TenantRestore (--quota); above 512Mi that takes the platform admin's right"
 	if cc.Tenant != nil {
-		spec, advice = cc.Tenant.Spec.DeepCopy(), "raise spec.dataStore.quota of TenantCluster "+name+", and restore again"
+		spec, advice = tenantstate.Asked(cc.Tenant), "raise spec.dataStore.quota of TenantCluster "+name+", and restore again"
 		spec.Version = tenantstate.Target(cc.Tenant)
 	}
 	if minor := kubeversion.Minor(backup.Record.Version); minor > kubeversion.Minor(key.Name(spec.Version)) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/restore/controllercontext"
@@ -21,7 +22,7 @@ func (*Resource) EnsureCreated(_ context.Context, cc *controllercontext.Context)
 	switch {
 	case step == v1alpha1.RestoreStarting:
 		return nil
-	case cc.Tenant != nil && cc.Tenant.Spec.DeletionProtection:
+	case cc.Tenant != nil && tenantstate.Asked(cc.Tenant).DeletionProtection:
 		return chain.Invalid(v1alpha1.ReasonDeletionProtected,
 			"TenantCluster %s is protected, so its data cannot be replaced; set its spec.deletionProtection to false, and create another TenantRestore", cc.Tenant.Name)
 	case step == v1alpha1.RestoreCopying:

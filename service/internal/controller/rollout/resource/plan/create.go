@@ -33,6 +33,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	cc.Planned = true
 	cc.WakeAt(next.Wake)
 	status.Target, status.Retry, status.Wave, status.Tenants = next.Target, cc.Object.Spec.Retry, next.Wave, next.Tenants
+	status.Templates = next.Templates
 	return cc.WriteStatus(ctx)
 }
 

@@ -1,6 +1,7 @@
 package acceptspec
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -41,7 +42,7 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	last := lastAccepted(cc.Object)
 
 	spec, err := r.withAuditPolicy(ctx, cc)
-	if err == nil {
+	if err = cmp.Or(cc.TemplateFault, err); err == nil {
 		spec.Version = target(cc.Object, r.past(cc).Highest)
 		spec, err = validation.Accept(spec)
 	}
@@ -79,8 +80,8 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 		cc.Report(fmt.Errorf("%w. The tenant runs on by its last valid spec", err))
 		// A leaked kubeconfig must not outlive a mistake elsewhere in the spec.
 		revocations := &last.Certificates.Rotation.Kubeconfigs
-		*revocations = max(*revocations, cc.Object.Spec.Certificates.Rotation.Kubeconfigs)
-		cc.Spec = policyrules.WithDefaults(last, status.PolicyDefaults)
+		*revocations = max(*revocations, tenantstate.Asked(cc.Object).Certificates.Rotation.Kubeconfigs)
+		cc.Spec, cc.SpecRefused = policyrules.WithDefaults(last, status.PolicyDefaults), true
 		return nil
 	}
 
@@ -109,7 +110,7 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 func target(tenant *v1alpha1.TenantCluster, highest string) string {
 	switch version := tenantstate.Target(tenant); {
 	case tenantstate.Minimum(tenant) == "":
-		return tenant.Spec.Version
+		return tenantstate.AskedVersion(tenant)
 	case kubeversion.Minor(version) < kubeversion.Minor(highest):
 		return highest
 	default:

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/policyrules"
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -31,14 +32,20 @@ func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, spe
 	if cc.Record != nil {
 		store = cc.Record.DataStore
 	}
-	broken := cc.Policies.Spec(spec, store)
+	judge := func(spec *v1alpha1.TenantClusterSpec) []policyrules.Violation {
+		if tenantstate.Pooled(cc.Object) {
+			return cc.Policies.Spec(spec, store)
+		}
+		return append(cc.Policies.Spec(spec, store), cc.Policies.Life(spec)...)
+	}
+	broken := judge(spec)
 	if len(cc.Policies) == 0 && len(broken) == 0 {
 		meta.RemoveStatusCondition(&cc.Object.Status.Conditions, v1alpha1.ConditionWithinPolicy)
 		return nil
 	}
 	refused := slices.Clone(broken)
 	if last != nil {
-		old := cc.Policies.Spec(last, store)
+		old := judge(last)
 		refused = slices.DeleteFunc(refused, func(v policyrules.Violation) bool { return slices.Contains(old, v) })
 	}
 	if len(refused) == 0 {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -21,7 +22,7 @@ const auditPolicyKey = "policy.yaml"
 // the accepted spec keeps the last good policy when the ConfigMap goes bad.
 func (r *Resource) withAuditPolicy(ctx context.Context, cc *controllercontext.Context) (*v1alpha1.TenantClusterSpec, error) {
 	at := field.NewPath("spec", "audit", "policyConfigMapName")
-	spec := cc.Object.Spec.DeepCopy()
+	spec := tenantstate.Asked(cc.Object)
 	name := strings.ToLower(strings.TrimSpace(spec.Audit.PolicyConfigMapName))
 	if name == "" {
 		return spec, nil

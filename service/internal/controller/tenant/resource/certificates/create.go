@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -116,6 +117,8 @@ func (r *Resource) ensure(ctx context.Context, cc *controllercontext.Context, ow
 		return err
 	}
 	digest := naming.Digest(26, files)
+	// An API server reads this file again by itself, so a TenantAccess replaces no pod.
+	files[key.ClientCAsFile] = slices.Concat(files[key.ClientCAsFile], cc.Accesses.CAs)
 	maps.Copy(files, directFiles(cc))
 	if err := owned.Apply(ctx, r.config.Objects, key.Owner(cc.Object), &corev1.Secret{ObjectMeta: key.PodSecret(cc.Object), Data: files}); err != nil {
 		return err

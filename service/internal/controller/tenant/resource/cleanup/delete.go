@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -36,7 +37,7 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 		return nil
 	}
 
-	switch policy := cc.Object.Spec.DeletionPolicy; {
+	switch policy := tenantstate.Asked(cc.Object).DeletionPolicy; {
 	case policy == v1alpha1.DeletionPolicyPurge, policy != v1alpha1.DeletionPolicyRetain && r.config.GracePeriod == 0:
 		if err := r.erase(ctx, cc, record); err != nil {
 			return fmt.Errorf("the data cannot be erased yet: %w. Deletion goes on by itself when the store is back; "+
@@ -73,7 +74,7 @@ func (r *Resource) empty(ctx context.Context, cc *controllercontext.Context, rec
 
 // keep leaves data whose keyring is missing or damaged as it is, under its name.
 func (r *Resource) keep(ctx context.Context, cc *controllercontext.Context, record *tenantrecord.Record) error {
-	if record == nil || cc.Object.Spec.DeletionPolicy == v1alpha1.DeletionPolicyRetain {
+	if record == nil || tenantstate.Asked(cc.Object).DeletionPolicy == v1alpha1.DeletionPolicyRetain {
 		if err := r.inStore(ctx, cc, record, func(store etcd.Store) error { return store.Revoke(ctx, cc.Name()) }); err != nil {
 			log.FromContext(ctx).Info("the retained tenant keeps its store user", "cause", err.Error())
 		}

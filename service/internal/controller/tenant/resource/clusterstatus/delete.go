@@ -3,6 +3,7 @@ package clusterstatus
 import (
 	"context"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -14,7 +15,7 @@ func (*Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Contex
 		cc.Object.Status.Phase = v1alpha1.TenantTerminating
 		return cc.WriteStatus(ctx)
 	}
-	if cc.Object.Spec.DeletionProtection {
+	if tenantstate.Asked(cc.Object).DeletionProtection {
 		return chain.Invalid(v1alpha1.ReasonDeletionProtected,
 			"spec.deletionProtection holds the deletion; set it to false to go on, with spec.deletionPolicy Retain to keep the data")
 	}

@@ -32,7 +32,7 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 // releasePools has the pools of a tenant that is purged drained while its API still serves. It waits no longer than
 // they themselves would, since one may be paused. A tenant that can come back leaves its pools and their machines as they are.
 func (r *Resource) releasePools(ctx context.Context, cc *controllercontext.Context) error {
-	if cc.Object.Spec.DeletionPolicy != v1alpha1.DeletionPolicyPurge {
+	if tenantstate.Asked(cc.Object).DeletionPolicy != v1alpha1.DeletionPolicyPurge {
 		return nil
 	}
 	pools, err := poolkey.Serving(ctx, r.config.Objects.Client, cc.Object)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/key"
@@ -125,7 +126,7 @@ func (k rotated) advance(cc *controllercontext.Context, record *tenantrecord.Rec
 
 // unaccepted keeps a rotation from passing for complete when the spec that asks for it has been refused.
 func unaccepted(cc *controllercontext.Context, record *tenantrecord.Record) controlloop.Cause {
-	given, accepted, done := cc.Object.Spec.Certificates.Rotation, cc.Spec.Certificates.Rotation, record.Rotation
+	given, accepted, done := tenantstate.Asked(cc.Object).Certificates.Rotation, cc.Spec.Certificates.Rotation, record.Rotation
 	if given.CA > max(accepted.CA, done.CA.Completed) ||
 		given.ServiceAccount > max(accepted.ServiceAccount, done.ServiceAccount.Completed) ||
 		given.Encryption > max(accepted.Encryption, done.Encryption.Completed) ||

@@ -68,7 +68,7 @@ func stop(cc *controllercontext.Context) {
 func settings(cc *controllercontext.Context) string {
 	spec, pools := *cc.Spec, map[string]int64{}
 	spec.DataStore, spec.Backup, spec.Sleep = v1alpha1.DataStoreChoice{}, v1alpha1.Backup{}, v1alpha1.Sleep{}
-	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow = "", false, nil
+	spec.DeletionPolicy, spec.DeletionProtection, spec.MaintenanceWindow, spec.TemplateName, spec.TTL = "", false, nil, "", nil
 	for _, pool := range cc.Pools {
 		pools[pool.Name] = pool.Generation
 	}
@@ -88,6 +88,8 @@ func (r *Resource) request(ctx context.Context, cc *controllercontext.Context) (
 		return fmt.Sprintf("FleetRollout %.253s is changing it.", rollout), nil
 	case cc.Hold != nil:
 		return "TenantRestore " + cc.Hold.Name + " is replacing its data.", nil
+	case cc.Accesses.Awaited != "":
+		return "TenantAccess " + cc.Accesses.Awaited + " is being granted.", nil
 	case cc.WantedHost != cc.Object.Status.Endpoint.Host:
 		return "Its address is changing.", nil
 	case cc.Record == nil || !cc.Record.KMS:

@@ -13,7 +13,7 @@ import (
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 )
 
-// desired returns live with the control plane's marks and spec. It fills in the CRD's defaults, so that it equals a tenant that needs no write.
+// desired returns live with the control plane's marks and spec. It fills in the defaults, so that no template's field shows through.
 func desired(
 	cc *controllercontext.Context, given controlplanev1.BerthControlPlaneSpec, cluster *clusterv1.Cluster, live *v1alpha1.TenantCluster,
 ) *v1alpha1.TenantCluster {
@@ -34,8 +34,7 @@ func desired(
 	to.Authorization, to.Encryption = spec.Authorization, spec.Encryption
 	// Cluster API's controllers stay connected, and would wake the tenant at once.
 	to.Sleep = v1alpha1.Sleep{}
-	to.DeletionPolicy = cmp.Or(spec.DeletionPolicy, to.DeletionPolicy, v1alpha1.DeletionPolicyDelete)
-	pods.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
+	to.DeletionPolicy, pods.Replicas = cmp.Or(spec.DeletionPolicy, to.DeletionPolicy), spec.Replicas
 	pods.APIServer, pods.ControllerManager, pods.Scheduler = spec.APIServer, spec.ControllerManager, spec.Scheduler
 	pods.NodeSelector, pods.Tolerations, pods.Affinity = spec.NodeSelector, spec.Tolerations, spec.Affinity
 	pods.PodLabels, pods.PodAnnotations, pods.Sidecars, pods.ShutdownDelay = spec.PodLabels, spec.PodAnnotations, spec.Sidecars, spec.ShutdownDelay
@@ -46,16 +45,19 @@ func desired(
 			*sans = append(*sans, host)
 		}
 	}
+	to.Default()
 	return next
 }
 
 // network takes what the Cluster leaves out from the tenant's, and else from the defaults.
 func network(given clusterv1.ClusterNetwork, live v1alpha1.Network) v1alpha1.Network {
-	ranges := func(choices ...[]string) []string {
-		return choices[slices.IndexFunc(choices, func(ranges []string) bool { return len(ranges) > 0 })]
+	if len(given.Pods.CIDRBlocks) > 0 {
+		live.PodCIDRs = given.Pods.CIDRBlocks
 	}
-	live.PodCIDRs = ranges(given.Pods.CIDRBlocks, live.PodCIDRs, []string{"10.244.0.0/16"})
-	live.ServiceCIDRs = ranges(given.Services.CIDRBlocks, live.ServiceCIDRs, []string{"10.96.0.0/12"})
-	live.DNSDomain = cmp.Or(given.ServiceDomain, live.DNSDomain, "cluster.local")
+	if len(given.Services.CIDRBlocks) > 0 {
+		live.ServiceCIDRs = given.Services.CIDRBlocks
+	}
+	live.DNSDomain = cmp.Or(given.ServiceDomain, live.DNSDomain)
+	live.Default()
 	return live
 }
