@@ -81,6 +81,31 @@ linters:
           list-mode: lax
           allow: [berth.dev/berth/service/internal/controller/tenantpolicy$, berth.dev/berth/service/internal/controller/tenantpolicy/]
           deny: *controllers
+        tenanttemplate:
+          files: ["**/controller/tenanttemplate/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/tenanttemplate$, berth.dev/berth/service/internal/controller/tenanttemplate/]
+          deny: *controllers
+        tenantpool:
+          files: ["**/controller/tenantpool/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/tenantpool$, berth.dev/berth/service/internal/controller/tenantpool/]
+          deny: *controllers
+        tenantclaim:
+          files: ["**/controller/tenantclaim/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/tenantclaim$, berth.dev/berth/service/internal/controller/tenantclaim/]
+          deny: *controllers
+        tenantaccess:
+          files: ["**/controller/tenantaccess/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/tenantaccess$, berth.dev/berth/service/internal/controller/tenantaccess/]
+          deny: *controllers
+        team:
+          files: ["**/controller/team/**"]
+          list-mode: lax
+          allow: [berth.dev/berth/service/internal/controller/team$]
+          deny: *controllers
         clusterprofile:
           files: ["**/controller/clusterprofile/**"]
           list-mode: lax
@@ -102,6 +127,10 @@ linters:
             - {pkg: berth.dev/berth/service/internal/controller/nodepool/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/controller/rollout/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/controller/tenantpolicy/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/controller/tenanttemplate/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/controller/tenantpool/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/controller/tenantclaim/resource, desc: only a chain imports resources}
+            - {pkg: berth.dev/berth/service/internal/controller/tenantaccess/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/controller/capi/cluster/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/controller/capi/controlplane/resource, desc: only a chain imports resources}
             - {pkg: berth.dev/berth/service/internal/controller/capi/machine/resource, desc: only a chain imports resources}

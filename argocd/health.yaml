@@ -39,3 +39,7 @@ data:
   resource.customizations.health.berth.dev_TenantRestore: *script
   resource.customizations.health.berth.dev_FleetRollout: *script
   resource.customizations.health.berth.dev_TenantPolicy: *script
+  resource.customizations.health.berth.dev_TenantTemplate: *script
+  resource.customizations.health.berth.dev_TenantPool: *script
+  resource.customizations.health.berth.dev_TenantClaim: *script
+  resource.customizations.health.berth.dev_TenantAccess: *script

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
@@ -93,16 +94,32 @@ func TestAPIStoresThatAreRefused(t *testing.T) {
 	}
 }
 
-func TestAPIRolloutsAndPoliciesThatAreRefused(t *testing.T) {
+func TestAPIOtherKindsThatAreRefused(t *testing.T) {
 	for spec, says := range map[string]string{
-		"FleetRollout maxFailures: 1":                        "set version, or refreshComponents",
-		"FleetRollout version: '1.34'":                       "whole Kubernetes release",
-		"FleetRollout " + version + "maxConcurrent: 0%":      "percentage from 1% to 100%",
-		"FleetRollout " + version + "progressDeadline: 1d":   "spec.progressDeadline",
-		"FleetRollout " + version + "waves: [{soak: 1m}]":    "spec.waves[0].name",
-		"TenantPolicy quota: {hard: {pods: 1}}":              "needs a namespaceSelector",
-		"TenantPolicy allowedDataStores: []":                 "at least 1",
-		"TenantCluster " + version + "maintenanceWindow: {}": "spec.maintenanceWindow.schedule",
+		"FleetRollout maxFailures: 1":                                      "set version, templateName or refreshComponents",
+		"FleetRollout version: '1.34'":                                     "whole Kubernetes release",
+		"FleetRollout " + version + "maxConcurrent: 0%":                    "percentage from 1% to 100%",
+		"FleetRollout " + version + "progressDeadline: 1d":                 "spec.progressDeadline",
+		"FleetRollout " + version + "waves: [{soak: 1m}]":                  "spec.waves[0].name",
+		"TenantPolicy quota: {hard: {pods: 1}}":                            "needs a namespaceSelector",
+		"TenantPolicy maxTTL: 7d":                                          "in the units s, m and h",
+		"TenantCluster " + version + "ttl: 0s":                             "at least 1s",
+		"TenantCluster templateName: 'CI '":                                "lower-case letters",
+		"TenantTemplate tenant: {templateName: a}":                         "cannot name another template",
+		"TenantTemplate nodePools: [{name: a, clusterName: b}]":            "leave out clusterName",
+		"TenantTemplate nodePools: [{name: a, pods: {}, microVMs: {}}]":    "set only one of",
+		"NodePool replicas: 1":                                             "spec.clusterName: Required",
+		"TenantPool templateName: a, size: 3, maxSize: 2":                  "must be at least size",
+		"TenantClaim ttl: 1h":                                              "spec.poolName: Required",
+		"TenantAccess clusterName: a, user: berth-admin":                   "is reserved",
+		"TenantAccess clusterName: a, user: 'System:node:a'":               "is reserved",
+		"TenantAccess clusterName: a, user: 'ann '":                        "no space before or after",
+		"TenantAccess clusterName: a, user: a, ttl: 721h":                  "at most 720h",
+		"TenantAccess clusterName: a, user: a, groups: ['system:masters']": "is reserved",
+		"TenantAccess clusterName: a, user: a, groups: ['berth:access:a']": "is reserved",
+		"TenantAccess clusterName: a, user: a, clusterRole: ../a":          "name of a ClusterRole",
+		"TenantPolicy allowedDataStores: []":                               "at least 1",
+		"TenantCluster " + version + "maintenanceWindow: {}":               "spec.maintenanceWindow.schedule",
 	} {
 		kind, fields, _ := strings.Cut(spec, " ")
 		must(t, refusal(admin.Create(t.Context(), manifest(t, kind, home, fields), client.DryRunAll), says))
@@ -210,7 +227,9 @@ func TestAPIDefaults(t *testing.T) {
 		Endpoint:       v1alpha1.Endpoint{Type: v1alpha1.EndpointNodePort},
 		Network:        v1alpha1.Network{PodCIDRs: []string{"10.244.0.0/16"}, ServiceCIDRs: []string{"10.96.0.0/12"}, DNSDomain: "cluster.local"},
 		DeletionPolicy: v1alpha1.DeletionPolicyDelete,
-	}, tenant.Spec)
+	}, *tenantstate.Asked(tenant))
+	// A default of the CRD would beat a template.
+	expect(t, v1alpha1.TenantClusterSpec{Version: "v1.34.3"}, tenant.Spec)
 	expect(t, &v1alpha1.ManagedEtcd{Replicas: 3, Size: new(resource.MustParse("8Gi"))}, store.Spec.Etcd.Managed)
 	// kstatus must not take an object that Berth has yet to see for a current one.
 	expect(t, []int64{-1, -1}, []int64{tenant.Status.ObservedGeneration, store.Status.ObservedGeneration})

@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/service/internal/kube/teamrole"
 )
 
 func actingAs(t *testing.T, user string) client.Client {
@@ -149,6 +150,13 @@ func TestAPIOperatorGetsOnlyTheTokensOfHosts(t *testing.T) {
 		{strings.Replace(role("secrets", "create", ""), host, host+"-2", 1), "only to objects of hosts"},
 		{binding("Role", host), ""},
 		{binding("ClusterRole", "berth-operator"), "only the roles of hosts"},
+		{strings.Replace(role("secrets", "get", "a-access"), host, teamrole.Kubeconfigs, 1), ""},
+		{strings.Replace(role("secrets", "get", "other"), host, teamrole.Kubeconfigs, 1), "only kubeconfigs, by name"},
+		{strings.Replace(role("secrets", "get", ""), host, teamrole.Kubeconfigs, 1), "only kubeconfigs, by name"},
+		{strings.Replace(binding("ClusterRole", "berth-operator"), host, teamrole.Kubeconfigs, 1), "only kubeconfigs, by name"},
+		{strings.NewReplacer(host, "berth-team-of-a", "Role", "ClusterRole").Replace(role("secrets", "get", "a")), "cluster roles only to let a team"},
+		{strings.NewReplacer(host, "berth-team-of-a", "RoleBinding", "ClusterRoleBinding", "ServiceAccount", "User").Replace(binding("ClusterRole", "berth-operator")),
+			"cluster roles only to let a team"},
 		{deployment(unmounted + "volumes: [{name: a, secret: {secretName: a}}]"), ""},
 		{deployment("serviceAccountName: deployer"), "mounts a service account's token"},
 		{deployment(unmounted + "volumes: [{name: a, projected: {sources: [{serviceAccountToken: {path: a}}]}}]"), "mounts a service account's token"},

@@ -31,8 +31,14 @@ import (
 	"berth.dev/berth/service/internal/controller/nodepool/nodespec"
 	"berth.dev/berth/service/internal/controller/restore"
 	"berth.dev/berth/service/internal/controller/rollout"
+	"berth.dev/berth/service/internal/controller/team"
 	"berth.dev/berth/service/internal/controller/tenant"
+	"berth.dev/berth/service/internal/controller/tenant/validation"
+	"berth.dev/berth/service/internal/controller/tenantaccess"
+	"berth.dev/berth/service/internal/controller/tenantclaim"
 	"berth.dev/berth/service/internal/controller/tenantpolicy"
+	"berth.dev/berth/service/internal/controller/tenantpool"
+	"berth.dev/berth/service/internal/controller/tenanttemplate"
 	"berth.dev/berth/service/internal/gatewayname"
 	"berth.dev/berth/service/internal/kube/clusterapi"
 	"berth.dev/berth/service/internal/kube/foreign"
@@ -73,6 +79,11 @@ func addControllers(ctx context.Context, mgr manager.Manager, settings flag.Oper
 		metrics.Register(reports),
 		rollout.Setup(mgr, objects),
 		tenantpolicy.Setup(mgr, objects),
+		tenanttemplate.Setup(mgr, tenanttemplate.Config{Objects: objects, Accept: validation.Accept}),
+		tenantpool.Setup(mgr, tenantpool.Config{Objects: objects, CostLabels: settings.CostLabels}),
+		tenantclaim.Setup(mgr, tenantclaim.Config{Objects: objects, CostLabels: settings.CostLabels}),
+		tenantaccess.Setup(ctx, mgr, tenantaccess.Config{Objects: objects, Namespace: settings.Namespace}),
+		team.Setup(mgr, objects),
 		clusterprofile.Setup(mgr, objects, settings.Namespace),
 		capi.Setup(mgr),
 		controlplane.New(objects, settings.Namespace).Setup(mgr, capi, objects),

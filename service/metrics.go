@@ -62,7 +62,7 @@ func (m *monitoring) setup(mgr manager.Manager, settings flag.Operator, tenants 
 			return nil, microerror.Mask(err)
 		}
 		return informer.(toolscache.SharedInformer).GetStore().List(), nil
-	}))
+	}, settings.CostLabels...))
 	if err := mgr.Add(m.fleet.Load()); err != nil || settings.TenantMetricsInterval == 0 {
 		return err
 	}

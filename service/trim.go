@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +18,8 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/controller/tenant/key"
 	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/kube/podspec"
+	"berth.dev/berth/service/internal/kube/teamrole"
 	"berth.dev/berth/service/internal/memo"
 	"berth.dev/berth/service/internal/store/tenantrecord"
 )
@@ -24,7 +28,7 @@ import (
 func trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *corev1.Pod:
-		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName}
+		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName, Resources: cmp.Or(object.Spec.Resources, podspec.Requested(&object.Spec))}
 	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore, *v1alpha1.Host, *v1alpha1.NodePool,
 		*v1alpha1.FleetRollout, *v1alpha1.TenantPolicy, *v1alpha1.DeletedTenant, *corev1.Namespace,
 		*v1alpha1.TenantTemplate, *v1alpha1.TenantPool, *v1alpha1.TenantClaim, *v1alpha1.TenantAccess:
@@ -39,7 +43,7 @@ func trim(item any) (any, error) {
 	return item, condense(item)
 }
 
-// condense shortens the objects that a tenant has even while it sleeps.
+// condense shortens the objects that a tenant has even while it sleeps, and other people's.
 func condense(item any) error {
 	switch object := item.(type) {
 	case *corev1.Secret:
@@ -57,6 +61,13 @@ func condense(item any) error {
 	case *corev1.Service:
 		object.Spec.ExternalName = shared(object.Spec.ExternalName)
 		shareTexts(object.Spec.Selector)
+	case *rbacv1.RoleBinding:
+		// All are cached, since any may be a team's.
+		if object.Labels[owned.ManagedByLabel] != owned.Manager {
+			if object.Annotations, object.ManagedFields = nil, nil; !teamrole.Grants(object) {
+				object.Subjects = nil
+			}
+		}
 	case *networkingv1.NetworkPolicy:
 		return shareRules(object.Spec.Egress)
 	case *v1alpha1.TenantCluster:

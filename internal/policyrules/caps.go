@@ -12,6 +12,9 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
+// ProtectionRule refuses only a new tenant. One that runs must be able to give up its protection, or nobody could ever delete it.
+const ProtectionRule = "require.deletionProtection"
+
 // each returns a violation for each policy in which judge finds something.
 func (s Set) each(rule string, judge func(*v1alpha1.TenantPolicySpec) (what, allowed string)) (found []Violation) {
 	for _, policy := range s {

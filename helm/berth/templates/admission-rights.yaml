@@ -1,4 +1,4 @@
-{{- /* What RBAC cannot say: who may raise a quota, and whose tokens the operator may get. */}}
+{{- /* What RBAC cannot say: who may raise a quota, whose tokens the operator may get, and which rights it may grant. */}}
 {{- $operator := printf "request.userInfo.username == 'system:serviceaccount:%s:berth'" .Release.Namespace }}
 {{- $host := "'^berth-host-[a-z0-9]{12}(-enrol|-[0-9]+)?$'" }}
 {{- define "berth.rightsPolicy" }}
@@ -49,6 +49,7 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [serviceaccounts, serviceaccounts/token, secrets, pods]}
       - {apiGroups: [rbac.authorization.k8s.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [roles, rolebindings]}
+      - {apiGroups: [rbac.authorization.k8s.io], apiVersions: [v1], operations: [CREATE, UPDATE, DELETE], resources: [clusterroles, clusterrolebindings]}
       - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets]}
   matchConditions:
     - name: the-operator
@@ -57,10 +58,25 @@ spec:
     - {name: resource, expression: request.resource.resource}
     - {name: it, expression: dyn(object)}
     - {name: pod, expression: dyn(object).spec.template.spec}
+    - {name: rules, expression: "has(variables.it.rules) && variables.it.rules != null ? variables.it.rules : []"}
+    - {name: ofTeam, expression: "variables.resource in ['roles', 'rolebindings'] && request.name == 'berth-team-kubeconfigs'"}
   validations:
     - expression: >-
-        !(variables.resource in ['serviceaccounts', 'roles', 'rolebindings']) || request.name.matches({{ $host }})
-      message: Berth's operator may make accounts, roles and tokens only for hosts
+        !(variables.resource in ['serviceaccounts', 'roles', 'rolebindings']) || variables.ofTeam || request.name.matches({{ $host }})
+      message: Berth's operator may make accounts and tokens only for hosts, and roles only for hosts and teams
+      reason: Forbidden
+    - expression: >-
+        !variables.ofTeam || (variables.resource == 'rolebindings' ? variables.it.roleRef.kind == 'Role' && variables.it.roleRef.name == request.name :
+        variables.rules.all(r, r.resources == ['secrets'] && r.verbs == ['get'] && has(r.resourceNames) && size(r.resourceNames) > 0 &&
+        r.resourceNames.all(n, n.endsWith('-access') || n.endsWith('-kubeconfig'))))
+      message: Berth's operator may let a team read only kubeconfigs, by name
+      reason: Forbidden
+    - expression: >-
+        !(variables.resource in ['clusterroles', 'clusterrolebindings']) || request.name.startsWith('berth-team-of-') &&
+        (request.operation == 'DELETE' || (variables.resource == 'clusterrolebindings' ? variables.it.roleRef.name == request.name :
+        !has(variables.it.aggregationRule) &&
+        variables.rules.all(r, r.verbs == ['get'] && r.apiGroups == ['berth.dev'] && r.resources in [['tenantpolicies'], ['tenanttemplates']])))
+      message: Berth's operator may have cluster roles only to let a team read policies and templates
       reason: Forbidden
     - expression: >-
         variables.resource != 'secrets' || !has(variables.it.type) || variables.it.type != 'kubernetes.io/service-account-token'
@@ -68,13 +84,13 @@ spec:
       reason: Forbidden
     # It could otherwise hand its own right to make tokens to a host's account, and act as that.
     - expression: >-
-        variables.resource != 'roles' || !has(variables.it.rules) || variables.it.rules == null ||
-        variables.it.rules.all(r, has(r.resourceNames) && size(r.resourceNames) > 0 &&
+        variables.resource != 'roles' || variables.ofTeam ||
+        variables.rules.all(r, has(r.resourceNames) && size(r.resourceNames) > 0 &&
         (r.resources == ['hosts'] || r.resourceNames.all(n, n.matches({{ $host }}))))
       message: Berth's operator may grant rights only to objects of hosts, by name
       reason: Forbidden
     - expression: >-
-        variables.resource != 'rolebindings' || variables.it.roleRef.kind == 'Role' && variables.it.roleRef.name.matches({{ $host }})
+        variables.resource != 'rolebindings' || variables.ofTeam || variables.it.roleRef.kind == 'Role' && variables.it.roleRef.name.matches({{ $host }})
       message: Berth's operator may bind only the roles of hosts
       reason: Forbidden
     - expression: >-

@@ -7,6 +7,9 @@ metadata:
   labels:
     {{- include "berth.labels" .root | nindent 4 }}
 {{- end }}
+{{- define "berth.protected" -}}
+{{ . }}.spec.?deletionProtection.orValue(has({{ . }}.spec.templateName) && dyn({{ . }}).?status.?template.?inherited.?deletionProtection.orValue(false))
+{{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "berth.policy" (dict "root" . "name" "berth-protected-tenant") }}
@@ -15,7 +18,7 @@ spec:
     resourceRules:
       - {apiGroups: [berth.dev], apiVersions: ["*"], operations: [DELETE], resources: [tenantclusters]}
   validations:
-    - expression: "!oldObject.spec.?deletionProtection.orValue(false)"
+    - expression: {{ printf "!%s" (include "berth.protected" "oldObject") | quote }}
       messageExpression: "'TenantCluster ' + oldObject.metadata.name + ' is protected; set spec.deletionProtection to false first'"
       reason: Forbidden
 ---
@@ -31,7 +34,7 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [namespaces]}
   validations:
-    - expression: "!params.spec.?deletionProtection.orValue(false)"
+    - expression: {{ printf "!%s" (include "berth.protected" "params") | quote }}
       messageExpression: "'TenantCluster ' + params.metadata.name + ' in this namespace is protected; set its spec.deletionProtection to false first'"
       reason: Forbidden
 ---

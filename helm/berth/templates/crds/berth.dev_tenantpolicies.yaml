@@ -617,8 +617,9 @@ spec:
                     description: Backup demands a backup.schedule.
                     type: boolean
                   deletionProtection:
-                    description: DeletionProtection demands that field, of all tenants
-                      but those of pools.
+                    description: DeletionProtection demands that field of each new
+                      tenant but those of pools. It can be turned off later, in order
+                      to delete the tenant.
                     type: boolean
                 type: object
             type: object

@@ -116,5 +116,11 @@ type TenantAccessList struct {
 // AccessIDLabel marks the Secret of a TenantAccess.
 const AccessIDLabel = "berth.dev/access-id"
 
+// Reasons that name a fault of a TenantAccess. docs/troubleshooting.md has an entry for each.
+const (
+	ReasonRoleNotFound    = "RoleNotFound"
+	ReasonTooManyAccesses = "TooManyAccesses"
+)
+
 // ConditionAccessReady is True when a tenant has the roles of its TenantAccesses bound. It is absent without any.
 const ConditionAccessReady = "AccessReady"

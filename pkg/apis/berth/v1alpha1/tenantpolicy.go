@@ -211,7 +211,7 @@ type Requirements struct {
 	// +optional
 	Audit bool `json:"audit,omitempty"`
 
-	// DeletionProtection demands that field, of all tenants but those of pools.
+	// DeletionProtection demands that field of each new tenant but those of pools. It can be turned off later, in order to delete the tenant.
 	// +optional
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
 }

@@ -1,15 +1,13 @@
 // Package tenantpolicy is the TenantPolicy controller. chain.go lists what it does. The rules themselves
-// are kept by the controllers of tenants, backups and restores.
+// are kept by the admission policy berth-limits, and again by the controllers of the kinds that they concern.
 package tenantpolicy
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/giantswarm/microerror"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -49,6 +47,7 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 		Watches(&corev1.Namespace{}, all).
 		Watches(&v1alpha1.TenantCluster{}, all, comesOrGoes).
 		Watches(&v1alpha1.DataStore{}, all, comesOrGoes).
+		Watches(&v1alpha1.TenantTemplate{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Owns(&corev1.ResourceQuota{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 			return !equality.Semantic.DeepEqual(e.ObjectOld.(*corev1.ResourceQuota).Spec, e.ObjectNew.(*corev1.ResourceQuota).Spec)
 		}})).
@@ -56,17 +55,9 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 }
 
 func summarize(cc *controllercontext.Context) {
-	status, outcome := &cc.Object.Status, cc.Outcome()
-	status.ObservedGeneration = cc.Object.Generation
-	stall, work := controlloop.CauseOf(outcome.First(chain.ClassInvalid)), controlloop.CauseOf(outcome.First(chain.ClassTransient))
-	work = cmp.Or(work, controlloop.CauseOf(outcome.First(chain.ClassWaiting)))
-	if cause := cmp.Or(stall, work); cause.None() && status.Namespaces == 0 {
-		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, "The policy is valid, and selects no namespace.")
-	} else if cause.None() {
-		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable,
-			"The policy is in force. Each tenant's condition WithinPolicy says whether that tenant complies.")
-	} else {
-		cc.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, cause.Reason, cause.Message)
+	message := "The policy is in force. Each tenant's condition WithinPolicy says whether that tenant complies."
+	if cc.Object.Status.ObservedGeneration = cc.Object.Generation; cc.Object.Status.Namespaces == 0 {
+		message = "The policy is valid, and selects no namespace."
 	}
-	controlloop.SetProgress(cc.Pass, work, stall)
+	controlloop.SetReady(cc.Pass, message)
 }

@@ -39,6 +39,9 @@ func ID(access *v1alpha1.TenantAccess) string { return naming.Digest(12, access.
 // Group is the group that only this credential has. Its role is bound to that, so the binding gives nothing to another of the same user.
 func Group(access *v1alpha1.TenantAccess) string { return "berth:access:" + ID(access) }
 
+// CAPrefix begins the name of each CA that the TenantAccess has had. Whoever connects sees those names, so they tell nothing of the holder.
+func CAPrefix(access *v1alpha1.TenantAccess) string { return "berth-access-" + ID(access) + "-" }
+
 // Owner marks the Secret.
 func Owner(access *v1alpha1.TenantAccess) owned.Owner {
 	return owned.Owner{Label: v1alpha1.AccessIDLabel, ID: ID(access), Reference: metav1.NewControllerRef(access, v1alpha1.GroupVersion.WithKind("TenantAccess"))}

@@ -36,6 +36,8 @@ const (
 	// CAIssuers lead from a CA of the user's up to its root. No client is ever accepted for their sake.
 	CAIssuers = "ca-issuers.crt"
 	Admin     = "admin"
+	// Operator is the operator's own client. No revocation ends it, and it is in no Secret of the tenant's namespace.
+	Operator = "operator"
 	// ClientCA signs kubeconfigs, so that they can be revoked while nodes keep the cluster CA.
 	ClientCA = "client-ca"
 	// NextClientCA is trusted already and has signed nothing, so a new kubeconfig works from the moment of a revocation.

@@ -19,6 +19,15 @@ func IssueAlone(caName string, leaf Leaf, now, end time.Time) (client Pair, caCe
 	return client, pair.Cert, err
 }
 
+// CommonName returns that of the first certificate in PEM text, or "".
+func CommonName(text []byte) string {
+	cert, err := parseCertificate(text)
+	if err != nil {
+		return ""
+	}
+	return cert.Subject.CommonName
+}
+
 // First returns the first certificate in PEM text and nothing else, or nil.
 func First(text []byte) []byte {
 	cert, err := parseCertificate(text)

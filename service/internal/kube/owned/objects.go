@@ -78,3 +78,15 @@ func empty[T client.Object](like T) T {
 	object.SetName(like.GetName())
 	return object
 }
+
+// Cached returns a copy of the cache's object of a name, or nil.
+func Cached[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, o Objects, namespace, name string) (P, error) {
+	object := P(new(T))
+	if err := o.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
+		return nil, microerror.Mask(client.IgnoreNotFound(err))
+	}
+	return object, nil
+}

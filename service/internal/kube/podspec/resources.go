@@ -28,3 +28,26 @@ func CheckResources(given *corev1.ResourceRequirements) error {
 	}
 	return nil
 }
+
+// AddTo adds amounts to a sum.
+func AddTo(sum, more corev1.ResourceList) {
+	for name, amount := range more {
+		total := sum[name]
+		total.Add(amount)
+		sum[name] = total
+	}
+}
+
+// Requested sums up the requests of the containers that run for as long as a pod does, or returns nil if there are none.
+func Requested(pod *corev1.PodSpec) *corev1.ResourceRequirements {
+	sum := corev1.ResourceList{}
+	for i, container := range slices.Concat(pod.Containers, pod.InitContainers) {
+		if i < len(pod.Containers) || container.RestartPolicy != nil {
+			AddTo(sum, container.Resources.Requests)
+		}
+	}
+	if len(sum) == 0 {
+		return nil
+	}
+	return &corev1.ResourceRequirements{Requests: sum}
+}

@@ -40,8 +40,16 @@ func (b Buckets) Open(ctx context.Context, namespace string, destination v1alpha
 	set, err := Of(ctx, b.Objects, namespace)
 	if err != nil {
 		return nil, err
-	} else if broken := set.Bucket(destination.S3); len(broken) > 0 {
-		return nil, chain.Invalid(v1alpha1.ReasonPolicyViolated, "%s", broken[0])
+	} else if err := Refuse(set.Bucket(destination.S3)); err != nil {
+		return nil, err
 	}
 	return b.Buckets.Open(ctx, namespace, destination)
+}
+
+// Refuse returns the error for the first of some violations, or nil.
+func Refuse(broken []policyrules.Violation) error {
+	if len(broken) == 0 {
+		return nil
+	}
+	return chain.Invalid(v1alpha1.ReasonPolicyViolated, "%s", broken[0])
 }

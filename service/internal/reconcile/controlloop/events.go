@@ -55,3 +55,13 @@ func ReadyEvent(object chain.Object, action string, warning bool) Event {
 	}
 	return event
 }
+
+// ReasonEvents gives an event for each condition that has got one of some reasons. notable maps a condition's type and reason to the event's type.
+func ReasonEvents(before, after chain.Object, notable map[string]map[string]string) (events []Event) {
+	for _, is := range after.GetConditions() {
+		if eventType := notable[is.Type][is.Reason]; eventType != "" && tenantstate.Condition(before, is.Type).Reason != is.Reason {
+			events = append(events, Event{Type: eventType, Reason: is.Reason, Action: is.Type, Message: is.Message})
+		}
+	}
+	return events
+}

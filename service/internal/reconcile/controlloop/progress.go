@@ -1,6 +1,7 @@
 package controlloop
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,4 +53,17 @@ func SetProgress[T chain.Object](pass *chain.Pass[T], work, stall Cause) {
 	} else {
 		pass.SetCondition(v1alpha1.ConditionStalled, metav1.ConditionTrue, stall.Reason, stall.Message)
 	}
+}
+
+// SetReady sets Ready, Reconciling and Stalled from the errors of a pass. Without any, Ready is True with the message.
+func SetReady[T chain.Object](pass *chain.Pass[T], message string) {
+	outcome := pass.Outcome()
+	stall := CauseOf(outcome.First(chain.ClassInvalid))
+	work := cmp.Or(CauseOf(outcome.First(chain.ClassTransient)), CauseOf(outcome.First(chain.ClassWaiting)))
+	if cause := cmp.Or(stall, work); cause.None() {
+		pass.SetCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, v1alpha1.ReasonAvailable, message)
+	} else {
+		pass.SetCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, cause.Reason, cause.Message)
+	}
+	SetProgress(pass, work, stall)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/giantswarm/microerror"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +18,13 @@ import (
 
 // longestWarning bounds the tenth of its life for which an object is Expiring.
 const longestWarning = 24 * time.Hour
+
+// Events maps the reasons of the condition Expiring that are worth an event to the event's type.
+var Events = map[string]string{
+	v1alpha1.ReasonExpiresSoon:       corev1.EventTypeWarning,
+	v1alpha1.ReasonDeletionProtected: corev1.EventTypeWarning,
+	v1alpha1.ReasonExpired:           corev1.EventTypeNormal,
+}
 
 // Judge sets the condition Expiring, and returns the end of the object's life, which is nil without a ttl. protected, if not empty,
 // says what keeps it from being deleted. due is true only once the status has said that the time is up, so that the event is not lost.

@@ -3,11 +3,12 @@ package collector
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	dto "github.com/prometheus/client_model/go"
 )
 
-// family describes the gauges of one name.
+// family describes the series of one name. They are counters if that ends in _total, and otherwise gauges.
 type family struct {
 	name, help string
 	labels     []string
@@ -35,6 +36,9 @@ func (c *collection) add(of *family, value float64, labels []string) {
 		c.values[value] = &dto.Gauge{Value: new(value)}
 	}
 	metric := &dto.Metric{Gauge: c.values[value], Label: make([]*dto.LabelPair, len(of.labels))}
+	if strings.HasSuffix(of.name, "_total") {
+		c.families[of].Type, metric.Gauge, metric.Counter = dto.MetricType_COUNTER.Enum(), nil, &dto.Counter{Value: c.values[value].Value}
+	}
 	for i, name := range of.labels {
 		pair := [2]string{name, labels[i]}
 		if c.labels[pair] == nil {

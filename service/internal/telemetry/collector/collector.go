@@ -12,10 +12,12 @@ import (
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/project"
+	"berth.dev/berth/service/internal/kube/costlabel"
 )
 
 // readTimeout bounds a wait for a cache that is still being filled.
@@ -31,12 +33,15 @@ type Cached func(ctx context.Context, kind client.Object) ([]any, error)
 
 // Collector is a Prometheus gatherer, and a runnable of the manager that elects the leader.
 type Collector struct {
-	cached  Cached
-	leading atomic.Bool
+	cached     Cached
+	costLabels costlabel.Keys
+	leading    atomic.Bool
 }
 
 // New returns a collector that reads a cache.
-func New(cached Cached) *Collector { return &Collector{cached: cached} }
+func New(cached Cached, costLabels ...string) *Collector {
+	return &Collector{cached: cached, costLabels: costLabels}
+}
 
 // Start reports on the fleet until ctx ends. The manager calls it only in the leader, so that a sum counts nothing twice.
 func (c *Collector) Start(ctx context.Context) error {
@@ -59,8 +64,13 @@ func (c *Collector) Gather() ([]*dto.MetricFamily, error) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
+	spent := costs{labels: c.costLabels, now: time.Now().Truncate(time.Second), requests: map[owner]corev1.ResourceList{}}
 	// A failed scrape is seen. Part of a fleet would pass for the whole.
 	err := errors.Join(
+		collect(ctx, c.cached, all, &corev1.Pod{}, spent.addPod),
+		collect(ctx, c.cached, all, &corev1.PersistentVolumeClaim{}, spent.addDisk),
+		collect(ctx, c.cached, all, &v1alpha1.TenantCluster{}, spent.collectTenant),
+		collect(ctx, c.cached, all, &v1alpha1.TenantPool{}, collectPool),
 		collect(ctx, c.cached, all, &v1alpha1.TenantCluster{}, collectTenant),
 		collect(ctx, c.cached, all, &v1alpha1.DataStore{}, collectStore),
 		collect(ctx, c.cached, all, &v1alpha1.FleetRollout{}, collectRollout))

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -25,9 +26,12 @@ import (
 
 // fleet stands in for the cache.
 type fleet struct {
-	Tenants  []v1alpha1.TenantCluster `json:"tenants"`
-	Stores   []v1alpha1.DataStore     `json:"stores"`
-	Rollouts []v1alpha1.FleetRollout  `json:"rollouts"`
+	Tenants  []v1alpha1.TenantCluster       `json:"tenants"`
+	Stores   []v1alpha1.DataStore           `json:"stores"`
+	Rollouts []v1alpha1.FleetRollout        `json:"rollouts"`
+	Pools    []v1alpha1.TenantPool          `json:"pools"`
+	Pods     []corev1.Pod                   `json:"pods"`
+	Disks    []corev1.PersistentVolumeClaim `json:"disks"`
 	err      error
 }
 
@@ -44,6 +48,12 @@ func (f *fleet) cached(_ context.Context, kind client.Object) ([]any, error) {
 		return pointers(f.Tenants), f.err
 	case *v1alpha1.DataStore:
 		return pointers(f.Stores), f.err
+	case *v1alpha1.TenantPool:
+		return pointers(f.Pools), f.err
+	case *corev1.Pod:
+		return pointers(f.Pods), f.err
+	case *corev1.PersistentVolumeClaim:
+		return pointers(f.Disks), f.err
 	default:
 		return pointers(f.Rollouts), f.err
 	}

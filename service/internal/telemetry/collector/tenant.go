@@ -22,6 +22,7 @@ var (
 	tenantQuota      = ofTenant("store_quota_bytes", "The tenant's quota in its store.")
 	tenantExpiry     = ofTenant("certificate_expiry_timestamp_seconds", "When the first leaf, or the CA, ends.", "certificate")
 	tenantLifetime   = ofTenant("certificate_lifetime_seconds", "How long the spec asks a leaf to last.")
+	tenantEnd        = ofTenant("expiry_timestamp_seconds", "When the tenant's ttl ends.")
 	tenantBackup     = ofTenant("last_backup_timestamp_seconds", "When the newest complete backup was taken.")
 )
 
@@ -40,6 +41,7 @@ func collectTenant(metrics *collection, tenant *v1alpha1.TenantCluster) {
 	out.conditions(tenantCondition, telling(status))
 	collectHistory(out, status.History)
 
+	out.timestamp(tenantEnd, status.ExpiresAt)
 	out.timestamp(tenantBackup, status.Backup.LastComplete)
 	out.timestamp(tenantExpiry, status.Certificates.CAExpiresAt, "ca")
 	out.timestamp(tenantExpiry, status.Certificates.ExpiresAt, "leaf")

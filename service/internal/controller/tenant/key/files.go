@@ -27,8 +27,7 @@ const (
 	OtherTunnelCA     = "tunnel-ca-other"
 	// TunnelReviewer lets the tunnel's servers have agents' tokens checked.
 	TunnelReviewer = "tunnel-reviewer"
-	// Operator is the operator's own client. No revocation ends it, and it is in no Secret of the tenant's namespace.
-	Operator = "operator"
+	Operator       = keyring.Operator
 )
 
 // SelfSignedKubelets reports whether the user has chosen that kubelets sign their own serving certificates.

@@ -1,11 +1,14 @@
 package summary
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
+	"berth.dev/berth/service/internal/reconcile/ttl"
 )
 
 // Event returns the one event for a change of phase, and false if there is none to record.
@@ -43,10 +46,8 @@ var notable = map[string]map[string]string{
 	v1alpha1.ConditionWithinShare:  {v1alpha1.ReasonThrottled: corev1.EventTypeWarning},
 	v1alpha1.ConditionMoving:       {v1alpha1.ReasonMoveFailed: corev1.EventTypeWarning, v1alpha1.ReasonMoved: corev1.EventTypeNormal},
 	v1alpha1.ConditionWithinPolicy: {v1alpha1.ReasonPolicyViolated: corev1.EventTypeWarning},
-	v1alpha1.ConditionExpiring: {
-		v1alpha1.ReasonExpiresSoon: corev1.EventTypeWarning, v1alpha1.ReasonExpired: corev1.EventTypeNormal, v1alpha1.ReasonDeletionProtected: corev1.EventTypeWarning,
-	},
-	v1alpha1.ConditionRotating: {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
+	v1alpha1.ConditionExpiring:     ttl.Events,
+	v1alpha1.ConditionRotating:     {v1alpha1.ReasonWaitingForNodes: corev1.EventTypeNormal, v1alpha1.ReasonRotated: corev1.EventTypeNormal},
 }
 
 // Events returns the events for a change of status.
@@ -55,11 +56,6 @@ func Events(before, after *v1alpha1.TenantCluster) (events []controlloop.Event) 
 	if changed {
 		events = append(events, phase)
 	}
-	for _, is := range after.Status.Conditions {
-		was := tenantstate.Condition(before, is.Type)
-		if eventType := notable[is.Type][is.Reason]; eventType != "" && was.Reason != is.Reason && is.Reason != phase.Reason {
-			events = append(events, controlloop.Event{Type: eventType, Reason: is.Reason, Action: is.Type, Message: is.Message})
-		}
-	}
-	return events
+	others := controlloop.ReasonEvents(before, after, notable)
+	return append(events, slices.DeleteFunc(others, func(e controlloop.Event) bool { return e.Reason == phase.Reason })...)
 }

@@ -46,7 +46,9 @@ func (r *Resource) admit(ctx context.Context, cc *controllercontext.Context, spe
 	refused := slices.Clone(broken)
 	if last != nil {
 		old := judge(last)
-		refused = slices.DeleteFunc(refused, func(v policyrules.Violation) bool { return slices.Contains(old, v) })
+		refused = slices.DeleteFunc(refused, func(v policyrules.Violation) bool {
+			return slices.Contains(old, v) || v.Rule == policyrules.ProtectionRule
+		})
 	}
 	if len(refused) == 0 {
 		beyond, err := r.takePlace(ctx, cc)

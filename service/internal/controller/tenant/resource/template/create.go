@@ -8,12 +8,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/kube/naming"
+	"berth.dev/berth/service/internal/kube/owned"
 )
 
 // EnsureCreated sets status.template, and fills cc.TemplateFault.
@@ -23,11 +23,9 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		status.Template = nil
 		return nil
 	}
-	present := &v1alpha1.TenantTemplate{}
-	if err := r.config.Objects.Client.Get(ctx, client.ObjectKey{Name: name}, present); apierrors.IsNotFound(err) {
-		present = nil
-	} else if err != nil {
-		return microerror.Mask(err)
+	present, err := owned.Cached[v1alpha1.TenantTemplate](ctx, r.config.Objects, "", name)
+	if err != nil {
+		return err
 	}
 	if status.Template = desired(cc, present); status.Template == nil || status.Template.Name != name {
 		cc.TemplateFault = chain.Invalid(v1alpha1.ReasonValidationFailed, "spec.templateName: there is no TenantTemplate %s; correct the name, or create it", name)

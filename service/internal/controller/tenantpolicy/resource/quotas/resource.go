@@ -1,4 +1,4 @@
-// Package quotas keeps a policy's ResourceQuota in each of its namespaces.
+// Package quotas keeps a policy's ResourceQuotas in each of its namespaces.
 package quotas
 
 import (

@@ -1,0 +1,23 @@
+// Package tenants makes and deletes a pool's unclaimed tenants.
+package tenants
+
+import (
+	"berth.dev/berth/service/internal/kube/costlabel"
+	"berth.dev/berth/service/internal/kube/owned"
+	"berth.dev/berth/service/internal/reconcile/requirement"
+)
+
+// Config is what the resource needs.
+type Config struct {
+	Objects    owned.Objects
+	CostLabels costlabel.Keys `config:"optional"`
+}
+
+// Resource is the tenants step of the chain.
+type Resource struct{ config Config }
+
+// New checks config and returns the resource.
+func New(config Config) (*Resource, error) { return &Resource{config}, requirement.Check(config) }
+
+// Name implements chain.Resource.
+func (*Resource) Name() string { return "tenants" }
