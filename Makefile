@@ -11,13 +11,13 @@ LINT := $(BERTH_CACHE)/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 GENERATE := go tool -modfile=tools/controller-gen/go.mod controller-gen object crd paths=./pkg/apis/... output:crd:dir=
 REFERENCE := go run ./integration/cmd/reference
 SANDBOX := go run ./integration/cmd/sandbox
-SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts nodes capi fleet release previous
+SUITES := tutorial sandbox tenants workers gateway upgrades recovery stores management hosts nodes selfservice capi fleet release previous
 # Suites whose builds from source take too long for test-core.
 LONG_SUITES := versions flux prometheus
-BENCH_PARTS := real idle sleep workers roles simulated fleet
+BENCH_PARTS := real idle sleep workers claims roles simulated fleet
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The end-to-end tests that test-core runs: at least one of each suite. test runs the tutorial, and test-long all others.
-CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestPodWorkers|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
+CORE := TestSandbox|TestLife|TestOperatorProcess|TestWorkers|TestGateway|TestIdleSleep|TestGates|TestRestore|TestMove|TestNetworkPolicies|TestPool|TestPodWorkers|TestSelfService|TestClusterClass|TestPolicy|TestAlerts|TestMonitoring|TestReleaseOfAClone|TestUpgradeFromTheLastRelease
 # The unit tests that are left to test-long: each runs a whole chain over and over.
 SWEEPS := TestEachCall|TestChainOverAnyLife|TestOperatorStopsBeforeAnyWrite
 

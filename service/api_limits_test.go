@@ -46,7 +46,6 @@ func limit(t *testing.T, namespace, fields string) *unstructured.Unstructured {
 }
 
 const (
-	bucket = "s3: {endpoint: '%s', bucket: abc, credentialsSecretName: a}, encryptionSecretName: a"
 	strict = `maxQuota: 1Gi, maxTTL: 168h, maxReplicas: 3, allowPrivilegedWorkers: false, allowedTemplates: [canary, good, big, endless, privileged],
   allowedVersions: ">=1.33.4, <1.35", allowedEndpointTypes: [NodePort, Gateway], allowedDataStores: [" Main"], allowedExtraArgs: [--event_ttl],
   allowedBackupHosts: ["*.example.com", "https://s3.example.org:9000/"], allowedOIDCHosts: [id.example.com], allowedWebhookHosts: [authz.example.com],
@@ -54,6 +53,10 @@ const (
   allowedAccessRoles: [view], allowedAccessGroups: ["team-*"]`
 	ends = version + "ttl: 1h, "
 )
+
+func destination(host string) string {
+	return "destination: {s3: {endpoint: '" + host + "', bucket: abc, credentialsSecretName: a}, encryptionSecretName: a}"
+}
 
 func TestAPIPoliciesRefuseWhatIsApplied(t *testing.T) {
 	startOperator(t, false)
@@ -63,14 +66,13 @@ func TestAPIPoliciesRefuseWhatIsApplied(t *testing.T) {
 		"big":        "tenant: {" + ends + "dataStore: {quota: 2Gi}}",
 		"endless":    "tenant: {" + version + "}",
 		"privileged": "tenant: {" + ends + "}, nodePools: [{name: a, pods: {}}]",
-		"recorded":   "tenant: {" + ends + "deletionProtection: true, audit: {policyConfigMapName: a}, backup: {schedule: '@daily'}}",
+		"recorded":   "tenant: {" + ends + "deletionProtection: true, audit: {policyConfigMapName: a}, backup: {schedule: '@daily', " + destination("a") + "}}",
 	} {
 		create(t, "TenantTemplate", "", name, spec)
 	}
 	capped, demanding, free := newNamespace(t), newNamespace(t), newNamespace(t)
 	limit(t, capped, strict)
 	limit(t, demanding, "require: {backup: true, audit: true, deletionProtection: true}, allowExtraArgs: false, allowedAccessRoles: [view]")
-	destination := func(host string) string { return "destination: {" + fmt.Sprintf(bucket, host) + "}" }
 
 	for _, c := range []struct{ namespace, kind, spec, refused string }{
 		{capped, "TenantCluster", ends, ""},
@@ -125,7 +127,7 @@ func TestAPIPoliciesRefuseWhatIsApplied(t *testing.T) {
 		{demanding, "TenantCluster", version, "a tenant without backup.schedule (require.backup: true)"},
 		{demanding, "TenantCluster", "templateName: good", "a tenant without an audit policy, as TenantTemplate good"},
 		{demanding, "TenantCluster", "templateName: recorded, audit: {}", "a tenant without an audit policy"},
-		{demanding, "TenantCluster", "templateName: recorded, backup: {schedule: ''}", "a tenant without backup.schedule"},
+		{demanding, "TenantCluster", "templateName: recorded, backup: {}", "a tenant without backup.schedule"},
 		{demanding, "TenantCluster", "templateName: recorded, deletionProtection: false", "a tenant without deletionProtection"},
 		{demanding, "TenantCluster", "templateName: recorded, controlPlane: {apiServer: {extraArgs: [{name: v}]}}", "the flag --v (allowExtraArgs: false)"},
 		{demanding, "TenantAccess", "clusterName: a, user: a, groups: [a]", "the group a (allowedAccessGroups: none)"},

@@ -38,7 +38,7 @@ func selected(part string) bool {
 
 // versions leaves the older one out where no part upgrades, since a node's image would hold its kube-proxy too.
 func versions() []string {
-	if selected("workers") && !selected("real") {
+	if (selected("workers") || selected("claims")) && !selected("real") {
 		return nil
 	}
 	return []string{older}
@@ -50,7 +50,10 @@ func prepare(ctx context.Context, box *sandbox.Sandbox) (err error) {
 		_, _, err = program.Kwok(ctx)
 	}
 	if selected("workers") {
-		err = errors.Join(err, box.LoadNodeImage(ctx, nodeimage.Pod, newest), box.LoadNodeImage(ctx, nodeimage.MicroVM, newest))
+		err = errors.Join(err, box.LoadNodeImage(ctx, nodeimage.MicroVM, newest))
+	}
+	if selected("workers") || selected("claims") {
+		err = errors.Join(err, box.LoadNodeImage(ctx, nodeimage.Pod, newest))
 	}
 	return err
 }
@@ -80,6 +83,7 @@ func BenchmarkTargets(b *testing.B) {
 		e2e.Kubectl(b, "delete", "tenantclusters", "--all", "-n", namespace)
 	})
 	b.Run("workers", func(b *testing.B) { measureWorkers(b, r) })
+	b.Run("claims", func(b *testing.B) { measureClaims(b, r) })
 	b.Run("roles", func(b *testing.B) { measureRoles(b, r) })
 	b.Run("simulated", func(b *testing.B) { measureScale(b, r) })
 	b.Run("fleet", func(b *testing.B) { measureFleet(b, r) })

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/integration/internal/e2e"
@@ -31,7 +32,7 @@ func measureWorkers(b *testing.B, r *report) {
 		runs = append(runs, timed(func() {
 			returns = append(returns, timed(func() { e2e.Berth(b, "create", name, "-n", namespace, "--workers", "1") }))
 			tenant = e2e.Follow(b, namespace, name).AwaitReady(b)
-			runPod(b, tenant)
+			runPod(b, tenant.Config(b))
 		}))
 		tenant.Delete(b)
 		tenant.AwaitNoPods(b)
@@ -57,8 +58,8 @@ func measureWorkers(b *testing.B, r *report) {
 	}
 }
 
-func runPod(b *testing.B, tenant *e2e.Tenant) {
-	pods := e2e.Client(b, tenant.Config(b)).CoreV1().Pods("default")
+func runPod(b *testing.B, config *rest.Config) {
+	pods := e2e.Client(b, config).CoreV1().Pods("default")
 	pod := &corev1.Pod{ObjectMeta: e2e.Named("default", "first")}
 	pod.Spec.Containers = []corev1.Container{{Name: "web", Image: sandbox.WorkloadImage, Args: []string{"serve"}}}
 	_, err := pods.Create(b.Context(), pod, metav1.CreateOptions{})

@@ -103,6 +103,9 @@ rules:
   - apiGroups: [""]
     resources: [resourcequotas]
     verbs: *own
+  - apiGroups: [""]
+    resources: [resourcequotas/status]
+    verbs: [patch]
   - apiGroups: [multicluster.x-k8s.io]
     resources: [clusterprofiles]
     verbs: *own

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
 
@@ -48,7 +49,7 @@ func purgeOnDeletion(namespace string) error {
 	var tenants v1alpha1.TenantClusterList
 	err := Management.List(context.Background(), &tenants, client.InNamespace(namespace))
 	for _, tenant := range tenants.Items {
-		if tenant.Spec.DeletionPolicy == v1alpha1.DeletionPolicyDelete && len(tenant.OwnerReferences) == 0 {
+		if tenantstate.Asked(&tenant).DeletionPolicy == v1alpha1.DeletionPolicyDelete && len(tenant.OwnerReferences) == 0 {
 			purge := client.RawPatch(types.MergePatchType, []byte(`{"spec": {"deletionPolicy": "Purge"}}`))
 			err = errors.Join(err, client.IgnoreNotFound(Management.Patch(context.Background(), &tenant, purge)))
 		}

@@ -180,7 +180,7 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be from 1Gi to 16Ti, such as 10Gi
-                            rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                            rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
                               && quantity(string(self)).compareTo(quantity('1Gi'))
                               >= 0 && quantity(string(self)).compareTo(quantity('16Ti'))
                               <= 0
@@ -198,7 +198,7 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be from 768Mi to 1Ti, such as 2Gi
-                            rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                            rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
                               && quantity(string(self)).compareTo(quantity('768Mi'))
                               >= 0 && quantity(string(self)).compareTo(quantity('1Ti'))
                               <= 0
@@ -270,7 +270,7 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be from 1Gi to 16Ti, such as 10Gi
-                            rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                            rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
                               && quantity(string(self)).compareTo(quantity('1Gi'))
                               >= 0 && quantity(string(self)).compareTo(quantity('16Ti'))
                               <= 0
@@ -295,8 +295,9 @@ spec:
                                   x-kubernetes-validations:
                                   - message: must be a positive number of processors
                                       below 1000, such as 2 or 500m
-                                    rule: string(self).matches('^[0-9]{1,3}([.][0-9]{1,3})?$|^[0-9]{1,6}m$')
-                                      && quantity(string(self)).isGreaterThan(quantity('0'))
+                                    rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
+                                      && quantity(string(self)).compareTo(quantity('1m'))
+                                      >= 0 && quantity(string(self)).isLessThan(quantity('1000'))
                                 memory:
                                   anyOf:
                                   - type: integer
@@ -308,7 +309,7 @@ spec:
                                   x-kubernetes-validations:
                                   - message: must be an amount such as 4Gi; a limit
                                       is from 512Mi to 4Ti
-                                    rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                                    rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
                                       && quantity(string(self)).compareTo(quantity('1Mi'))
                                       >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))
                                       <= 0
@@ -329,8 +330,9 @@ spec:
                                   x-kubernetes-validations:
                                   - message: must be a positive number of processors
                                       below 1000, such as 2 or 500m
-                                    rule: string(self).matches('^[0-9]{1,3}([.][0-9]{1,3})?$|^[0-9]{1,6}m$')
-                                      && quantity(string(self)).isGreaterThan(quantity('0'))
+                                    rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
+                                      && quantity(string(self)).compareTo(quantity('1m'))
+                                      >= 0 && quantity(string(self)).isLessThan(quantity('1000'))
                                 memory:
                                   anyOf:
                                   - type: integer
@@ -342,7 +344,7 @@ spec:
                                   x-kubernetes-validations:
                                   - message: must be an amount such as 4Gi; a limit
                                       is from 512Mi to 4Ti
-                                    rule: string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$')
+                                    rule: size(string(self)) <= 24 && !string(self).matches('[eE]')
                                       && quantity(string(self)).compareTo(quantity('1Mi'))
                                       >= 0 && quantity(string(self)).compareTo(quantity('4Ti'))
                                       <= 0
@@ -414,7 +416,7 @@ spec:
                   - message: registryMirrors is for pods and microVMs; on a host,
                       configure the runtime itself
                     rule: has(self.pods) || has(self.microVMs) || !has(self.registryMirrors)
-                maxItems: 8
+                maxItems: 4
                 type: array
                 x-kubernetes-list-map-keys:
                 - name

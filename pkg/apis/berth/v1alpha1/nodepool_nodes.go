@@ -28,12 +28,12 @@ type NodeResources struct {
 type NodeAmounts struct {
 	// CPU is a number of processors, such as 2 or 500m.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,3}([.][0-9]{1,3})?$|^[0-9]{1,6}m$') && quantity(string(self)).isGreaterThan(quantity('0'))",message="must be a positive number of processors below 1000, such as 2 or 500m"
+	// +kubebuilder:validation:XValidation:rule="size(string(self)) <= 24 && !string(self).matches('[eE]') && quantity(string(self)).compareTo(quantity('1m')) >= 0 && quantity(string(self)).isLessThan(quantity('1000'))",message="must be a positive number of processors below 1000, such as 2 or 500m"
 	CPU *resource.Quantity `json:"cpu,omitempty"`
 
 	// Memory is an amount such as 4Gi. A limit is at least 512Mi.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$') && quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('4Ti')) <= 0",message="must be an amount such as 4Gi; a limit is from 512Mi to 4Ti"
+	// +kubebuilder:validation:XValidation:rule="size(string(self)) <= 24 && !string(self).matches('[eE]') && quantity(string(self)).compareTo(quantity('1Mi')) >= 0 && quantity(string(self)).compareTo(quantity('4Ti')) <= 0",message="must be an amount such as 4Gi; a limit is from 512Mi to 4Ti"
 	Memory *resource.Quantity `json:"memory,omitempty"`
 }
 
@@ -48,7 +48,7 @@ type PoolMicroVMs struct {
 
 	// Memory is each machine's. The default is 2Gi. Its pod takes some more, for QEMU.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$') && quantity(string(self)).compareTo(quantity('768Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 768Mi to 1Ti, such as 2Gi"
+	// +kubebuilder:validation:XValidation:rule="size(string(self)) <= 24 && !string(self).matches('[eE]') && quantity(string(self)).compareTo(quantity('768Mi')) >= 0 && quantity(string(self)).compareTo(quantity('1Ti')) <= 0",message="must be from 768Mi to 1Ti, such as 2Gi"
 	Memory *resource.Quantity `json:"memory,omitempty"`
 
 	NodeDisk `json:",inline"`
@@ -62,7 +62,7 @@ type PoolMicroVMs struct {
 type NodeDisk struct {
 	// Disk is the size of each node's disk. The default is 10Gi. A change holds only for disks that are made later.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^[0-9]{1,15}([.][0-9]{1,3})?([KMGT]i|[kMGT])?$') && quantity(string(self)).compareTo(quantity('1Gi')) >= 0 && quantity(string(self)).compareTo(quantity('16Ti')) <= 0",message="must be from 1Gi to 16Ti, such as 10Gi"
+	// +kubebuilder:validation:XValidation:rule="size(string(self)) <= 24 && !string(self).matches('[eE]') && quantity(string(self)).compareTo(quantity('1Gi')) >= 0 && quantity(string(self)).compareTo(quantity('16Ti')) <= 0",message="must be from 1Gi to 16Ti, such as 10Gi"
 	Disk *resource.Quantity `json:"disk,omitempty"`
 
 	// StorageClassName is the management cluster's class for new disks. Without one, its default class is used.

@@ -51,7 +51,7 @@ type TenantTemplateSpec struct {
 	// +optional
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:MaxItems=4
 	NodePools []TemplateNodePool `json:"nodePools,omitempty"`
 }
 

@@ -49,7 +49,8 @@ func Setup(mgr manager.Manager, objects owned.Objects) error {
 		Watches(&v1alpha1.DataStore{}, all, comesOrGoes).
 		Watches(&v1alpha1.TenantTemplate{}, all, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Owns(&corev1.ResourceQuota{}, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-			return !equality.Semantic.DeepEqual(e.ObjectOld.(*corev1.ResourceQuota).Spec, e.ObjectNew.(*corev1.ResourceQuota).Spec)
+			before, after := e.ObjectOld.(*corev1.ResourceQuota), e.ObjectNew.(*corev1.ResourceQuota)
+			return !equality.Semantic.DeepEqual(before.Spec, after.Spec) || len(after.Status.Used) < len(after.Status.Hard)
 		}})).
 		Complete(runner))
 }
