@@ -103,6 +103,17 @@ func TestEnsureCreated(t *testing.T) {
 			State:  running,
 			Says:   []string{"api.example.com:30132"},
 		},
+		"no call has passed": {
+			Reason: "The Service follows the ready pods only after a moment, and logs would fail until then.",
+			Given: func(w *tt.World) {
+				w.Joined()
+				connected(w, 1)
+				w.Tenants.Kubelets.Unreached = "the API server answers 500"
+			},
+			Want:  tt.Result{Writes: all, Conditions: ready("Unknown Provisioning")},
+			State: running,
+			Says:  []string{"has reached a kubelet: the API server answers 500"},
+		},
 		"no keys": {
 			Reason: "No server starts without its certificate.",
 			Given: func(w *tt.World) {
