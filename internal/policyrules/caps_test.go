@@ -28,22 +28,22 @@ func TestCaps(t *testing.T) {
 	}{
 		"at the caps": {
 			"{maxQuota: 1Gi, maxTTL: 1h, maxReplicas: 2, allowedTemplates: [ci]}",
-			"{dataStore: {quota: 1024Mi}, ttl: 60m, controlPlane: {replicas: 2}, templateName: ci}", nil,
+			"dataStore: {quota: 1024Mi}, ttl: 60m, controlPlane: {replicas: 2}, templateName: ci", nil,
 		},
 		"above them": {
 			"{maxQuota: 1Gi, maxTTL: 1h, maxReplicas: 2, allowedTemplates: [ci]}",
-			"{dataStore: {quota: 1025Mi}, ttl: 61m, controlPlane: {replicas: 3}, templateName: other}", []string{"allowedTemplates", "maxQuota", "maxReplicas", "maxTTL"},
+			"dataStore: {quota: 1025Mi}, ttl: 61m, controlPlane: {replicas: 3}, templateName: other", []string{"allowedTemplates", "maxQuota", "maxReplicas", "maxTTL"},
 		},
-		"what is left out counts too": {"{maxQuota: 256Mi, maxTTL: 1h, allowedTemplates: [ci]}", "{}", []string{"maxQuota", "maxTTL"}},
-		"false requires nothing":      {"{require: {backup: false}}", "{}", nil},
+		"what is left out counts too": {"{maxQuota: 256Mi, maxTTL: 1h, allowedTemplates: [ci]}", "", []string{"maxQuota", "maxTTL"}},
+		"false requires nothing":      {"{require: {backup: false}}", "", nil},
 		"requirements": {
-			"{require: {backup: true, audit: true, deletionProtection: true}}", "{}", []string{"require.backup", "require.audit", ProtectionRule},
+			"{require: {backup: true, audit: true, deletionProtection: true}}", "", []string{"require.backup", "require.audit", ProtectionRule},
 		},
 		"that are met": {
-			"{require: {backup: true, audit: true, deletionProtection: true}}", "{backup: {schedule: '@daily'}, audit: {policy: a}, deletionProtection: true}", nil,
+			"{require: {backup: true, audit: true, deletionProtection: true}}", "backup: {schedule: '@daily'}, audit: {policy: a}, deletionProtection: true", nil,
 		},
 	} {
-		set, spec := Set{parse[v1alpha1.TenantPolicy](t, "{metadata: {name: p}, spec: "+c.policy+"}")}, parse[v1alpha1.TenantClusterSpec](t, c.spec)
+		set, spec := Set{parse[v1alpha1.TenantPolicy](t, "metadata: {name: p}, spec: "+c.policy)}, parse[v1alpha1.TenantClusterSpec](t, c.spec)
 		if diff := cmp.Diff(c.want, rulesOf(append(set.Spec(spec, ""), set.Life(spec)...))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -51,14 +51,14 @@ func TestCaps(t *testing.T) {
 }
 
 func TestAccess(t *testing.T) {
-	access := parse[v1alpha1.TenantAccessSpec](t, "{user: a, clusterRole: view, groups: [team-a], ttl: 2h}")
+	access := parse[v1alpha1.TenantAccessSpec](t, "user: a, clusterRole: view, groups: [team-a], ttl: 2h")
 	for policy, want := range map[string][]string{
 		"{}": nil,
 		"{allowedAccessRoles: [' view'], allowedAccessGroups: [team-*]}":          nil,
 		"{allowedAccessRoles: [view]}":                                            {"allowedAccessGroups"},
 		"{allowedAccessRoles: [View], allowedAccessGroups: [Team-*], maxTTL: 1h}": {"maxTTL", "allowedAccessRoles", "allowedAccessGroups"},
 	} {
-		if diff := cmp.Diff(want, rulesOf(Set{parse[v1alpha1.TenantPolicy](t, "{spec: "+policy+"}")}.Access(access))); diff != "" {
+		if diff := cmp.Diff(want, rulesOf(Set{parse[v1alpha1.TenantPolicy](t, "spec: "+policy)}.Access(access))); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", policy, diff)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -64,7 +65,7 @@ func NewCluster(t testing.TB, objects ...client.Object) *Cluster {
 		&v1alpha1.TenantCluster{}, &v1alpha1.DataStore{}, &v1alpha1.TenantBackup{}, &v1alpha1.TenantRestore{}, &v1alpha1.Host{}, &v1alpha1.NodePool{},
 		&v1alpha1.FleetRollout{}, &v1alpha1.TenantPolicy{}, &v1alpha1.DeletedTenant{}, &inventoryv1.ClusterProfile{},
 		&v1alpha1.TenantTemplate{}, &v1alpha1.TenantPool{}, &v1alpha1.TenantClaim{}, &v1alpha1.TenantAccess{},
-		&controlplanev1.BerthControlPlane{}, &infrav1.BerthCluster{}, &infrav1.BerthMachine{},
+		&controlplanev1.BerthControlPlane{}, &infrav1.BerthCluster{}, &infrav1.BerthMachine{}, &corev1.ResourceQuota{},
 	).Build()
 	c.Objects = owned.Objects{Client: interceptor.NewClient(c.Direct, c.cached()), Live: interceptor.NewClient(c.Direct, interceptor.Funcs{
 		Get: func(ctx context.Context, next client.WithWatch, name client.ObjectKey, o client.Object, _ ...client.GetOption) error {

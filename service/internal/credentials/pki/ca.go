@@ -36,10 +36,10 @@ type CA struct {
 
 // NewCA makes a self-signed CA that lasts ten years.
 func NewCA(commonName string, now time.Time) (Pair, error) {
-	return newCA(commonName, now, now.Add(caLifetime))
+	return newCAUntil(commonName, now, now.Add(caLifetime))
 }
 
-func newCA(commonName string, now, end time.Time) (Pair, error) {
+func newCAUntil(commonName string, now, end time.Time) (Pair, error) {
 	return sign(nil, &x509.Certificate{
 		Subject:               pkix.Name{CommonName: commonName},
 		NotBefore:             now.Add(-backdate),

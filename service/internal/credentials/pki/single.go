@@ -7,7 +7,7 @@ import (
 // IssueAlone returns a client's pair, and the certificate of a CA that has signed nothing else. The CA's key is dropped, so to stop
 // trusting that certificate is to revoke the one client. Both last until end.
 func IssueAlone(caName string, leaf Leaf, now, end time.Time) (client Pair, caCert []byte, err error) {
-	pair, err := newCA(caName, now, end)
+	pair, err := newCAUntil(caName, now, end)
 	if err != nil {
 		return Pair{}, nil, err
 	}

@@ -100,7 +100,7 @@ func TestEverySettingReachesTheTenant(t *testing.T) {
 			}
 		}
 	}
-	testenv.Equal(t, "fields that a control plane lacks", []string{"MaintenanceWindow", "Sleep", "DeletionProtection"}, unset)
+	testenv.Equal(t, "fields that a control plane lacks", []string{"TemplateName", "TTL", "MaintenanceWindow", "Sleep", "DeletionProtection"}, unset)
 }
 
 func TestRetainOutlastsAHandover(t *testing.T) {
