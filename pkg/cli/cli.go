@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"berth.dev/berth/pkg/cli/internal/command/access"
 	"berth.dev/berth/pkg/cli/internal/command/backup"
 	"berth.dev/berth/pkg/cli/internal/command/check"
+	"berth.dev/berth/pkg/cli/internal/command/claim"
 	"berth.dev/berth/pkg/cli/internal/command/create"
 	"berth.dev/berth/pkg/cli/internal/command/dashboard"
 	"berth.dev/berth/pkg/cli/internal/command/describe"
@@ -60,10 +62,13 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	root.AddCommand(
 		check.New(streams),
 		create.New(streams),
+		claim.New(streams),
+		claim.NewRelease(streams),
 		get.New(streams),
 		describe.New(streams),
 		dashboard.New(streams),
 		kubeconfig.New(streams),
+		access.New(streams),
 		join.New(streams),
 		host.New(streams),
 		load.New(streams),
@@ -155,7 +160,7 @@ func flagError(cmd *cobra.Command, err error) error {
 		return usage.Errorf(cmd, "%w; did you mean %s version?", err, cmd.DisplayName())
 	}
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok && bad.GetFlag().Value.Type() == "duration" {
-		return usage.Errorf(cmd, "--%s takes hours, minutes and seconds, such as 24h, 1h30m or 90s, not %q", bad.GetFlag().Name, bad.GetValue())
+		return usage.Errorf(cmd, "--%s takes days, hours, minutes and seconds, such as 3d, 1h30m or 90s, not %q", bad.GetFlag().Name, bad.GetValue())
 	}
 	return usage.Errorf(cmd, "%w", err)
 }

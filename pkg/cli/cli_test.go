@@ -32,7 +32,7 @@ func TestUsageErrorsSayHowToGetHelp(t *testing.T) {
 		"crate demo --replicas 3": "unknown command \"crate\"; did you mean create?\nRun 'berth --help' for usage",
 		"completion zhs":          "unknown command \"zhs\"; did you mean zsh?\nRun 'berth completion --help' for usage",
 		"completion bogus":        "unknown command \"bogus\"; use one of bash, fish, powershell, zsh\nRun 'berth completion --help' for usage",
-		"kubeconfig a --ttl 7d":   "--ttl takes hours, minutes and seconds, such as 24h, 1h30m or 90s, not \"7d\"\nRun 'berth kubeconfig --help' for usage",
+		"kubeconfig a --ttl 1y":   "--ttl takes days, hours, minutes and seconds, such as 3d, 1h30m or 90s, not \"1y\"\nRun 'berth kubeconfig --help' for usage",
 		"help crate":              "unknown command \"crate\"; did you mean create?\nRun 'berth --help' for usage",
 		"--version":               "unknown flag: --version; did you mean berth version?\nRun 'berth --help' for usage",
 		"host ad x --labels a=b": "unknown command \"ad\"; there are add, list, retry and reuse, and kubectl delete host removes one\nRun " +

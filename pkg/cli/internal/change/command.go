@@ -26,7 +26,7 @@ func New(cmd *cobra.Command, streams genericiooptions.IOStreams) *Command {
 	c := &Command{IOStreams: streams}
 	cmd.Flags().BoolVar(&c.Export, "export", false, "Print the manifest as YAML and change nothing")
 	cmd.Flags().BoolVar(&c.Wait, "wait", true, "Wait until the change has taken effect")
-	cmd.Flags().DurationVar(&c.Timeout, "timeout", 10*time.Minute, "How long to wait; 0 means no limit")
+	usage.DurationVar(cmd.Flags(), &c.Timeout, "timeout", 10*time.Minute, "How long to wait; 0 means no limit")
 	// PreRunE is left to the command.
 	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if c.Timeout < 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -59,4 +60,10 @@ func WaitFor[T any](ctx context.Context, c *Command, cluster *kube.Cluster, kind
 		Command: c, cluster: cluster, kind: kind, object: object, judge: judge,
 		goal: fmt.Sprintf("%s %q", lower, object.GetName()), interrupted: "the change stands. " + more, late: more,
 	}).run(ctx, hintAfter)
+}
+
+// WaitFrom is like [WaitFor], for an object that was read or written a moment ago. Its errors leave it to the caller to say what becomes of
+// the object. The goal completes "waiting for …".
+func WaitFrom[T any](ctx context.Context, c *Command, cluster *kube.Cluster, object *unstructured.Unstructured, goal string, judge Judge[T]) (*T, error) {
+	return (&watch[T]{Command: c, cluster: cluster, object: object, from: object, judge: judge, goal: goal}).run(ctx, hintAfter)
 }

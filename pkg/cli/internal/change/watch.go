@@ -2,10 +2,13 @@ package change
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"berth.dev/berth/pkg/cli/internal/kube"
@@ -25,9 +28,11 @@ type watch[T any] struct {
 	kind    schema.GroupVersionKind
 	object  metav1.Object
 	judge   Judge[T]
+	// from, if set, is the object as it was a moment ago.
+	from *unstructured.Unstructured
 	// goal completes "waiting for …".
 	goal string
-	// interrupted and late say what to do after an interrupt and after a timeout.
+	// interrupted and late say what to do after an interrupt and after a timeout. They may be empty.
 	interrupted, late string
 
 	state *T
@@ -40,7 +45,7 @@ type watch[T any] struct {
 func (w *watch[T]) run(ctx context.Context, hintAfter time.Duration) (*T, error) {
 	following, stop := context.WithCancel(ctx)
 	defer stop()
-	updates := w.cluster.Follow(following, kube.Query{Kind: w.kind, Namespace: w.object.GetNamespace(), Name: w.object.GetName()})
+	updates := w.follow(following)
 	hint := time.After(hintAfter)
 	var deadline <-chan time.Time
 	if w.Timeout > 0 {
@@ -52,7 +57,7 @@ func (w *watch[T]) run(ctx context.Context, hintAfter time.Duration) (*T, error)
 		select {
 		case update, ok := <-updates:
 			if !ok {
-				return nil, fmt.Errorf("interrupted while waiting for %s; %s", w.goal, w.interrupted)
+				return nil, errors.New(strings.TrimSuffix("interrupted while waiting for "+w.goal+"; "+w.interrupted, "; "))
 			}
 			if err := w.take(update); err != nil {
 				return nil, err
@@ -70,6 +75,13 @@ func (w *watch[T]) run(ctx context.Context, hintAfter time.Duration) (*T, error)
 			w.show(unseenMessage + w.cluster.Berth("check"))
 		}
 	}
+}
+
+func (w *watch[T]) follow(ctx context.Context) <-chan kube.Update {
+	if w.from != nil {
+		return w.cluster.FollowFrom(ctx, w.from)
+	}
+	return w.cluster.Follow(ctx, kube.Query{Kind: w.kind, Namespace: w.object.GetNamespace(), Name: w.object.GetName()})
 }
 
 func (w *watch[T]) take(update kube.Update) error {
@@ -122,5 +134,5 @@ func (w *watch[T]) timedOut() error {
 	case w.step.Unseen:
 		next = unseenMessage + w.cluster.Berth("check")
 	}
-	return fmt.Errorf("%s\n%s", problem, next)
+	return errors.New(strings.TrimSpace(problem + "\n" + next))
 }

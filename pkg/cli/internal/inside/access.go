@@ -38,6 +38,9 @@ func Kubeconfig(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCl
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, fmt.Errorf("the kubeconfig Secret %q of tenant %q is missing\n%s", name, t.Name, next)
+	case apierrors.IsForbidden(err):
+		return nil, fmt.Errorf("you may not read Secret %q, which holds the admin kubeconfig of tenant %q; get a credential of your own with: %s",
+			name, t.Name, cluster.Berth("access", "grant", t.Name, "-n", t.Namespace, "--user", "USER", "--role", "ROLE"))
 	case err != nil:
 		return nil, cluster.Explain(err)
 	case len(secret.Data[v1alpha1.KubeconfigKey]) == 0:

@@ -16,10 +16,17 @@ const completionTimeout = 3 * time.Second
 
 // CompleteTenant completes a command's only argument with the tenants of the namespace.
 func (f *Flags) CompleteTenant(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return matching(nil, prefix)
+	return f.Complete(TenantKind)(cmd, args, prefix)
+}
+
+// Complete completes a command's only argument with the names of a kind's objects.
+func (f *Flags) Complete(kind schema.GroupVersionKind) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return matching(nil, prefix)
+		}
+		return matching(f.names(cmd.Context(), Query{Kind: kind}), prefix)
 	}
-	return matching(f.names(cmd.Context(), Query{Kind: TenantKind}), prefix)
 }
 
 // CompleteFlag makes the shell complete a flag with the names of a kind's objects. The flag must exist.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +15,8 @@ import (
 
 // InstallCommand installs Berth from a copy of its source.
 const InstallCommand = "helm install berth helm/berth -n berth-system --create-namespace --set image.repository=YOUR_REGISTRY/berth"
+
+var admissionDenial = regexp.MustCompile(`(?s)ValidatingAdmissionPolicy '[^']*' (?:with binding '[^']*' )?denied request: (.+)`)
 
 // Explain turns a request's error into one that names the cause and the next step.
 // Explain(nil) is nil.
@@ -30,6 +33,9 @@ func (c *Cluster) Explain(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("cannot reach the cluster at %s: %w; check that it runs, and that --kubeconfig and --context name the right one", c.Server, failed.Err)
 	}
+	if denial := admissionDenial.FindStringSubmatch(err.Error()); denial != nil {
+		return c.denied(denial[1])
+	}
 	switch {
 	case NotServed(err):
 		return fmt.Errorf("the cluster at %s does not have Berth installed; choose another with --context, or run: %s", c.Server, InstallCommand)
@@ -43,6 +49,14 @@ func (c *Cluster) Explain(err error) error {
 		return fmt.Errorf("%w; ask the cluster's administrator for a role that allows it", err)
 	}
 	return err
+}
+
+// denied is the error for what an admission policy says.
+func (c *Cluster) denied(message string) error {
+	if !strings.Contains(message, PolicyKind.Kind) {
+		return errors.New(message)
+	}
+	return fmt.Errorf("%s\nSee the namespace's rules with: %s", message, c.Berth("policy", "-n", c.Namespace))
 }
 
 // NotServed reports whether err says that the server lacks a whole kind, not just one object.

@@ -42,10 +42,22 @@ func (c *Cluster) Follow(ctx context.Context, query Query) <-chan Update {
 	return w.updates
 }
 
+// FollowFrom is Follow for one object that the caller has just read or written. That is the first batch, which saves a list.
+func (c *Cluster) FollowFrom(ctx context.Context, object *unstructured.Unstructured) <-chan Update {
+	query := Query{Kind: object.GroupVersionKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
+	w := &watcher{cluster: c, query: query, updates: make(chan Update), delay: firstRetry, given: query.list()}
+	w.given.Items = append(w.given.Items, *object.DeepCopy())
+	w.given.SetResourceVersion(object.GetResourceVersion())
+	go w.run(ctx)
+	return w.updates
+}
+
 type watcher struct {
 	cluster *Cluster
 	query   Query
 	updates chan Update
+	// given stands in for the first list.
+	given *unstructured.UnstructuredList
 
 	known    map[types.UID]*unstructured.Unstructured
 	watched  bool
@@ -79,7 +91,7 @@ func (w *watcher) run(ctx context.Context) {
 // listAndWatch returns nil when the watch ends, however it ends: the next list shows whether
 // anything is wrong.
 func (w *watcher) listAndWatch(ctx context.Context) error {
-	list, err := w.cluster.Find(ctx, w.query)
+	list, err := w.list(ctx)
 	if err != nil {
 		return err
 	}
@@ -106,6 +118,14 @@ func (w *watcher) listAndWatch(ctx context.Context) error {
 		w.send(ctx, Update{Changes: []Change{{Object: object.DeepCopy(), Gone: gone}}})
 	}
 	return nil
+}
+
+func (w *watcher) list(ctx context.Context) (*unstructured.UnstructuredList, error) {
+	if given := w.given; given != nil {
+		w.given = nil
+		return given, nil
+	}
+	return w.cluster.Find(ctx, w.query)
 }
 
 // replace makes items the known objects, and returns how they differ from those known before.

@@ -66,6 +66,11 @@ func TestErrorsNameCauseAndNextStep(t *testing.T) {
 			want:  `tenantclusters "demo" is forbidden: exceeded quota`,
 		},
 		{
+			name: "denied by a policy", setUp: refuse(kubetest.Denied("TenantPolicy standard does not allow User ann")),
+			want: "TenantPolicy standard does not allow User ann\nSee the namespace's rules with: berth policy -n team",
+		},
+		{name: "denied by another rule", setUp: refuse(kubetest.Denied("the tenant is protected")), want: "the tenant is protected"},
+		{
 			name: "expired login", setUp: refuse(apierrors.NewUnauthorized("")),
 			want: "the cluster at SERVER does not accept your credentials; log in again, or choose another with --context",
 		},

@@ -23,6 +23,12 @@ var (
 	PoolKind    = v1alpha1.GroupVersion.WithKind("NodePool")
 	StoreKind   = v1alpha1.GroupVersion.WithKind("DataStore")
 	RolloutKind = v1alpha1.GroupVersion.WithKind("FleetRollout")
+
+	PolicyKind     = v1alpha1.GroupVersion.WithKind("TenantPolicy")
+	TemplateKind   = v1alpha1.GroupVersion.WithKind("TenantTemplate")
+	TenantPoolKind = v1alpha1.GroupVersion.WithKind("TenantPool")
+	ClaimKind      = v1alpha1.GroupVersion.WithKind("TenantClaim")
+	AccessKind     = v1alpha1.GroupVersion.WithKind("TenantAccess")
 )
 
 // Tenant returns a tenant of the cluster's namespace. Its errors are already explained.
@@ -60,6 +66,12 @@ func Decode[T any](raw *unstructured.Unstructured) (*T, error) {
 		return nil, fmt.Errorf("cannot read %s %q: %w", raw.GetKind(), raw.GetName(), err)
 	}
 	return object, nil
+}
+
+// Encode is the reverse of [Decode]. The object must have its kind set.
+func Encode(object runtime.Object) (*unstructured.Unstructured, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
+	return &unstructured.Unstructured{Object: fields}, err
 }
 
 func (c *Cluster) whereToLook() string {

@@ -1,6 +1,7 @@
 package kubetest
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 
@@ -8,7 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -24,6 +27,17 @@ const (
 func Forbidden(resource string) error {
 	denial := errors.New(`User "ann" cannot do that`) //nolint:staticcheck // Commands look for the API server's own capital.
 	return apierrors.NewForbidden(schema.GroupResource{Resource: resource}, "", denial)
+}
+
+// Denied is how an admission policy refuses a request.
+func Denied(message string) error {
+	return apierrors.NewForbidden(schema.GroupResource{Group: "berth.dev", Resource: "tenantclusters"}, Name,
+		fmt.Errorf("ValidatingAdmissionPolicy 'berth-limits' with binding 'berth-limits' denied request: %s", message))
+}
+
+// KubeconfigSecret returns a Secret of the usual namespace that holds text in the place of a kubeconfig.
+func KubeconfigSecret(name, text string) *unstructured.Unstructured {
+	return Object("v1", "Secret", "namespace: team, name: "+name, "data: {value: "+base64.StdEncoding.EncodeToString([]byte(text))+"}")
 }
 
 // Object builds an object from the inside of its metadata, in YAML's flow style, and its other
@@ -92,4 +106,29 @@ func Reason(kind string, status metav1.ConditionStatus, reason, message string) 
 // Annotation sets an annotation.
 func Annotation(name, value string) func(*v1alpha1.TenantCluster) {
 	return func(t *v1alpha1.TenantCluster) { metav1.SetMetaDataAnnotation(&t.ObjectMeta, name, value) }
+}
+
+// Pooled makes a tenant one of the pool "ci". A claim that is not empty has it.
+func Pooled(claim string) func(*v1alpha1.TenantCluster) {
+	return func(t *v1alpha1.TenantCluster) {
+		if metav1.SetMetaDataLabel(&t.ObjectMeta, v1alpha1.TenantPoolLabel, "ci"); claim != "" {
+			t.Labels[v1alpha1.TenantClaimLabel] = "uid-" + claim
+			t.OwnerReferences = []metav1.OwnerReference{{Kind: "TenantClaim", Name: claim, UID: types.UID("uid-" + claim), Controller: new(true)}}
+		}
+	}
+}
+
+// FromTemplate gives a tenant revision r1 of the template "standard". The template's spec and the fields that the tenant inherits are JSON.
+func FromTemplate(spec, inherited string) func(*v1alpha1.TenantCluster) {
+	return func(t *v1alpha1.TenantCluster) {
+		t.Spec.TemplateName, t.Status.Template = "standard", &v1alpha1.TemplateStatus{
+			TemplateCopy: v1alpha1.TemplateCopy{Name: "standard", Revision: "r1", Spec: runtime.RawExtension{Raw: []byte(spec)}},
+			Inherited:    &runtime.RawExtension{Raw: []byte(inherited)},
+		}
+	}
+}
+
+// Inherits is FromTemplate for a template all of whose fields hold.
+func Inherits(fields string) func(*v1alpha1.TenantCluster) {
+	return FromTemplate(`{"tenant":`+fields+`}`, fields)
 }

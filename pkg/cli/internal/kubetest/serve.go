@@ -36,9 +36,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) bool {
 		reply(w, version.Info{GitVersion: s.Version}, nil)
 	case r.URL.Path == "/apis/berth.dev/v1alpha1":
 		reply(w, metav1.APIResourceList{APIResources: []metav1.APIResource{{Kind: "TenantCluster"}, {Kind: "DataStore"}, {Kind: "TenantBackup"},
-			{Kind: "TenantRestore"}, {Kind: "Host"}, {Kind: "NodePool"}, {Kind: "FleetRollout"}, {Kind: "TenantPolicy"}, {Kind: "DeletedTenant"}}}, nil)
+			{Kind: "TenantRestore"}, {Kind: "Host"}, {Kind: "NodePool"}, {Kind: "FleetRollout"}, {Kind: "TenantPolicy"}, {Kind: "DeletedTenant"},
+			{Kind: "TenantTemplate"}, {Kind: "TenantPool"}, {Kind: "TenantClaim"}, {Kind: "TenantAccess"}}}, nil)
 	default:
 		req := parse(r)
+		s.Requests = append(s.Requests, req.verb+" "+req.resource)
 		if err := s.Refuse[req.verb+" "+req.resource]; err != nil {
 			reply(w, nil, err)
 			return false

@@ -40,6 +40,8 @@ type Server struct {
 	Before map[string]Step
 	// Script is played in order whenever a watch is open, so no test depends on timing.
 	Script []Step
+	// Requests lists those that have come, such as "list events".
+	Requests []string
 
 	t       *testing.T
 	http    *httptest.Server
@@ -173,3 +175,13 @@ func resourceOf(object *unstructured.Unstructured) string {
 }
 
 func key(resource, namespace, name string) string { return path.Join(resource, namespace, name) }
+
+// Living names the objects of a resource that nobody has deleted. Call it from a Step, or while no command runs.
+func (s *Server) Living(resource string) (names []string) {
+	for _, object := range s.Objects(resource) {
+		if object.GetDeletionTimestamp() == nil {
+			names = append(names, object.GetName())
+		}
+	}
+	return names
+}

@@ -4,6 +4,7 @@ package listing
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +27,8 @@ type Kind struct {
 	Find func(ctx context.Context, cluster *kube.Cluster, name string) (*unstructured.Unstructured, error)
 	// Select, if set, stands in for a plain list. Its rows name their own namespace, and it takes no selector and no watch.
 	Select func(ctx context.Context, cluster *kube.Cluster, query kube.Query) ([]unstructured.Unstructured, error)
+	// Tenant, if set, names the tenant that an object is for. An argument then selects by that, and Find is not needed.
+	Tenant func(object *unstructured.Unstructured) string
 	Header Row
 	Row    func(change kube.Change, age string) (Row, error)
 }
@@ -43,6 +46,8 @@ type command struct {
 	allNamespaces bool
 	selector      string
 	watch         bool
+	// tenant is the argument, for a kind that has Tenant.
+	tenant string
 }
 
 // Attach makes cmd the command that lists a kind. The function that it returns changes the kind before the command runs.
@@ -57,7 +62,9 @@ func Attach(cmd *cobra.Command, streams genericiooptions.IOStreams, flags *kube.
 
 func (c *command) run(cmd *cobra.Command, args []string) error {
 	query := kube.Query{Kind: c.kind.GroupVersionKind}
-	if len(args) > 0 {
+	if len(args) > 0 && c.kind.Tenant != nil {
+		c.tenant = c.kind.Name(args[0])
+	} else if len(args) > 0 {
 		if c.allNamespaces || c.selector != "" {
 			return usage.Errorf(cmd, "a name cannot be combined with --all-namespaces or --selector")
 		}
@@ -111,20 +118,29 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *command) print(ctx context.Context, cluster *kube.Cluster, out printer, items []unstructured.Unstructured) error {
+	items = slices.DeleteFunc(items, func(item unstructured.Unstructured) bool { return c.ofOtherTenant(&item) })
 	if _, forPeople := out.(*table); forPeople && len(items) == 0 {
 		fmt.Fprintln(c.streams.ErrOut, c.nothingFound(ctx, cluster))
 	}
 	return out.list(items)
 }
 
+func (c *command) ofOtherTenant(object *unstructured.Unstructured) bool {
+	return c.tenant != "" && c.kind.Tenant(object) != c.tenant
+}
+
 func (c *command) nothingFound(ctx context.Context, cluster *kube.Cluster) string {
+	sought := c.kind.Plural
+	if c.tenant != "" {
+		sought += fmt.Sprintf(" of tenant %q", c.tenant)
+	}
 	switch {
 	case c.allNamespaces:
-		return fmt.Sprintf("No %s found.", c.kind.Plural)
+		return fmt.Sprintf("No %s found.", sought)
 	case cluster.NamespaceMissing(ctx):
-		return fmt.Sprintf("No %s found: namespace %q does not exist.", c.kind.Plural, cluster.Namespace)
+		return fmt.Sprintf("No %s found: namespace %q does not exist.", sought, cluster.Namespace)
 	}
-	return fmt.Sprintf("No %s found in namespace %q.", c.kind.Plural, cluster.Namespace)
+	return fmt.Sprintf("No %s found in namespace %q.", sought, cluster.Namespace)
 }
 
 // follow ends without error when ctx does, since an interrupt is how a watch is meant to end.
@@ -139,7 +155,8 @@ func (c *command) follow(ctx context.Context, cluster *kube.Cluster, query kube.
 				fmt.Fprintln(c.streams.ErrOut, "Back in contact with the cluster.")
 			}
 			listed, lost = true, false
-			if err := out.changes(update.Changes); err != nil {
+			changes := slices.DeleteFunc(update.Changes, func(change kube.Change) bool { return c.ofOtherTenant(change.Object) })
+			if err := out.changes(changes); err != nil {
 				return err
 			}
 		case update.Final || !listed:

@@ -29,7 +29,7 @@ func WantedVersion(t *v1alpha1.TenantCluster) string {
 	if wanted, whole := kubeversion.Whole(tenantstate.Target(t)); whole {
 		return wanted
 	}
-	return t.Spec.Version
+	return tenantstate.AskedVersion(t)
 }
 
 // NextVersion returns the version that the control plane is moving to now, or "" while it stays.
@@ -65,4 +65,12 @@ func URL(t *v1alpha1.TenantCluster) string {
 		return ""
 	}
 	return "https://" + net.JoinHostPort(endpoint.Host, strconv.Itoa(int(endpoint.Port)))
+}
+
+// Claim names the TenantClaim that has a tenant, or returns "".
+func Claim(t metav1.Object) string {
+	if owner := metav1.GetControllerOfNoCopy(t); owner != nil && owner.Kind == "TenantClaim" {
+		return owner.Name
+	}
+	return ""
 }

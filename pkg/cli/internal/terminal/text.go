@@ -47,6 +47,9 @@ func Age(then, now time.Time) string {
 	return duration.HumanDuration(max(now.Sub(then), 0))
 }
 
+// Time gives a moment as Kubernetes does.
+func Time(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }
+
 // Error returns err with its message passed through Block. Error(nil) is nil.
 func Error(err error) error {
 	if err == nil {

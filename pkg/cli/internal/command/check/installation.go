@@ -13,7 +13,10 @@ import (
 	"berth.dev/berth/pkg/cli/internal/kube"
 )
 
-var kinds = []string{"TenantCluster", "DataStore", "TenantBackup", "TenantRestore", "Host", "NodePool", "FleetRollout", "TenantPolicy", "DeletedTenant"}
+var kinds = []string{
+	"TenantCluster", "DataStore", "TenantBackup", "TenantRestore", "Host", "NodePool", "FleetRollout", "TenantPolicy", "DeletedTenant",
+	"TenantTemplate", "TenantPool", "TenantClaim", "TenantAccess",
+}
 
 func (f *facts) missingKinds() []string {
 	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {

@@ -41,7 +41,8 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer, ClusterIP or Gateway")
 	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
 	flags.Int32Var(&f.port, "port", 0, "The port that clients are given")
-	flags.DurationVar(&f.sleepAfter, "sleep-after", 0, "Sleep when no client has connected for this long, such as 30m; implies --endpoint-type Gateway")
+	usage.DurationVar(flags, &f.sleepAfter, "sleep-after", 0,
+		"Sleep when no client has connected for this long, such as 30m; implies --endpoint-type Gateway")
 	flags.StringVar(&f.dataStore, "data-store", "", "The DataStore for the tenant's data (default: the least used)")
 	flags.StringVar(&f.dataStore, "datastore", "", "")
 	flags.Lookup("datastore").Hidden = true

@@ -19,7 +19,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -59,7 +58,7 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 	flags.StringToStringVar(&c.host.Labels, "labels", nil, "Labels by which pools select the host, such as disk=ssd")
 	flags.StringVar(&c.host.Spec.Mirror, "mirror", "", "The server of kubeadm and the kubelet (default: the chart's hosts.mirror)")
 	flags.StringSliceVar(&c.host.Spec.IgnoreChecks, "ignore-checks", nil, "Checks of the agent or of kubeadm whose failure is accepted")
-	flags.DurationVar(&c.ttl, "ttl", time.Hour, "How long the printed command works; from 10m to 24h")
+	usage.DurationVar(flags, &c.ttl, "ttl", time.Hour, "How long the printed command works; from 10m to 24h")
 	flags.StringVar(&c.server, "agent-server", "", "The management cluster's URL as the machine reaches it (default: the kubeconfig's)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if c.host.Name, err = usage.OneName(cmd, args, kube.HostKind.Kind, "host"); err != nil {
@@ -80,16 +79,13 @@ func newAdd(streams genericiooptions.IOStreams) *cobra.Command {
 }
 
 func (c *add) complete() (err error) {
-	spec, given := &c.host.Spec, c.host.Labels
-	spec.FailureDomain, c.host.Labels = strings.TrimSpace(spec.FailureDomain), nil
+	spec := &c.host.Spec
+	spec.FailureDomain = strings.TrimSpace(spec.FailureDomain)
 	for i, check := range spec.IgnoreChecks {
 		spec.IgnoreChecks[i] = strings.TrimSpace(check)
 	}
-	for name, value := range given {
-		metav1.SetMetaDataLabel(&c.host.ObjectMeta, strings.TrimSpace(name), strings.TrimSpace(value))
-	}
-	if _, err := labels.ValidatedSelectorFromSet(c.host.Labels); err != nil {
-		return fmt.Errorf("--labels: %w", err)
+	if c.host.Labels, err = usage.Labels(c.host.Labels); err != nil {
+		return err
 	}
 	if strings.TrimSpace(spec.Mirror) != "" {
 		if spec.Mirror, err = agentprotocol.Mirror(spec.Mirror); err != nil {

@@ -43,7 +43,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
   berth join-command demo --ttl 10m | ssh worker-1 sudo sh`,
 	}
 	c := &command{streams: streams}
-	cmd.Flags().DurationVar(&c.ttl, "ttl", time.Hour, "How long the token works; at most 24h")
+	usage.DurationVar(cmd.Flags(), &c.ttl, "ttl", time.Hour, "How long the token works; at most 24h")
 	kube.AddFlags(cmd).RunOnTenant(c.run)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if c.ttl <= 0 || c.ttl > longestTTL {

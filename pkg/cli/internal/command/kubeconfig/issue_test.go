@@ -177,6 +177,8 @@ func TestRefusedIdentities(t *testing.T) {
 		"--user=a\xffn":                        "cannot be printed",
 		"--user=ann|--ttl=9m59s":               "--ttl must be from",
 		"--user=ann|--ttl=720h1s":              "--ttl must be from",
+		"--user=Berth:access:a":                "is reserved",
+		"--user=ann|--group=berth:a":           "is reserved",
 		"--user=system:node:a":                 "is reserved",
 		"--user= Berth-Admin ":                 "is reserved",
 		"--user=kube-apiserver-kubelet-client": "is reserved",

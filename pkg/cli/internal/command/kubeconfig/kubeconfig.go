@@ -4,18 +4,16 @@ package kubeconfig
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"berth.dev/berth/internal/yamllimit"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/credential"
 	"berth.dev/berth/pkg/cli/internal/inside"
 	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/terminal"
@@ -47,7 +45,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd.Flags().StringVar(&c.contextName, "context-name", "", "With --merge, the name of the new entries (default: [USER@]NAME.NAMESPACE.berth)")
 	cmd.Flags().StringVar(&c.identity.user, "user", "", "Issue a short-lived credential for this user of the tenant")
 	cmd.Flags().StringArrayVar(&c.identity.groups, "group", nil, "With --user, a group of the user; repeat it for more")
-	cmd.Flags().DurationVar(&c.identity.ttl, "ttl", defaultTTL, "With --user, how long the credential works; from 10m to 720h")
+	usage.DurationVar(cmd.Flags(), &c.identity.ttl, "ttl", defaultTTL, "With --user, how long the credential works; from 10m to 720h")
 	c.kube.RunOnTenant(c.run)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if c.contextName = strings.TrimSpace(c.contextName); c.contextName != "" && !c.merge {
@@ -79,13 +77,7 @@ func (c *command) forAdmin(ctx context.Context, cluster *kube.Cluster, t *v1alph
 		return err
 	}
 	if !c.merge {
-		if _, err := yamllimit.Settings.Check(data); errors.Is(err, yamllimit.ErrTooLarge) {
-			return fmt.Errorf("the kubeconfig in Secret %q is not as Berth wrote it: %w", t.Status.KubeconfigSecretName, err)
-		}
-		if runsProgram(data) {
-			fmt.Fprintln(c.streams.ErrOut, "Warning: this kubeconfig runs a program, which Berth's never do. Read it before you use it.")
-		}
-		return terminal.WriteData(c.streams.Out, data)
+		return credential.Write(c.streams, t.Status.KubeconfigSecretName, data)
 	}
 	access, err := inside.Parse(data)
 	if err != nil {
@@ -111,7 +103,7 @@ func (c *command) forUser(ctx context.Context, cluster *kube.Cluster, t *v1alpha
 		return err
 	}
 	fmt.Fprintf(c.streams.ErrOut, "User %q has no rights until RBAC in the tenant gives some. The credential expires at %s.\n",
-		c.identity.user, expires.UTC().Format(time.RFC3339))
+		c.identity.user, terminal.Time(expires))
 	return nil
 }
 
@@ -141,17 +133,4 @@ func (c *command) print(e entry) error {
 		return err
 	}
 	return terminal.WriteData(c.streams.Out, data)
-}
-
-func runsProgram(data []byte) bool {
-	config, err := clientcmd.Load(data)
-	if err != nil {
-		return false
-	}
-	for _, user := range config.AuthInfos {
-		if user.Exec != nil || user.AuthProvider != nil {
-			return true
-		}
-	}
-	return false
 }

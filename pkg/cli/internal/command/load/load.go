@@ -41,7 +41,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
   docker save app:test | berth load ci -`,
 	}
 	c := &command{streams: streams}
-	cmd.Flags().DurationVar(&c.timeout, "timeout", 10*time.Minute, "How long each node may take")
+	usage.DurationVar(cmd.Flags(), &c.timeout, "timeout", 10*time.Minute, "How long each node may take")
 	flags := kube.AddFlags(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 2 {

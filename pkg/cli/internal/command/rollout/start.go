@@ -20,7 +20,7 @@ func newStart(streams genericiooptions.IOStreams) *cobra.Command {
   berth rollout start new-images --refresh-components --export > rollout.yaml`,
 	}
 	connection, spec, flags := addFlags(cmd), addSpecFlags(cmd), change.New(cmd, streams)
-	flags.Timeout, cmd.Flag("timeout").DefValue = 0, "0s"
+	flags.Timeout, cmd.Flag("timeout").DefValue = 0, "0"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name, err := nameIn(cmd, args)
 		if err != nil {
