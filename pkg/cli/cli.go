@@ -19,14 +19,17 @@ import (
 	"berth.dev/berth/pkg/cli/internal/command/create"
 	"berth.dev/berth/pkg/cli/internal/command/dashboard"
 	"berth.dev/berth/pkg/cli/internal/command/describe"
+	"berth.dev/berth/pkg/cli/internal/command/extend"
 	"berth.dev/berth/pkg/cli/internal/command/get"
 	"berth.dev/berth/pkg/cli/internal/command/hibernate"
 	"berth.dev/berth/pkg/cli/internal/command/host"
 	"berth.dev/berth/pkg/cli/internal/command/join"
 	"berth.dev/berth/pkg/cli/internal/command/kubeconfig"
 	"berth.dev/berth/pkg/cli/internal/command/load"
+	"berth.dev/berth/pkg/cli/internal/command/logs"
 	"berth.dev/berth/pkg/cli/internal/command/move"
 	"berth.dev/berth/pkg/cli/internal/command/pause"
+	"berth.dev/berth/pkg/cli/internal/command/policy"
 	"berth.dev/berth/pkg/cli/internal/command/remove"
 	"berth.dev/berth/pkg/cli/internal/command/restore"
 	"berth.dev/berth/pkg/cli/internal/command/rollout"
@@ -64,8 +67,11 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		create.New(streams),
 		claim.New(streams),
 		claim.NewRelease(streams),
+		extend.New(streams),
 		get.New(streams),
 		describe.New(streams),
+		logs.New(streams),
+		policy.New(streams),
 		dashboard.New(streams),
 		kubeconfig.New(streams),
 		access.New(streams),

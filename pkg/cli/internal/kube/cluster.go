@@ -13,6 +13,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -44,12 +45,15 @@ type Cluster struct {
 	// watcher has no request timeout, which would cut every watch short.
 	watcher client.WithWatch
 	paths   rest.Interface
+	// streams is paths without that timeout.
+	streams rest.Interface
 }
 
 func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, error) {
 	scheme := runtime.NewScheme()
 	kinds := runtime.NewSchemeBuilder(
-		v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, storagev1.AddToScheme, admissionv1.AddToScheme, authenticationv1.AddToScheme)
+		v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, storagev1.AddToScheme, admissionv1.AddToScheme,
+		authenticationv1.AddToScheme, authorizationv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -76,7 +80,18 @@ func newCluster(flags *Flags, config *rest.Config, namespace string) (*Cluster, 
 	if c.paths, err = rest.UnversionedRESTClientFor(config); err != nil {
 		return nil, err
 	}
+	unlimited.NegotiatedSerializer = config.NegotiatedSerializer
+	if c.streams, err = rest.UnversionedRESTClientFor(unlimited); err != nil {
+		return nil, err
+	}
 	return c, nil
+}
+
+// In returns the same cluster with another namespace.
+func (c *Cluster) In(namespace string) *Cluster {
+	other := *c
+	other.Namespace = namespace
+	return &other
 }
 
 // mapper lists every kind that a command uses. Discovery would cost round trips, and ignores the
@@ -104,6 +119,8 @@ func mapper() meta.RESTMapper {
 	m.Add(appsv1.SchemeGroupVersion.WithKind("Deployment"), meta.RESTScopeNamespace)
 	m.Add(storagev1.SchemeGroupVersion.WithKind("StorageClass"), meta.RESTScopeRoot)
 	m.Add(admissionv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy"), meta.RESTScopeRoot)
+	m.Add(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectRulesReview"), meta.RESTScopeRoot)
+	m.Add(PodKind, meta.RESTScopeNamespace)
 	return m
 }
 

@@ -64,6 +64,11 @@ func NotServed(err error) bool {
 	return apierrors.IsNotFound(err) && (apierrors.IsUnexpectedServerError(err) || details(err).Name == "")
 }
 
+// Replaced reports whether a patch that holds a UID, and no resourceVersion, has met another object of the same name.
+func Replaced(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsInvalid(err) && strings.Contains(err.Error(), "metadata.uid")
+}
+
 func details(err error) metav1.StatusDetails {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
 		return *status.ErrStatus.Details

@@ -3,16 +3,19 @@ package kubetest
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apimachinery/pkg/version"
 )
 
@@ -52,6 +55,10 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) bool {
 		if req.verb == "watch" {
 			return s.watch(w, req)
 		}
+		if pod, isLog := strings.CutSuffix(req.name, "/log"); isLog {
+			s.podLog(w, pod, req)
+			return false
+		}
 		body, err := s.handle(req)
 		reply(w, body, err)
 	}
@@ -63,6 +70,9 @@ func (s *Server) handle(r request) (any, error) {
 	case "list":
 		return s.list(r), nil
 	case "create":
+		if r.resource == "selfsubjectrulesreviews" {
+			return authorizationv1.SelfSubjectRulesReview{Status: authorizationv1.SubjectRulesReviewStatus{ResourceRules: s.Rules}}, nil
+		}
 		return s.create(r)
 	}
 	object := s.objects[key(r.resource, r.namespace, r.name)]
@@ -75,6 +85,14 @@ func (s *Server) handle(r request) (any, error) {
 		return s.terminate(r, object)
 	}
 	return object, nil
+}
+
+func (s *Server) podLog(w http.ResponseWriter, pod string, r request) {
+	if text, err := s.Log(pod, r.URL.Query()); err != nil {
+		reply(w, nil, err)
+	} else {
+		fmt.Fprint(w, text)
+	}
 }
 
 func (s *Server) list(r request) any {
@@ -129,7 +147,7 @@ func (s *Server) create(r request) (any, error) {
 	return s.objects[name], nil
 }
 
-// patch applies a merge patch, which fails if it names a version that is not the object's.
+// patch applies a merge patch, which fails if it names a version or a UID that is not the object's.
 func (s *Server) patch(r request, object *unstructured.Unstructured) (any, error) {
 	var patch map[string]any
 	if err := json.NewDecoder(r.Body).Decode(&patch); err != nil {
@@ -137,6 +155,10 @@ func (s *Server) patch(r request, object *unstructured.Unstructured) (any, error
 	}
 	if version, ok, _ := unstructured.NestedString(patch, "metadata", "resourceVersion"); ok && version != object.GetResourceVersion() {
 		return nil, apierrors.NewConflict(schema.GroupResource{Resource: r.resource}, r.name, errors.New("the object has been modified"))
+	}
+	if uid, ok, _ := unstructured.NestedString(patch, "metadata", "uid"); ok && uid != string(object.GetUID()) {
+		immutable := field.Invalid(field.NewPath("metadata", "uid"), uid, "field is immutable")
+		return nil, apierrors.NewInvalid(object.GroupVersionKind().GroupKind(), r.name, field.ErrorList{immutable})
 	}
 	merge(object.Object, patch)
 	if patch["spec"] != nil {

@@ -7,12 +7,14 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"path"
 	"slices"
 	"strconv"
 	"sync"
 	"testing"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -40,6 +42,10 @@ type Server struct {
 	Before map[string]Step
 	// Script is played in order whenever a watch is open, so no test depends on timing.
 	Script []Step
+	// Rules are the user's rights, as a SelfSubjectRulesReview gives them. They refuse nothing.
+	Rules []authorizationv1.ResourceRule
+	// Log, if set, gives a pod's log for the parameters of a request.
+	Log func(pod string, query url.Values) (string, error)
 	// Requests lists those that have come, such as "list events".
 	Requests []string
 

@@ -29,13 +29,17 @@ type Kind struct {
 	Select func(ctx context.Context, cluster *kube.Cluster, query kube.Query) ([]unstructured.Unstructured, error)
 	// Tenant, if set, names the tenant that an object is for. An argument then selects by that, and Find is not needed.
 	Tenant func(object *unstructured.Unstructured) string
-	Header Row
-	Row    func(change kube.Change, age string) (Row, error)
+	// Prepare, if set, reads whatever else the rows of a batch need.
+	Prepare func(ctx context.Context, cluster *kube.Cluster, changes []kube.Change)
+	Header  Row
+	Row     func(change kube.Change, age string) (Row, error)
 }
 
 // Row is a line of the table, without the namespace.
 type Row struct {
 	Always, Wide []string
+	// Sparse columns follow Always, and appear only if an object of the first batch has a value in one of them.
+	Sparse []string
 }
 
 type command struct {
@@ -85,6 +89,9 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	cluster, err := c.kube.Connect()
 	if err != nil {
 		return err
+	}
+	if table, forPeople := out.(*table); forPeople && c.kind.Prepare != nil {
+		table.prepare = func(changes []kube.Change) { c.kind.Prepare(cmd.Context(), cluster, changes) }
 	}
 	if !c.allNamespaces {
 		query.Namespace = cluster.Namespace

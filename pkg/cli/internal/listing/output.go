@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
@@ -22,6 +23,7 @@ const formats = "wide, json, yaml, name, jsonpath=TEMPLATE or go-template=TEMPLA
 type outputFlags struct {
 	print     *genericclioptions.PrintFlags
 	noHeaders bool
+	labels    []string
 }
 
 func addOutputFlags(cmd *cobra.Command) *outputFlags {
@@ -32,6 +34,7 @@ func addOutputFlags(cmd *cobra.Command) *outputFlags {
 		cmd.Flag(name).Hidden = true
 	}
 	cmd.Flags().BoolVar(&f.noHeaders, "no-headers", false, "Leave out the table's first line")
+	cmd.Flags().StringSliceVarP(&f.labels, "label-columns", "L", nil, "Add a column for each of these labels, such as team,tier")
 	usage.Suggest(cmd, "output", "wide", "json", "yaml", "name")
 	return f
 }
@@ -43,10 +46,11 @@ func (f *outputFlags) printer(out io.Writer, kind Kind, withNamespace bool) (pri
 		format += "=" + template
 	}
 	if format == "wide" || format == "" && *f.print.TemplatePrinterFlags.TemplateArgument == "" {
+		labels, err := f.labelKeys()
 		return &table{
-			out: printers.GetNewTabWriter(out), kind: kind,
+			out: printers.GetNewTabWriter(out), kind: kind, labels: labels,
 			withHeader: !f.noHeaders, withNamespace: withNamespace, wide: format == "wide",
-		}, nil
+		}, err
 	}
 	*f.print.OutputFormat = format
 	delegate, err := f.print.ToPrinter()
@@ -57,6 +61,17 @@ func (f *outputFlags) printer(out io.Writer, kind Kind, withNamespace bool) (pri
 		return nil, err
 	}
 	return documents{out: out, delegate: delegate}, nil
+}
+
+func (f *outputFlags) labelKeys() (keys []string, err error) {
+	for _, given := range f.labels {
+		if key := strings.TrimSpace(given); len(validation.IsQualifiedName(key)) == 0 {
+			keys = append(keys, key)
+		} else if key != "" {
+			return nil, fmt.Errorf("--label-columns takes the keys of labels, not %q; to select by a label, use -l", given)
+		}
+	}
+	return keys, nil
 }
 
 // documents prints objects as kubectl does in its formats for programs.

@@ -3,6 +3,8 @@ package listing
 import (
 	"fmt"
 	"io"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,11 @@ type table struct {
 	}
 	kind                            Kind
 	withHeader, withNamespace, wide bool
+	// labels are the keys of those that get a column.
+	labels []string
+	// prepare, if set, is called before each batch.
+	prepare    func([]kube.Change)
+	withSparse bool
 
 	// shown holds each object's last row without its age, so that a watch repeats none.
 	shown map[types.UID]string
@@ -36,23 +43,27 @@ func (p *table) list(items []unstructured.Unstructured) error {
 }
 
 func (p *table) changes(changes []kube.Change) error {
-	if p.shown == nil {
-		p.shown = map[types.UID]string{}
+	if p.prepare != nil {
+		p.prepare(changes)
+	}
+	if p.shown == nil && len(changes) > 0 {
+		p.shown, p.withSparse = map[types.UID]string{}, len(p.kind.Header.Sparse) > 0 && slices.ContainsFunc(changes, p.hasSparse)
 	}
 	for _, change := range changes {
 		object := change.Object
+		label := func(key string) string { return object.GetLabels()[key] }
 		ageless, err := p.kind.Row(change, "")
 		if err != nil {
 			return err
 		}
 		if p.withHeader {
 			p.withHeader = false
-			fmt.Fprintln(p.out, p.line("NAMESPACE", p.kind.Header))
+			fmt.Fprintln(p.out, p.line("NAMESPACE", p.kind.Header, heading))
 		}
-		if line := p.line("", ageless); line != p.shown[object.GetUID()] {
+		if line := p.line("", ageless, label); line != p.shown[object.GetUID()] {
 			p.shown[object.GetUID()] = line
 			row, _ := p.kind.Row(change, terminal.Age(object.GetCreationTimestamp().Time, time.Now()))
-			fmt.Fprintln(p.out, p.line(object.GetNamespace(), row))
+			fmt.Fprintln(p.out, p.line(object.GetNamespace(), row, label))
 		}
 		if change.Gone {
 			delete(p.shown, object.GetUID())
@@ -61,14 +72,28 @@ func (p *table) changes(changes []kube.Change) error {
 	return p.out.Flush()
 }
 
-func (p *table) line(namespace string, row Row) string {
+func (p *table) hasSparse(change kube.Change) bool {
+	row, _ := p.kind.Row(change, "") // Printing it reports the error.
+	return strings.Join(row.Sparse, "") != ""
+}
+
+// heading names a label's column as kubectl does.
+func heading(key string) string { return strings.ToUpper(path.Base(key)) }
+
+func (p *table) line(namespace string, row Row, label func(key string) string) string {
 	var cells []string
 	if p.withNamespace {
 		cells = append(cells, namespace)
 	}
 	cells = append(cells, row.Always...)
+	if p.withSparse {
+		cells = append(cells, row.Sparse...)
+	}
 	if p.wide {
 		cells = append(cells, row.Wide...)
+	}
+	for _, key := range p.labels {
+		cells = append(cells, label(key))
 	}
 	for i := range cells {
 		cells[i] = terminal.Cell(cells[i])

@@ -1,6 +1,9 @@
 package tenant
 
-import "berth.dev/berth/pkg/apis/berth/v1alpha1"
+import (
+	"berth.dev/berth/internal/tenantstate"
+	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+)
 
 // Key is a key that can be rotated, by its field in spec.certificates.rotation.
 type Key string
@@ -38,7 +41,7 @@ type Rotation struct {
 
 // RotationOf returns the rotation of a key.
 func RotationOf(t *v1alpha1.TenantCluster, key Key) Rotation {
-	spec, status := t.Spec.Certificates.Rotation, t.Status.Certificates.Rotation
+	spec, status := tenantstate.Asked(t).Certificates.Rotation, t.Status.Certificates.Rotation
 	return map[Key]Rotation{
 		CA:             {status.CA, spec.CA},
 		ServiceAccount: {status.ServiceAccount, spec.ServiceAccount},

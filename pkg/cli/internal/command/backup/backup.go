@@ -75,7 +75,7 @@ func (c *command) run(ctx context.Context, b *v1alpha1.TenantBackup) error {
 	if err != nil {
 		return err
 	}
-	if b.Spec.Destination == nil && t.Spec.Backup.Destination == nil {
+	if b.Spec.Destination == nil && tenantstate.Asked(t).Backup.Destination == nil {
 		return fmt.Errorf("tenant %q has no spec.backup.destination; give %s, or set one with: %s", t.Name, destination.Required, cluster.KubectlOn(t, "edit"))
 	}
 	task := change.Task{Cluster: cluster, Kind: kube.BackupKind, Object: b}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/kube"
 	"berth.dev/berth/pkg/cli/internal/usage"
 	"berth.dev/berth/pkg/project"
 )
@@ -23,7 +24,9 @@ var (
 )
 
 type specFlags struct {
+	template           string
 	version            string
+	ttl                time.Duration
 	replicas           int32
 	endpointType       string
 	host               string
@@ -36,7 +39,9 @@ type specFlags struct {
 
 func addSpecFlags(cmd *cobra.Command) *specFlags {
 	f, flags := &specFlags{}, cmd.Flags()
+	flags.StringVar(&f.template, "template", "", "A TenantTemplate, which supplies whatever no flag gives, in place of the defaults")
 	flags.StringVar(&f.version, "version", project.DefaultKubernetesVersion, "The Kubernetes release")
+	usage.DurationVar(flags, &f.ttl, "ttl", 0, "Delete the tenant after this long, such as 8h or 3d")
 	flags.Int32Var(&f.replicas, "replicas", 1, "The number of control plane pods")
 	flags.StringVar(&f.endpointType, "endpoint-type", "", "NodePort (the default), LoadBalancer, ClusterIP or Gateway")
 	flags.StringVar(&f.host, "host", "", "The DNS name or IP address that clients are given")
@@ -54,12 +59,25 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	return f
 }
 
-// spec holds the version and what the user asked for. The CRD supplies the other defaults.
+// spec holds what the user asked for and, without a template, a version. The operator supplies the other defaults.
 func (f *specFlags) spec(given func(flag string) bool) (v1alpha1.TenantClusterSpec, error) {
 	spec := v1alpha1.TenantClusterSpec{DeletionProtection: f.deletionProtection}
 	var err error
-	if spec.Version, err = usage.KubernetesVersion(f.version); err != nil {
+	if spec.TemplateName, err = usage.ObjectName("template", f.template, kube.TemplateKind.Kind); err != nil {
 		return spec, err
+	} else if spec.TemplateName == "" && given("template") {
+		return spec, errors.New("--template is empty; name a TenantTemplate, or leave the flag out")
+	}
+	if spec.TemplateName == "" || given("version") {
+		if spec.Version, err = usage.KubernetesVersion(f.version); err != nil {
+			return spec, err
+		}
+	}
+	if given("ttl") {
+		if err := usage.CheckTTL("ttl", f.ttl, usage.LongestTTL); err != nil {
+			return spec, err
+		}
+		spec.TTL = &metav1.Duration{Duration: f.ttl}
 	}
 	if spec.Endpoint.Type, err = usage.Choice("endpoint-type", f.endpointType, endpointTypes...); err != nil {
 		return spec, err

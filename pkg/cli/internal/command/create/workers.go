@@ -17,6 +17,7 @@ import (
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/tenant"
 	"berth.dev/berth/pkg/cli/internal/terminal"
 	"berth.dev/berth/pkg/cli/internal/usage"
 )
@@ -116,22 +117,23 @@ func makePool(ctx context.Context, cluster *kube.Cluster, pool *v1alpha1.NodePoo
 }
 
 // awaitWorkers returns when a pod can run, look up names and show its log.
-func (c command) awaitWorkers(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, pool *v1alpha1.NodePool) error {
-	if _, err := change.WaitFor(ctx, c.Command, cluster, kube.PoolKind, pool, func(now *v1alpha1.NodePool) (change.Step, error) {
-		return untilServing(now, t.Status.ID)
-	}); err != nil {
-		return err
+func (c command) awaitWorkers(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, pools ...*v1alpha1.NodePool) error {
+	for _, pool := range pools {
+		if _, err := change.WaitFor(ctx, c.Command, cluster, kube.PoolKind, pool, func(now *v1alpha1.NodePool) (change.Step, error) {
+			return untilServing(now, t.Status.ID)
+		}); err != nil {
+			return err
+		}
 	}
 	_, err := c.Await(ctx, cluster, t, "run its addons", func(now *v1alpha1.TenantCluster) (change.Step, error) {
 		if step, err := change.UntilReady(cluster, t.Name, now); err != nil || !step.Done {
 			return step, err
 		}
-		for _, needed := range []string{v1alpha1.ConditionNodesReady, v1alpha1.ConditionAddonsRunning, v1alpha1.ConditionTunnelReady} {
-			if condition := tenantstate.Condition(now, needed); condition.Status != metav1.ConditionTrue {
-				return change.Step{Message: condition.Message}, nil
-			}
+		lack, lacking := tenantstate.LackForPods(now)
+		if lacking && tenant.Stall(now) == v1alpha1.ReasonValidationFailed {
+			return change.Step{}, fmt.Errorf("tenant %q cannot run a pod: %s", t.Name, tenant.Why(now, v1alpha1.ConditionStalled))
 		}
-		return change.Step{Done: true}, nil
+		return change.Step{Done: !lacking, Message: lack.Message}, nil
 	})
 	return err
 }

@@ -20,6 +20,7 @@ var steps = []string{
 	v1alpha1.ConditionKubeconfigReady,
 	v1alpha1.ConditionControllersActive,
 	v1alpha1.ConditionAddonsReady,
+	v1alpha1.ConditionAccessReady,
 	v1alpha1.ConditionWithinQuota,
 	v1alpha1.ConditionWithinShare,
 	v1alpha1.ConditionBackupCurrent,
@@ -33,8 +34,12 @@ var negative = []string{
 	v1alpha1.ConditionRotating,
 	v1alpha1.ConditionMoving,
 	v1alpha1.ConditionSleeping,
+	v1alpha1.ConditionExpiring,
 	v1alpha1.ConditionPaused,
 }
+
+// warnings are the negative conditions that are no fault when they are True.
+var warnings = []string{v1alpha1.ConditionReconciling, v1alpha1.ConditionRotating, v1alpha1.ConditionExpiring, v1alpha1.ConditionPaused}
 
 func (p page) conditions(conditions []metav1.Condition) {
 	if len(conditions) == 0 {
@@ -101,7 +106,7 @@ func mark(c metav1.Condition) (terminal.Color, string) {
 		return terminal.Plain, "-"
 	case (c.Status == metav1.ConditionTrue) != slices.Contains(negative, c.Type):
 		return terminal.Green, "✓"
-	case c.Type == v1alpha1.ConditionReconciling || c.Type == v1alpha1.ConditionRotating || c.Type == v1alpha1.ConditionPaused:
+	case slices.Contains(warnings, c.Type):
 		return terminal.Yellow, "!"
 	case c.Reason == v1alpha1.ReasonHibernated || c.Reason == v1alpha1.ReasonHibernating:
 		return terminal.Plain, "-"

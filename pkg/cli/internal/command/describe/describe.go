@@ -22,14 +22,15 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		SuggestFor: []string{"status", "show"},
 	}
 	kube.AddFlags(cmd).RunOnTenant(func(ctx context.Context, cluster *kube.Cluster, name string) error {
-		t, err := cluster.Tenant(ctx, name)
+		t, raw, err := cluster.RawTenant(ctx, name)
 		if err != nil {
 			return err
 		}
 		events, eventsErr := recentEvents(ctx, cluster, t)
 
 		p := page{text: &bytes.Buffer{}, palette: terminal.PaletteFor(streams.Out), now: time.Now()}
-		p.summary(cluster, t)
+		p.summary(cluster, t, p.life(ctx, cluster, t))
+		p.origins(t, raw)
 		p.conditions(t.Status.Conditions)
 		p.history(t.Status)
 		p.events(events, eventsErr)

@@ -103,6 +103,13 @@ func TestSummary(t *testing.T) {
 		{"warnings", kubetest.Tenant(kubetest.Reason("WithinQuota", "True", "QuotaNearlyUsed", ""), kubetest.Condition("Rotating", "True", "")), []string{
 			"Usage: <unknown>", "! └─WithinQuota", "! Rotating",
 		}},
+		{"inherited", kubetest.Tenant(kubetest.Ready, kubetest.Inherits(`{"controlPlane":{"replicas":3},"deletionPolicy":"Retain","deletionProtection":true}`)),
+			[]string{"1 of 3 pods ready", "Deletion: retains data and keys; protected"}},
+		{"expiring", kubetest.Tenant(kubetest.Condition("Expiring", "True", ""), kubetest.Condition("AccessReady", "True", ""), func(t *v1alpha1.TenantCluster) {
+			t.Status.ExpiresAt = new(metav1.Date(2201, 1, 1, 0, 0, 0, 0, time.UTC))
+		}), []string{"Expires: 2201-01-01T00:00:00Z (in ", "✓ └─AccessReady", "! Expiring"}},
+		{"time left", kubetest.Tenant(kubetest.Condition("Expiring", "False", "")), []string{"✓ Expiring"}},
+		{"unclaimed", kubetest.Tenant(kubetest.Pooled("")), []string{"Pool: ci Claim: <none> Note:"}},
 		{"unseen", kubetest.Tenant(), []string{"Version: <none> (v1.34.3 asked for)", "Note: Berth's operator has not seen", "Conditions: <none>"}},
 		{"paused", kubetest.Tenant(kubetest.Ready, kubetest.Annotation(v1alpha1.PausedAnnotation, "")), []string{"Resume it with: berth resume demo -n team"}},
 		{"edited", kubetest.Tenant(kubetest.Ready, func(t *v1alpha1.TenantCluster) { t.Generation++ }), []string{"Note: The status is older"}},

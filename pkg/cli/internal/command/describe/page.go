@@ -39,7 +39,7 @@ func (p page) columns(indent string, rows [][]string) {
 }
 
 func (p page) moment(then time.Time) string {
-	return fmt.Sprintf("%s (%s ago)", then.UTC().Format(time.RFC3339), terminal.Age(then, p.now))
+	return fmt.Sprintf("%s (%s ago)", terminal.Time(then), terminal.Age(then, p.now))
 }
 
 // date is moment for a time that may be unset or still to come.
@@ -48,7 +48,7 @@ func (p page) date(then *metav1.Time) string {
 	case then == nil:
 		return ""
 	case then.After(p.now):
-		return fmt.Sprintf("%s (in %s)", then.UTC().Format(time.RFC3339), terminal.Age(p.now, then.Time))
+		return fmt.Sprintf("%s (in %s)", terminal.Time(then.Time), terminal.Age(p.now, then.Time))
 	}
 	return p.moment(then.Time)
 }

@@ -18,7 +18,7 @@ import (
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
+func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster, more [][]string) {
 	rows := [][]string{
 		{"Name:", t.Name},
 		{"Namespace:", t.Namespace},
@@ -40,8 +40,9 @@ func (p page) summary(cluster *kube.Cluster, t *v1alpha1.TenantCluster) {
 		{"Kubeconfig Secret:", t.Status.KubeconfigSecretName},
 		{"Deletion:", p.deletion(t)},
 	}
-	if t.Spec.Sleep != (v1alpha1.Sleep{}) {
-		rows = append(rows, []string{"Sleep:", p.sleep(t.Spec.Sleep)})
+	rows = append(rows, more...)
+	if sleep := tenantstate.Asked(t).Sleep; sleep != (v1alpha1.Sleep{}) {
+		rows = append(rows, []string{"Sleep:", p.sleep(sleep)})
 	}
 	if note := note(cluster, t); note != "" {
 		rows = append(rows, []string{"Note:", note})
@@ -58,11 +59,11 @@ func version(t *v1alpha1.TenantCluster) string {
 	if next != "" {
 		text += ", moving to " + next
 	}
-	if wanted := tenant.WantedVersion(t); wanted != cmp.Or(next, t.Status.Version) {
+	if wanted := tenant.WantedVersion(t); wanted != "" && wanted != cmp.Or(next, t.Status.Version) {
 		text += " (" + wanted + " asked for)"
 	}
-	if kubeversion.Compare(tenantstate.Minimum(t), t.Spec.Version) > 0 {
-		text += "; a rollout raised it from spec.version " + terminal.Line(t.Spec.Version)
+	if asked := tenantstate.AskedVersion(t); kubeversion.Compare(tenantstate.Minimum(t), asked) > 0 {
+		text += "; a rollout raised it from spec.version " + terminal.Line(asked)
 	}
 	return text
 }
@@ -84,15 +85,11 @@ func pods(t *v1alpha1.TenantCluster) string {
 	} else if t.Status.Sleep.Stopped() && t.Status.Replicas == 0 {
 		return "no pods while sleeping"
 	}
-	wanted := int32(1)
-	if replicas := t.Spec.ControlPlane.Replicas; replicas != nil {
-		wanted = *replicas
-	}
-	return fmt.Sprintf("%d of %d pods ready", t.Status.ReadyReplicas, wanted)
+	return fmt.Sprintf("%d of %d pods ready", t.Status.ReadyReplicas, *tenantstate.Asked(t).ControlPlane.Replicas)
 }
 
 func endpoint(t *v1alpha1.TenantCluster) string {
-	return fmt.Sprintf("%s (%s)", terminal.Cell(tenant.URL(t)), cmp.Or(t.Status.Endpoint.Type, t.Spec.Endpoint.Type, v1alpha1.EndpointNodePort))
+	return fmt.Sprintf("%s (%s)", terminal.Cell(tenant.URL(t)), cmp.Or(t.Status.Endpoint.Type, tenantstate.Asked(t).Endpoint.Type))
 }
 
 // sleep shows the schedule's next time, by which a user can check how its time zone was read.
@@ -112,14 +109,14 @@ func (p page) sleep(sleep v1alpha1.Sleep) string {
 }
 
 func (p page) deletion(t *v1alpha1.TenantCluster) string {
-	text := "keeps data and keys for the grace period"
-	switch t.Spec.DeletionPolicy {
+	spec, text := tenantstate.Asked(t), "keeps data and keys for the grace period"
+	switch spec.DeletionPolicy {
 	case v1alpha1.DeletionPolicyRetain:
 		text = "retains data and keys"
 	case v1alpha1.DeletionPolicyPurge:
 		text = "erases data and keys"
 	}
-	if t.Spec.DeletionProtection {
+	if spec.DeletionProtection {
 		text += "; protected"
 	}
 	if t.DeletionTimestamp != nil {

@@ -27,6 +27,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "List tenants",
 		Example: `  berth get -A
   berth get -l tier=production -o wide
+  berth get -A -L team,tier
   berth get demo -w
   berth get --deleted -A
   berth get demo -o jsonpath='{.status.endpoint.host}'`,
@@ -34,14 +35,16 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	}
 	flags := kube.AddFlags(cmd)
 	cmd.ValidArgsFunction = flags.CompleteTenant
+	ends := claimEnds{}
 	use := listing.Attach(cmd, streams, flags, listing.Kind{
-		GroupVersionKind: kube.TenantKind, Plural: "tenants", Name: usage.TenantName, Row: row,
+		GroupVersionKind: kube.TenantKind, Plural: "tenants", Name: usage.TenantName, Row: ends.row, Prepare: ends.load,
 		Find: func(ctx context.Context, cluster *kube.Cluster, name string) (*unstructured.Unstructured, error) {
 			_, raw, err := cluster.RawTenant(ctx, name)
 			return raw, err
 		},
 		Header: listing.Row{
 			Always: []string{"NAME", "PHASE", "READY", "VERSION", "NODES", "ENDPOINT", "AGE"},
+			Sparse: []string{"EXPIRES"},
 			Wide:   []string{"PODS", "KUBELETS", "STORE", "MESSAGE"},
 		},
 	})
@@ -54,7 +57,7 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 	return cmd
 }
 
-func row(change kube.Change, age string) (listing.Row, error) {
+func (ends claimEnds) row(change kube.Change, age string) (listing.Row, error) {
 	t, err := kube.Decode[v1alpha1.TenantCluster](change.Object)
 	if err != nil {
 		return listing.Row{}, err
@@ -77,6 +80,7 @@ func row(change kube.Change, age string) (listing.Row, error) {
 	}
 	return listing.Row{
 		Always: []string{t.Name, phase, cmp.Or(string(ready.Status), "Unknown"), version, nodes, tenant.URL(t), age},
+		Sparse: []string{ends.of(t)},
 		Wide:   []string{fmt.Sprintf("%d/%d", t.Status.ReadyReplicas, t.Status.Replicas), kubelets, t.Status.DataStore.Name, ready.Message},
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -35,6 +36,7 @@ team        demo   Ready    True      v1.34.3   <unknown>   https://api.example.
 		"-l tier=gold -o yaml": {Out: "apiVersion: v1\nitems: []\nkind: List\nmetadata:\n  resourceVersion: \"\"\n"},
 		"other -w": {Err: `tenant "other" not found in namespace "team"; list all tenants with: berth get -A` +
 			"\nFor those that can be undeleted, add --deleted."},
+		"-L a=b":  {Err: `--label-columns takes the keys of labels, not "a=b"; to select by a label, use -l` + help},
 		"demo -A": {Err: "a name cannot be combined with --all-namespaces or --selector" + help},
 		"-o xml":  {Err: `--output must be wide, json, yaml, name, jsonpath=TEMPLATE or go-template=TEMPLATE, not "xml"` + help},
 	} {
@@ -116,5 +118,30 @@ func TestWatchNeedsAClusterToStart(t *testing.T) {
 	server.Stop()
 	if got := server.Run(New, "-w"); !strings.HasPrefix(got.Err, "cannot reach the cluster") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEndsAndLabels(t *testing.T) {
+	object := func(kind, metadata, rest string) *unstructured.Unstructured {
+		return kubetest.Object("berth.dev/v1alpha1", kind, "namespace: team, "+metadata, rest)
+	}
+	const ends = `status: {expiresAt: "2030-01-01T00:00:00Z"}`
+	for args, want := range map[string][]string{
+		"":                      {"EXPIRES", "<none>", "2031-01-01T00:00:00Z", "<protected>", "2030-01-01T00:00:00Z"},
+		"a":                     {"AGE", "<unknown>"},
+		"demo":                  {"EXPIRES", "2031-01-01T00:00:00Z"},
+		"-L x,example.com/team": {"TEAM", "shop", "<none>", "<none>", "<none>"},
+	} {
+		server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Pooled("job")), object("TenantClaim", "name: job", strings.Replace(ends, "2030", "2031", 1)),
+			object("TenantCluster", "name: a, labels: {example.com/team: shop}", ""), object("TenantCluster", "name: short", ends),
+			object("TenantCluster", "name: kept", "spec: {deletionProtection: true}\n"+ends))
+		var lastColumn []string
+		for line := range strings.Lines(server.Run(New, strings.Fields(args)...).Out) {
+			cells := strings.Fields(line)
+			lastColumn = append(lastColumn, cells[len(cells)-1])
+		}
+		if diff := cmp.Diff(want, lastColumn); diff != "" {
+			t.Errorf("%q: %s", args, diff)
+		}
 	}
 }

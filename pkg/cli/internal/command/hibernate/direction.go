@@ -17,7 +17,9 @@ type command struct {
 	hibernated bool
 	// doing, goal and done are the words for the change as it starts, is waited for and ends.
 	doing, goal, done string
-	reached           func(*v1alpha1.TenantCluster) bool
+	// verb and participle are those for a question about many tenants.
+	verb, participle string
+	reached          func(*v1alpha1.TenantCluster) bool
 	// blocked says whether what has stalled a tenant also holds up the change.
 	blocked func(*v1alpha1.TenantCluster) bool
 }
@@ -26,8 +28,9 @@ func (c command) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantClu
 	switch {
 	case t == nil || t.DeletionTimestamp != nil:
 		return change.Step{}, fmt.Errorf("tenant %q was deleted before it could %s", name, c.goal)
-	case t.Spec.Hibernated != c.hibernated:
-		return change.Step{}, fmt.Errorf("tenant %q will not %s: something else set spec.hibernated to %t", name, c.goal, t.Spec.Hibernated)
+	// What a tenant inherits is in its status, which may be from before the change.
+	case tenantstate.Asked(t).Hibernated != c.hibernated && (t.Spec.TemplateName == "" || tenant.Current(t)):
+		return change.Step{}, fmt.Errorf("tenant %q will not %s: something else set spec.hibernated to %t", name, c.goal, !c.hibernated)
 	case tenant.Current(t) && c.reached(t):
 		return change.Step{Done: true}, nil
 	case tenantstate.Paused(t):

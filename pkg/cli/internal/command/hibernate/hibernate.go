@@ -21,7 +21,7 @@ var servesDespite = []string{
 // New returns the hibernate command.
 func New(streams genericiooptions.IOStreams) *cobra.Command {
 	return newCommand(streams, command{
-		hibernated: true, doing: "Hibernating", goal: "hibernate",
+		hibernated: true, doing: "Hibernating", goal: "hibernate", verb: "Hibernate", participle: "hibernated",
 		done: "is hibernated: it has no pods, and keeps its data, keys and address",
 		reached: func(t *v1alpha1.TenantCluster) bool {
 			return t.Status.Phase == v1alpha1.TenantHibernated && tenant.Ready(t).Reason == v1alpha1.ReasonHibernated
@@ -30,11 +30,11 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 			return t.Status.Phase != v1alpha1.TenantHibernated && t.Status.Phase != v1alpha1.TenantRestoring
 		},
 	}, &cobra.Command{
-		Use:   "hibernate NAME",
+		Use:   "hibernate (NAME | -l SELECTOR | --all)",
 		Short: "Stop a tenant's control plane, and keep its data",
 		Long: "Stop a tenant's control plane, by setting spec.hibernated. Its data, keys and address stay.\n" +
 			"Its nodes keep their pods running, but have no API server until it is woken.",
-		Example:    "  berth hibernate demo",
+		Example:    "  berth hibernate demo\n  berth hibernate -l env=dev -A --yes",
 		SuggestFor: []string{"sleep", "stop", "suspend"},
 	})
 }
@@ -42,15 +42,15 @@ func New(streams genericiooptions.IOStreams) *cobra.Command {
 // NewWake returns the wake command.
 func NewWake(streams genericiooptions.IOStreams) *cobra.Command {
 	return newCommand(streams, command{
-		doing: "Waking", goal: "wake", done: "is awake and Ready",
+		doing: "Waking", goal: "wake", done: "is awake and Ready", verb: "Wake", participle: "woken",
 		reached: func(t *v1alpha1.TenantCluster) bool { return tenant.Ready(t).Status == metav1.ConditionTrue },
 		blocked: func(t *v1alpha1.TenantCluster) bool {
 			return tenant.Ready(t).Reason == v1alpha1.ReasonHibernated || !slices.Contains(servesDespite, tenant.Stall(t))
 		},
 	}, &cobra.Command{
-		Use:        "wake NAME",
+		Use:        "wake (NAME | -l SELECTOR | --all)",
 		Short:      "Start a hibernated or sleeping tenant, and wait until it is Ready",
-		Example:    "  berth wake demo",
+		Example:    "  berth wake demo\n  berth wake -l env=dev -A --yes",
 		SuggestFor: []string{"start", "unhibernate"},
 	})
 }

@@ -96,3 +96,60 @@ func TestHibernateAndWake(t *testing.T) {
 		})
 	}
 }
+
+func TestWakeBeatsTheTemplate(t *testing.T) {
+	server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Hibernated, kubetest.Inherits(`{"hibernated":true}`), func(t *v1alpha1.TenantCluster) {
+		t.Spec.Hibernated = false
+	}))
+	var sent any
+	server.Script = []kubetest.Step{
+		func(s *kubetest.Server) {
+			sent = s.Objects("tenantclusters")[0].Object["spec"].(map[string]any)["hibernated"]
+		},
+		kubetest.Edit(kubetest.FromTemplate(`{"tenant":{"hibernated":true}}`, "{}"), kubetest.Ready),
+	}
+	got := server.Run(NewWake, "demo")
+	if diff := cmp.Diff([]any{"", false}, []any{got.Err, sent}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHibernateMany(t *testing.T) {
+	const listed = "To be hibernated:\n  team/demo\n"
+	for name, tc := range map[string]struct {
+		args   string
+		before map[string]kubetest.Step
+		want   kubetest.Result
+		after  bool
+	}{
+		"it waits": {
+			args: "--yes", before: map[string]kubetest.Step{"watch tenantclusters": kubetest.Edit(kubetest.Hibernated)}, after: true,
+			want: kubetest.Result{Progress: listed + "Hibernating tenant \"demo\" in namespace \"team\".\n" +
+				"team/demo: Tenant \"demo\" is hibernated: it has no pods, and keeps its data, keys and address.\n"},
+		},
+		"it asks": {want: kubetest.Result{
+			Progress: listed, Err: "nothing was hibernated, since there is no terminal to ask on; add --yes to agree to this: Hibernate 1 tenant?",
+		}},
+		"a wait fails": {args: "--yes", before: map[string]kubetest.Step{"watch tenantclusters": kubetest.Remove}, want: kubetest.Result{
+			Progress: listed + "Hibernating tenant \"demo\" in namespace \"team\".\nteam/demo: Error: tenant \"demo\" was deleted before it could hibernate\n",
+			Err:      "1 of 1 tenant failed, for the reasons above: team/demo",
+		}},
+		"another has taken the name": {
+			args: "--yes", before: map[string]kubetest.Step{"patch tenantclusters": kubetest.Edit(func(t *v1alpha1.TenantCluster) { t.UID = "other" })},
+			want: kubetest.Result{
+				Progress: listed + "team/demo: Error: tenant \"demo\" was deleted or replaced before it could hibernate; " +
+					"see what is there now with: berth get demo -n team\n",
+				Err: "1 of 1 tenant failed, for the reasons above: team/demo",
+			},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready))
+			server.Before = tc.before
+			got := server.Run(New, strings.Fields("--all "+tc.args)...)
+			if diff := cmp.Diff(tc.want, got) + cmp.Diff(tc.after, server.Tenant() != nil && server.Tenant().Spec.Hibernated); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}

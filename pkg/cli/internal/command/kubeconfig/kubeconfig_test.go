@@ -151,3 +151,11 @@ func TestRefusedMergeChangesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestWhoMayNotReadTheSecretIsPointedToAnAccess(t *testing.T) {
+	server := kubetest.NewServer(t, kubetest.Tenant(kubetest.Ready))
+	server.Refuse["get secrets"] = kubetest.Forbidden("secrets")
+	if got := server.Run(New, "demo"); !strings.HasSuffix(got.Err, "with: berth access grant demo -n team --user USER --role ROLE") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -106,6 +106,12 @@ func (d *drainer) redirect(ctx context.Context, cluster *kube.Cluster, store str
 			if patches[raw], err = nameStore(cluster, raw, d.target); err != nil {
 				return err
 			}
+			// Without a name of its own, the tenant would have its template's again.
+			if template := tenantstate.Template(t); d.target == "" && template != nil && strings.EqualFold(strings.TrimSpace(template.Tenant.DataStore.Name), store) {
+				if err := unstructured.SetNestedField(raw.Object, "", "spec", "dataStore", "name"); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	for raw, patch := range patches {

@@ -135,7 +135,7 @@ func (m *mover) judge(cluster *kube.Cluster, name string, t *v1alpha1.TenantClus
 	moving := tenantstate.Condition(t, v1alpha1.ConditionMoving)
 	switch {
 	case tenantstate.NamedStore(t) != m.store:
-		return change.Step{}, fmt.Errorf("tenant %q will not move: something else set spec.dataStore.name to %q", name, t.Spec.DataStore.Name)
+		return change.Step{}, fmt.Errorf("tenant %q will not move: something else set spec.dataStore.name to %q", name, tenantstate.NamedStore(t))
 	case tenant.Current(t) && t.Status.DataStore.Name == m.store && moving.Status != metav1.ConditionTrue:
 		return change.Step{Done: true}, nil
 	case tenantstate.Paused(t):

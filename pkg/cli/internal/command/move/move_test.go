@@ -95,3 +95,13 @@ func TestDrain(t *testing.T) {
 		})
 	}
 }
+
+func TestDrainBeatsATemplateThatNamesTheStore(t *testing.T) {
+	server := newServer(t, "", nil)
+	kubetest.Edit(kubetest.Inherits(`{"dataStore":{"name":"first"}}`))(server)
+	got := server.Run(NewDrain, "first", "--wait=false")
+	name, set, _ := unstructured.NestedString(server.Objects("tenantclusters")[0].Object, "spec", "dataStore", "name")
+	if diff := cmp.Diff([]any{"", "", true}, []any{got.Err, name, set}); diff != "" {
+		t.Error(diff)
+	}
+}

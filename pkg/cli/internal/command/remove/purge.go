@@ -3,19 +3,26 @@ package remove
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
+	"berth.dev/berth/pkg/cli/internal/change"
 	"berth.dev/berth/pkg/cli/internal/kept"
 	"berth.dev/berth/pkg/cli/internal/kube"
+	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
-// setPolicy fails if the tenant was replaced since it was read, as a UID cannot be changed.
+// setPolicy fails if the tenant was replaced since it was read, as a UID cannot be changed. An empty policy removes the field.
 func setPolicy(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, policy v1alpha1.DeletionPolicy) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"deletionPolicy":%q}}`, t.UID, policy)
+	value := "null"
+	if policy != "" {
+		value = strconv.Quote(string(policy))
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"deletionPolicy":%s}}`, t.UID, value)
 	return cluster.Patch(ctx, t.DeepCopy(), client.RawPatch(types.MergePatchType, patch))
 }
 
@@ -64,11 +71,12 @@ func (c *command) purgeKept(ctx context.Context, cluster *kube.Cluster, name str
 }
 
 // nameEarlier says what a purge has left of earlier tenants of the same name. The purge stands, even if they cannot be listed.
-func (c *command) nameEarlier(ctx context.Context, cluster *kube.Cluster, purged *v1alpha1.TenantCluster) {
+func nameEarlier(ctx context.Context, progress *change.Command, cluster *kube.Cluster, purged *v1alpha1.TenantCluster) {
 	entries, _ := kept.Of(ctx, cluster, purged.Name, "")
 	for _, entry := range entries {
 		if entry.Status.ID != purged.Status.ID && entry.Status.Cause != v1alpha1.KeptReplaced {
-			c.Sayf("An earlier tenant of this name is still kept: %s. Running this command again erases it too.", kept.Describe(entry))
+			progress.Sayf("An earlier tenant of this name is still kept: %s. Erase it too with: %s",
+				kept.Describe(entry), cluster.BerthOn(purged, "delete", "--purge", "--id", terminal.Line(entry.Status.ID)))
 		}
 	}
 }

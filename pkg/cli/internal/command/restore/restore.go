@@ -127,7 +127,7 @@ func (c *command) run(ctx context.Context, r *v1alpha1.TenantRestore) error {
 
 // agree refuses what the operator would, and asks before anything is replaced.
 func (c *command) agree(ctx context.Context, cluster *kube.Cluster, t *v1alpha1.TenantCluster, source string) error {
-	if t.Spec.DeletionProtection {
+	if tenantstate.Asked(t).DeletionProtection {
 		return fmt.Errorf("tenant %q is protected by spec.deletionProtection, so its data cannot be replaced; lift that with: %s",
 			t.Name, cluster.KubectlOn(t, "patch", "--type=merge", "-p", `{"spec":{"deletionProtection":false}}`))
 	}

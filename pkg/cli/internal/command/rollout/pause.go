@@ -2,8 +2,10 @@ package rollout
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -25,14 +27,17 @@ func newPause(streams genericiooptions.IOStreams) *cobra.Command {
 
 func newResume(streams genericiooptions.IOStreams) *cobra.Command {
 	return editing(streams, &cobra.Command{
-		Use:     "resume NAME",
-		Short:   "Go on with a paused rollout, or try a halted one's failed tenants again",
+		Use:   "resume NAME",
+		Short: "Go on with a paused rollout, or try a halted one's failed tenants again",
+		Long: "Go on with a paused rollout, or try a halted one's failed tenants again. One that has halted because\n" +
+			"its template was edited starts again from its first wave, with the template as it is now.",
 		Example: "  berth rollout resume to-1-34-3",
 	}, func(rollout *v1alpha1.FleetRollout) {
 		rollout.Spec.Paused = false
 		delete(rollout.Annotations, v1alpha1.PausedAnnotation)
 		stopped := rollout.Status.Phase == v1alpha1.RolloutHalted || rollout.Status.Phase == v1alpha1.RolloutWaiting
-		if stopped && rolloutplan.Count(rollout.Status.Tenants).Failed > 0 {
+		edited := slices.ContainsFunc(rollout.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == v1alpha1.ReasonTemplateChanged })
+		if stopped && (edited || rolloutplan.Count(rollout.Status.Tenants).Failed > 0) {
 			rollout.Spec.Retry = rollout.Status.Retry + 1
 		}
 	})

@@ -72,6 +72,19 @@ func TestCommands(t *testing.T) {
 		"resume up --export": {objects: []client.Object{stored(halted)}, want: kubetest.Result{
 			Out: "apiVersion: berth.dev/v1alpha1\nkind: FleetRollout\nmetadata:\n name: up\nspec:\n retry: 1\n version: v1.34.3\n",
 		}},
+		"start up --template Standard --export": {
+			want: kubetest.Result{Out: "apiVersion: berth.dev/v1alpha1\nkind: FleetRollout\nmetadata:\n name: up\nspec:\n templateName: standard\n"},
+		},
+		"plan --template standard -o yaml": {
+			objects: []client.Object{
+				healthy("a"), healthy("b", kubetest.Inherits("{}")), kubetest.Object("berth.dev/v1alpha1", "TenantTemplate", "name: standard", "spec: {}"),
+			},
+			want: kubetest.Result{Out: "maxConcurrent: 1\ntenants:\n- name: b\n namespace: team\n state: Pending\n wave: rest\n"},
+		},
+		"resume UP --export": {
+			objects: []client.Object{stored("spec: {templateName: a}\nstatus: {phase: Halted, retry: 2, conditions: [{type: Ready, reason: TemplateChanged}]}")},
+			want:    kubetest.Result{Out: "apiVersion: berth.dev/v1alpha1\nkind: FleetRollout\nmetadata:\n name: up\nspec:\n retry: 3\n templateName: a\n"},
+		},
 		"pause up": {[]client.Object{stored("spec: {version: v1.34.3}")}, ends("Paused"), kubetest.Result{Progress: "Rollout \"up\" is Paused. Said.\n"}},
 	} {
 		t.Run(args, func(t *testing.T) {
@@ -103,6 +116,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		"start --version 1.34.3 --max-concurrent 0": "--max-concurrent",
 		"start --version 1.34.3 -f x":               "cannot be combined",
 		"start -f " + file:                          `unknown field "spec.maxConcurent"`,
+		"start --template= --refresh-components":    "--template is empty",
+		"plan --template typo":                      "there is no TenantTemplate typo",
 		"status -w":                                 "name of one rollout",
 		"undo":                                      "kubectl delete fleetrollout",
 	} {

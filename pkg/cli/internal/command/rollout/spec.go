@@ -22,17 +22,18 @@ import (
 type specFlags struct {
 	set *pflag.FlagSet
 
-	file, version, selector, concurrent, completeWhen string
-	waves                                             []string
-	refresh                                           bool
-	soak, deadline                                    time.Duration
-	failures                                          int32
+	file, version, template, selector, concurrent, completeWhen string
+	waves                                                       []string
+	refresh                                                     bool
+	soak, deadline                                              time.Duration
+	failures                                                    int32
 }
 
 func addSpecFlags(cmd *cobra.Command) *specFlags {
 	f := &specFlags{set: pflag.NewFlagSet("spec", pflag.ContinueOnError)}
 	f.set.StringVar(&f.version, "version", "", "The Kubernetes release to reach")
 	f.set.BoolVar(&f.refresh, "refresh-components", false, "Give each tenant the images and pod settings of the running Berth")
+	f.set.StringVar(&f.template, "template", "", "Bring the tenants of this TenantTemplate to its present revision")
 	f.set.StringVarP(&f.selector, "selector", "l", "", "The labels of the tenants (default: all tenants)")
 	f.set.StringArrayVar(&f.waves, "wave", nil, "A wave, as NAME:SELECTOR or NAME:SELECTOR:SOAK; repeat it in order. Other tenants go last")
 	usage.DurationVar(f.set, &f.soak, "soak", 0, "How long a tenant must stay healthy, where its wave does not say")
@@ -70,7 +71,7 @@ func (f *specFlags) rollout(cmd *cobra.Command, name string) (rollout *v1alpha1.
 	if err := check(&rollout.Spec); err != nil {
 		return nil, usage.Errorf(cmd, "%w", err)
 	}
-	standard := "refresh-" + time.Now().UTC().Format("20060102-150405")
+	standard := cmp.Or(rollout.Spec.TemplateName, "refresh") + "-" + time.Now().UTC().Format("20060102-150405")
 	if version := rollout.Spec.Version; version != "" {
 		standard = "to-" + strings.ReplaceAll(version[1:], ".", "-")
 	}
@@ -83,6 +84,11 @@ func (f *specFlags) spec() (spec v1alpha1.FleetRolloutSpec, err error) {
 	spec = v1alpha1.FleetRolloutSpec{
 		Version: f.version, RefreshComponents: f.refresh, MaxFailures: f.failures, CompleteWhen: v1alpha1.CompleteWhen(f.completeWhen),
 		Soak: duration(f.soak), ProgressDeadline: duration(f.deadline),
+	}
+	if spec.TemplateName, err = usage.ObjectName("template", f.template, kube.TemplateKind.Kind); err != nil {
+		return spec, err
+	} else if spec.TemplateName == "" && f.set.Changed("template") {
+		return spec, errors.New("--template is empty; name a TenantTemplate, or leave the flag out for all tenants")
 	}
 	if text := strings.ReplaceAll(f.concurrent, " ", ""); text != "" {
 		spec.MaxConcurrent = new(intstr.Parse(text))
@@ -143,8 +149,8 @@ var share = regexp.MustCompile(`^([1-9]\d*|(100|[1-9]\d?)%)$`)
 // check refuses what the CRD would, so that a plan is of a rollout that could start.
 func check(spec *v1alpha1.FleetRolloutSpec) (err error) {
 	switch {
-	case spec.Version == "" && !spec.RefreshComponents:
-		return errors.New("a rollout needs --version, or --refresh-components, or both")
+	case spec.Version == "" && spec.TemplateName == "" && !spec.RefreshComponents:
+		return errors.New("a rollout needs --version, --template or --refresh-components")
 	case spec.MaxConcurrent != nil && !share.MatchString(spec.MaxConcurrent.String()):
 		return fmt.Errorf("--max-concurrent must be a number of at least 1, or a percentage from 1%% to 100%%, not %q", spec.MaxConcurrent)
 	case spec.MaxFailures < 0 || spec.Soak != nil && spec.Soak.Duration < 0:

@@ -17,6 +17,7 @@ func newStart(streams genericiooptions.IOStreams) *cobra.Command {
 		Short: "Start a rollout, and follow it to its end",
 		Long:  "Create a FleetRollout, and follow it until it completes or halts. It goes on when this command is interrupted.",
 		Example: `  berth rollout start --version v1.34.3 --wave canary:ring=canary:10m --max-concurrent 25%
+  berth rollout start --template standard
   berth rollout start new-images --refresh-components --export > rollout.yaml`,
 	}
 	connection, spec, flags := addFlags(cmd), addSpecFlags(cmd), change.New(cmd, streams)

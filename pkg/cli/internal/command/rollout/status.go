@@ -82,10 +82,14 @@ func list(ctx context.Context, cluster *kube.Cluster, streams genericiooptions.I
 }
 
 func target(rollout *v1alpha1.FleetRollout) string {
-	if !rollout.Spec.RefreshComponents {
-		return rollout.Spec.Version
+	text := rollout.Spec.Version
+	if rollout.Spec.RefreshComponents {
+		text += "+components"
 	}
-	return strings.TrimPrefix(rollout.Spec.Version+"+components", "+")
+	if name := rollout.Spec.TemplateName; name != "" {
+		text += "+template/" + name
+	}
+	return strings.TrimPrefix(text, "+")
 }
 
 func show(out io.Writer, rollout *v1alpha1.FleetRollout) error {

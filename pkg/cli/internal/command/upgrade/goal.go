@@ -25,7 +25,8 @@ func (g goal) judge(t *v1alpha1.TenantCluster) (change.Step, error) {
 	case t == nil || t.DeletionTimestamp != nil:
 		return change.Step{}, fmt.Errorf("tenant %q was deleted before it reached %s", g.name, g.target)
 	case tenant.WantedVersion(t) != g.target:
-		return change.Step{}, fmt.Errorf("tenant %q is no longer moving to %s: something else set spec.version to %q", g.name, g.target, t.Spec.Version)
+		return change.Step{}, fmt.Errorf("tenant %q is no longer moving to %s: something else set spec.version to %q",
+			g.name, g.target, tenantstate.AskedVersion(t))
 	case tenant.Current(t) && g.reached(t):
 		return change.Step{Done: true}, nil
 	case tenantstate.Paused(t):
