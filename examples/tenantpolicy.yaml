@@ -5,6 +5,10 @@ metadata:
 spec:
   namespaceSelector: {matchLabels: {plan: standard}}
   maxTenants: 5
+  maxQuota: 1Gi
+  maxReplicas: 3
+  allowedTemplates: [ci]
+  allowedAccessRoles: [view, edit]
   allowedVersions: ">=1.33"
   allowedEndpointTypes: [NodePort]
   allowedExtraArgs: [event-ttl]

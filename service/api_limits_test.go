@@ -184,7 +184,7 @@ func TestAPIWhatATeamMayDo(t *testing.T) {
 	namespace, other, member := newNamespace(t), newNamespace(t), actingAs(t, "member")
 	create(t, "TenantTemplate", "", "canary", "tenant: {controlPlane: {replicas: 10}}")
 	secret := create(t, "TenantTemplate", "", "secret", "")
-	own, foreign := limit(t, namespace, "maxTTL: 1h, allowedTemplates: [canary]"), limit(t, other, "maxTTL: 1h")
+	own, foreign := limit(t, namespace, "maxTTL: 1h, maxQuota: 1Gi, allowedTemplates: [canary]"), limit(t, other, "maxTTL: 1h")
 	bindUser(t, namespace, "member", "ClusterRole", v1alpha1.TeamRole)
 	read := func(object *unstructured.Unstructured) error {
 		return member.Get(t.Context(), client.ObjectKeyFromObject(object), object.DeepCopy())
@@ -205,6 +205,8 @@ func TestAPIWhatATeamMayDo(t *testing.T) {
 		`{"spec":{"certificates":{}}}`:                              "spec.certificates",
 		`{"spec":{"endpoint":{"port":null}}}`:                       "but for its type",
 		`{"spec":{"audit":null}}`:                                   "cannot set spec.audit",
+		`{"spec":{"dataStore":{"quota":"1Gi"}}}`:                    "",
+		`{"spec":{"dataStore":{"quota":"1Ti"}}}`:                    "(maxQuota: 1Gi)",
 		`{"spec":{"ttl":null}}`:                                     "without a ttl",
 		`{"spec":{"deletionProtection":true}}`:                      "would hold off the end of a ttl",
 		`{"metadata":{"annotations":{"berth.dev/paused":""}}}`:      "would hold off the end of a ttl",

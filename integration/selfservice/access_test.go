@@ -67,7 +67,7 @@ func TestAccess(t *testing.T) {
 	args := []string{"--user", "cat", "--role", "view"}
 	old, err := grant(args...)
 	e2e.Must(t, err)
-	tenant.Berth(t, "revoke", "--yes")
+	tenant.Berth(t, "revoke")
 	fresh, err := grant(args...)
 	e2e.Must(t, errors.Join(err, shutOut(old), canList(t, e2e.Client(t, fresh))))
 

@@ -62,7 +62,7 @@ func newMember(t *testing.T) member {
 
 // try runs a line of the shell.
 func (m member) try(t *testing.T, line string, env ...string) (string, error) {
-	shell := exec.CommandContext(t.Context(), "bash", "-euc", line)
+	shell := exec.CommandContext(t.Context(), "timeout", "2m", "bash", "-euc", line)
 	var stderr bytes.Buffer
 	shell.Dir, shell.Stderr, shell.Env = filepath.Dir(string(m)), &stderr, slices.Concat(os.Environ(), env, []string{"KUBECONFIG=" + string(m)})
 	out, err := shell.Output()
@@ -181,7 +181,7 @@ func stayWithin(t *testing.T, ci member, own string) {
 	const policy, forbidden = "TenantPolicy shop does not allow ", "Forbidden"
 	ci.run(t, fmt.Sprintf(tenant, `"hibernated": true`)+"; kubectl get tenantpolicy/shop tenanttemplate/ci")
 	ci.refused(t, map[string]string{
-		fmt.Sprintf(tenant, `"dataStore": {"quota": "1Ti"}`):                  "1Ti",
+		fmt.Sprintf(tenant, `"dataStore": {"quota": "1Ti"}`):                  policy + "a dataStore.quota of 1Ti",
 		fmt.Sprintf(tenant, `"controlPlane": {"replicas": 3}`):                policy + "3 replicas",
 		fmt.Sprintf(tenant, `"deletionProtection": true`):                     policy + "deletionProtection",
 		fmt.Sprintf(tenant, `"addons": {"manifests": [{"secretName": "a"}]}`): "berth-team cannot set spec.addons",

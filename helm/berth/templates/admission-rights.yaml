@@ -59,7 +59,7 @@ spec:
     - {name: it, expression: dyn(object)}
     - {name: pod, expression: dyn(object).spec.template.spec}
     - {name: rules, expression: "has(variables.it.rules) && variables.it.rules != null ? variables.it.rules : []"}
-    - {name: ofTeam, expression: "variables.resource in ['roles', 'rolebindings'] && request.name == 'berth-team-kubeconfigs'"}
+    - {name: ofTeam, expression: "variables.resource in ['roles', 'rolebindings'] && request.name == 'berth-team-rights'"}
   validations:
     - expression: >-
         !(variables.resource in ['serviceaccounts', 'roles', 'rolebindings']) || variables.ofTeam || request.name.matches({{ $host }})
@@ -67,7 +67,8 @@ spec:
       reason: Forbidden
     - expression: >-
         !variables.ofTeam || (variables.resource == 'rolebindings' ? variables.it.roleRef.kind == 'Role' && variables.it.roleRef.name == request.name :
-        variables.rules.all(r, r.resources == ['secrets'] && r.verbs == ['get'] && has(r.resourceNames) && size(r.resourceNames) > 0 &&
+        variables.rules.all(r, r.resources == ['tenantclusters/quota'] ||
+        r.resources == ['secrets'] && r.verbs == ['get'] && has(r.resourceNames) && size(r.resourceNames) > 0 &&
         r.resourceNames.all(n, n.endsWith('-access') || n.endsWith('-kubeconfig'))))
       message: Berth's operator may let a team read only kubeconfigs, by name
       reason: Forbidden

@@ -16,14 +16,20 @@ type team struct {
 	namespace                    string
 	members                      []rbacv1.Subject
 	secrets, policies, templates []string
+	// capped is true if a policy has a maxQuota, up to which the team may then go.
+	capped bool
 }
 
 // desired puts each role before its binding, which the API server takes only for a role that exists.
 func desired(t team) []client.Object {
-	local, global := metav1.ObjectMeta{Namespace: t.namespace, Name: teamrole.Kubeconfigs}, metav1.ObjectMeta{Name: "berth-team-of-" + t.namespace}
+	local, global := metav1.ObjectMeta{Namespace: t.namespace, Name: teamrole.Rights}, metav1.ObjectMeta{Name: "berth-team-of-" + t.namespace}
 	group := v1alpha1.GroupVersion.Group
+	rules := get("", "secrets", t.secrets)
+	if t.capped {
+		rules = append(rules, rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{"tenantclusters/quota"}, Verbs: []string{"update"}})
+	}
 	return []client.Object{
-		&rbacv1.Role{ObjectMeta: local, Rules: get("", "secrets", t.secrets)},
+		&rbacv1.Role{ObjectMeta: local, Rules: rules},
 		&rbacv1.RoleBinding{ObjectMeta: local, Subjects: t.members, RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: local.Name}},
 		&rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(get(group, "tenantpolicies", t.policies), get(group, "tenanttemplates", t.templates))},
 		&rbacv1.ClusterRoleBinding{

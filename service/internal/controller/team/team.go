@@ -1,5 +1,6 @@
 // Package team gives the holders of the role berth-team the rights that a fixed role cannot name: to read the kubeconfigs of their
-// claims and accesses, and the policies and templates that concern them. It is a plain reconciler, since a namespace is not Berth's to hold.
+// claims and accesses, and the policies and templates that concern them, and to use all of a maxQuota.
+// It is a plain reconciler, since a namespace is not Berth's to hold.
 package team
 
 import (
@@ -88,7 +89,7 @@ func (r reconciler) ensure(ctx context.Context, namespace string) (err error) {
 	if t.secrets, err = r.secrets(ctx, namespace); err != nil {
 		return err
 	}
-	if t.policies, t.templates, err = r.readable(ctx, namespace); err != nil {
+	if err := r.readPolicies(ctx, &t); err != nil {
 		return err
 	}
 	for _, object := range desired(t) {
@@ -131,21 +132,21 @@ func (r reconciler) secrets(ctx context.Context, namespace string) (names []stri
 	return names, microerror.Mask(err)
 }
 
-// readable names the policies that bind a namespace, and the templates that they allow.
-func (r reconciler) readable(ctx context.Context, namespace string) (policyNames, templateNames []string, err error) {
-	set, err := policies.Of(ctx, r.objects, namespace)
+// readPolicies fills in the policies that bind a team, and the templates that they allow.
+func (r reconciler) readPolicies(ctx context.Context, t *team) error {
+	set, err := policies.Of(ctx, r.objects, t.namespace)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	for _, policy := range set {
-		policyNames = append(policyNames, policy.Name)
+		t.policies, t.capped = append(t.policies, policy.Name), t.capped || policy.Spec.MaxQuota != nil
 	}
 	var templates v1alpha1.TenantTemplateList
 	err = r.objects.Client.List(ctx, &templates, client.UnsafeDisableDeepCopy)
 	for i := range templates.Items {
 		if template := templates.Items[i].Name; len(set.Template(template)) == 0 {
-			templateNames = append(templateNames, template)
+			t.templates = append(t.templates, template)
 		}
 	}
-	return policyNames, templateNames, microerror.Mask(err)
+	return microerror.Mask(err)
 }

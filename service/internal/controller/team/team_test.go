@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -36,6 +37,10 @@ func TestReconcile(t *testing.T) {
 			Given: pt.With("a claimed", members, access, &corev1.Secret{ObjectMeta: pt.Named("other-access")}, own, foreign, pt.Template(),
 				&v1alpha1.TenantTemplate{ObjectMeta: metav1.ObjectMeta{Name: "foreign"}}),
 			Want: all, State: []string{"secrets [ann-access claimed-kubeconfig]", "team/ci", "tenantpolicies [own]", "tenanttemplates [ci]", "team/ci"},
+		},
+		"a cap on quotas may be used up": {
+			Given: pt.With("", members, &v1alpha1.TenantPolicy{ObjectMeta: own.ObjectMeta, Spec: v1alpha1.TenantPolicySpec{MaxQuota: new(resource.MustParse("1Gi"))}}),
+			Want:  all, State: []string{"tenantclusters/quota []", "team/ci", "tenantpolicies [own]", "team/ci"},
 		},
 		"the last Secret goes, and its rule": {
 			Given: pt.With("", members, access), Then: func(w pt.World) { w.Remove(access) }, Want: []string{"update Role"}, State: []string{"team/ci", "team/ci"},

@@ -16,8 +16,8 @@ import (
 	"berth.dev/berth/service/internal/kube/owned"
 )
 
-// Kubeconfigs names the Role and RoleBinding by which a namespace's team reads the Secrets of its claims and accesses.
-const Kubeconfigs = "berth-team-kubeconfigs"
+// Rights names the Role and RoleBinding by which a namespace's team reads the Secrets of its claims and accesses, and raises quotas.
+const Rights = "berth-team-rights"
 
 // Grants reports whether a binding is to the team's role.
 func Grants(binding *rbacv1.RoleBinding) bool {
@@ -52,14 +52,14 @@ func AwaitReadable(ctx context.Context, objects owned.Objects, namespace, secret
 	if members, err := Members(ctx, objects.Client, namespace); len(members) == 0 {
 		return err
 	}
-	role, err := owned.Cached[rbacv1.Role](ctx, objects, namespace, Kubeconfigs)
+	role, err := owned.Cached[rbacv1.Role](ctx, objects, namespace, Rights)
 	if err != nil || role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.ResourceNames, secret) }) {
 		return err
 	}
-	return chain.Waiting(v1alpha1.ReasonProvisioning, "waiting for Role %s to let the team read Secret %s", Kubeconfigs, secret)
+	return chain.Waiting(v1alpha1.ReasonProvisioning, "waiting for Role %s to let the team read Secret %s", Rights, secret)
 }
 
 // Changes passes the events after which [AwaitReadable] may answer otherwise.
 func Changes() predicate.Predicate {
-	return predicate.NewPredicateFuncs(func(object client.Object) bool { return object.GetName() == Kubeconfigs })
+	return predicate.NewPredicateFuncs(func(object client.Object) bool { return object.GetName() == Rights })
 }

@@ -25,7 +25,7 @@ func TestEnsureCreated(t *testing.T) {
 	team := &rbacv1.RoleBinding{
 		ObjectMeta: pt.Named("team"), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: v1alpha1.TeamRole}, Subjects: []rbacv1.Subject{{Name: "ann"}},
 	}
-	role := &rbacv1.Role{ObjectMeta: pt.Named(teamrole.Kubeconfigs), Rules: []rbacv1.PolicyRule{{ResourceNames: []string{"claimed-kubeconfig"}}}}
+	role := &rbacv1.Role{ObjectMeta: pt.Named(teamrole.Rights), Rules: []rbacv1.PolicyRule{{ResourceNames: []string{"claimed-kubeconfig"}}}}
 	asleep := pt.Tenant("claimed")
 	asleep.Status.Phase, asleep.Status.Conditions = v1alpha1.TenantSleeping, nil
 	pt.Run(t, begin, func(_ pt.World, cc *controllercontext.Context) string { return cc.Object.Status.KubeconfigSecretName }, pt.Cases[string]{
