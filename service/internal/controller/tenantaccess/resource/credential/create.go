@@ -33,6 +33,10 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	if err := unavailable(cc); err != nil {
 		return cmp.Or(r.EnsureDeleted(ctx, cc), err)
 	}
+	// This may pass, so a credential that exists stays.
+	if cc.Record == nil || cc.Tenant.Status.Endpoint.Host == "" {
+		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for tenant %s to have keys and an address", cc.Tenant.Name)
+	}
 	issued, err := accesskey.Issued(ctx, r.config.Objects.Client, access, cc.Record)
 	if issued == nil && err == nil {
 		// The cache may not show one that was just issued, and a second would end it.
@@ -70,8 +74,6 @@ func unavailable(cc *controllercontext.Context) error {
 			cc.Object.Namespace, name)
 	case tenantstate.Unclaimed(cc.Tenant):
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, "tenant %s waits in its pool, and nobody may use it before its claim; see berth claim", name)
-	case cc.Record == nil || cc.Tenant.Status.Endpoint.Host == "":
-		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for tenant %s to have keys and an address", name)
 	case cc.Tenant.Status.Components.AdoptedInputs != "":
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, "tenant %s has the pods of Berth 0.2.0, which accept no such credential; give its annotation %s a new value",
 			name, v1alpha1.RefreshComponentsAnnotation)

@@ -79,6 +79,9 @@ func TestEnsure(t *testing.T) {
 		"a new address keeps it": {
 			Given: exists, Then: tenant(func(t *v1alpha1.TenantCluster) { t.Status.Endpoint.Port = 4430 }), Want: pt.Wrote("update Secret ann-access"), State: ann + "0",
 		},
+		"so does a time without one": {
+			Given: exists, Then: tenant(func(t *v1alpha1.TenantCluster) { t.Status.Endpoint.Host = "" }), Want: pt.Fails("waiting TenantUnavailable"), State: ann,
+		},
 		"a revocation replaces it": {
 			Given: exists, Then: tenant(func(t *v1alpha1.TenantCluster) { t.Status.Certificates.Rotation.Kubeconfigs.Target = 1 }),
 			Want: pt.Wrote("update Secret ann-access"), State: ann + ", new",

@@ -22,7 +22,12 @@ func (r *Resource) EnsureDeleted(_ context.Context, cc *controllercontext.Contex
 		return nil
 	}
 	servers, prefix, patient := serversOf(cc, cc.Pods), accesskey.CAPrefix(cc.Object), cc.Now.Before(since.Add(silenceTimeout))
+	checks := 0
 	return r.await(cc, "revoke", since, func(ctx context.Context) error {
+		// A file with the credential may still be on its way to a pod, so only an answer after a refresh counts.
+		if checks++; checks <= 2*triesBeforeRefresh {
+			return errStaleFile
+		}
 		for _, server := range servers {
 			names, err := r.config.Servers.ClientCAs(ctx, server)
 			if err != nil && patient || slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) }) {

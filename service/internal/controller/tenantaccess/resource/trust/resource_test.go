@@ -97,10 +97,11 @@ func TestEnsureDeleted(t *testing.T) {
 	deleted := at.Access(at.Deleted)
 	longAgo := at.Access(at.Deleted, func(a *v1alpha1.TenantAccess) { a.DeletionTimestamp.Time = pt.Now.Add(-time.Minute) })
 	pt.Run(t, begin, accepted, pt.Cases[bool]{
-		"no pod":                         {Given: pt.With("", deleted)},
-		"refused after a refresh":        {Given: pt.With("", deleted, pod("now-none")), Want: pt.Wrote("patch Pod now-none")},
-		"an earlier credential is taken": {Given: pt.With("", longAgo, pod("old-old")), Want: waits("Terminating", "old-old"), Says: []string{"paused"}},
-		"a silent pod is waited for":     {Given: pt.With("", deleted, pod("silent-silent")), Want: waits("Terminating", "silent-silent")},
-		"but not for ever":               {Given: pt.With("", longAgo, pod("silent-silent"))},
+		"no pod":                           {Given: pt.With("", deleted)},
+		"refused after a refresh":          {Given: pt.With("", deleted, pod("now-none")), Want: pt.Wrote("patch Pod now-none")},
+		"an earlier credential is taken":   {Given: pt.With("", longAgo, pod("old-old")), Want: waits("Terminating", "old-old"), Says: []string{"paused"}},
+		"a silent pod is waited for":       {Given: pt.With("", deleted, pod("silent-silent")), Want: waits("Terminating", "silent-silent")},
+		"but not for ever":                 {Given: pt.With("", longAgo, pod("silent-silent")), Want: pt.Wrote("patch Pod silent-silent")},
+		"a grant that is still on its way": {Given: pt.With("", deleted, pod("none-now")), Want: waits("Terminating", "none-now")},
 	})
 }

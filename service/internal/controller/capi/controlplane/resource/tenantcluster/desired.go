@@ -8,12 +8,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
 )
 
-// desired returns live with the control plane's marks and spec. It fills in the defaults, so that no template's field shows through.
+// desired returns live with the control plane's marks and spec.
 func desired(
 	cc *controllercontext.Context, given controlplanev1.BerthControlPlaneSpec, cluster *clusterv1.Cluster, live *v1alpha1.TenantCluster,
 ) *v1alpha1.TenantCluster {
@@ -26,7 +27,9 @@ func desired(
 	if refresh := cc.Object.Annotations[v1alpha1.RefreshComponentsAnnotation]; refresh != "" {
 		metav1.SetMetaDataAnnotation(&next.ObjectMeta, v1alpha1.RefreshComponentsAnnotation, refresh)
 	}
-	// What a control plane cannot say, such as deletionProtection, stays as it is.
+	// What a control plane cannot say, such as deletionProtection, stays as it is. A template's part in that becomes the tenant's own.
+	next.Spec = *tenantstate.Asked(live)
+	next.Spec.TemplateName = ""
 	to, pods := &next.Spec, &next.Spec.ControlPlane
 	to.Version, to.Hibernated, to.Network = spec.Version, spec.Hibernated, network(cluster.Spec.ClusterNetwork, to.Network)
 	to.Endpoint, to.DataStore, to.Kubelet, to.Addons = spec.Endpoint, spec.DataStore, spec.Kubelet, spec.Addons

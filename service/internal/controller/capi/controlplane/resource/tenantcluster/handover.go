@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	controlplanev1 "berth.dev/berth/pkg/apis/controlplane/v1alpha1"
 	"berth.dev/berth/service/internal/controller/capi/controlplane/controllercontext"
@@ -17,7 +18,7 @@ import (
 // inherited returns a control plane's spec with each setting that it leaves out taken from the tenant that it takes over.
 // Maps are filled key by key, and a list that is given stands as it is.
 func inherited(given controlplanev1.BerthControlPlaneSpec, tenant v1alpha1.TenantClusterSpec) (spec controlplanev1.BerthControlPlaneSpec, err error) {
-	// The API server fills in these two, so their defaults cannot be told from a field that was left out.
+	// A stored object may have these two from the API server, so their defaults cannot be told from a field that was left out.
 	if given.Replicas != nil && *given.Replicas == 1 && tenant.ControlPlane.Replicas != nil {
 		given.Replicas = nil
 	}
@@ -51,7 +52,7 @@ func overlay(base, top map[string]any) {
 // takeOver writes the tenant's settings into the control plane before it takes the tenant. So its spec shows all that
 // is in force, and from then on removing a field there removes the setting.
 func (r *Resource) takeOver(ctx context.Context, cc *controllercontext.Context, cluster *clusterv1.Cluster, live *v1alpha1.TenantCluster) error {
-	spec, err := inherited(cc.Object.Spec, live.Spec)
+	spec, err := inherited(cc.Object.Spec, *tenantstate.Asked(live))
 	if err != nil {
 		return err
 	}
