@@ -3,11 +3,11 @@
 package fleetpage
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
 // The states of a section.
@@ -19,84 +19,90 @@ const (
 	stateUnavailable = "unavailable"
 )
 
-// scope says which tenants a board shows.
+// scope says which tenants a page shows.
 type scope struct {
-	Server    string `json:"server"`
-	Namespace string `json:"namespace"`
-	Selector  string `json:"selector"`
+	Server    string `json:"server,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Selector  string `json:"selector,omitempty"`
+	// Flags make a command reach this cluster.
+	Flags string `json:"flags,omitempty"`
+	// Viewer is set on a shared page.
+	Viewer string `json:"viewer,omitempty"`
 }
 
-// section holds the views of one kind, by key. Its map is never changed, so a reader may keep it.
+// section holds the views of one kind, by namespace/name or name. Its map is never changed, so a reader may keep it.
 type section struct {
 	state, message string
-	views          map[string]json.RawMessage
+	// since is when it stopped being live.
+	since time.Time
+	views map[string]json.RawMessage
+}
+
+// loss says why a page is out of date, and when it last was not.
+type loss struct {
+	Message string    `json:"message"`
+	Since   time.Time `json:"since"`
+}
+
+// snapshot is a board at one time. It is never changed.
+type snapshot struct {
+	sections map[string]section
+	// silence is set while the API server does not answer.
+	silence loss
+}
+
+// lost returns the earliest loss, or none. The page is of use without the other kinds, but not without tenants.
+func (s snapshot) lost() loss {
+	first := s.silence
+	for _, k := range kinds {
+		is := s.sections[k.section]
+		broken := is.state == stateLost || is.state == stateUnavailable && k.section == tenantsSection
+		if broken && (first.Message == "" || is.since.Before(first.Since)) {
+			first = loss{is.message, is.since}
+		}
+	}
+	return first
 }
 
 // Board is the latest that is known of a fleet. It queues nothing, so a slow reader holds up no one.
 type Board struct {
 	scope scope
 
-	mutex    sync.Mutex
-	sections map[string]section
-	changed  chan struct{}
+	mutex   sync.Mutex
+	latest  snapshot
+	changed chan struct{}
 }
 
 func newBoard(s scope) *Board { return &Board{scope: s, changed: make(chan struct{})} }
 
 func (b *Board) set(name string, s section) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	next := map[string]section{}
-	maps.Copy(next, b.sections)
-	next[name] = s
-	close(b.changed)
-	b.sections, b.changed = next, make(chan struct{})
+	b.update(func(next *snapshot) { next.sections[name] = s })
 }
 
-// read returns the sections, and a channel that closes when they are out of date.
-func (b *Board) read() (map[string]section, <-chan struct{}) {
+func (b *Board) update(change func(next *snapshot)) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return b.sections, b.changed
+	next := snapshot{sections: map[string]section{}, silence: b.latest.silence}
+	maps.Copy(next.sections, b.latest.sections)
+	change(&next)
+	close(b.changed)
+	b.latest, b.changed = next, make(chan struct{})
+}
+
+// read also returns a channel that closes when the snapshot is out of date.
+func (b *Board) read() (snapshot, <-chan struct{}) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.latest, b.changed
 }
 
 // Gaps says why each kind that is not being followed is not.
 func (b *Board) Gaps() (gaps []string) {
-	sections, _ := b.read()
-	for _, name := range slices.Sorted(maps.Keys(sections)) {
-		if s := sections[name]; s.state != stateLive {
+	latest, _ := b.read()
+	for _, name := range slices.Sorted(maps.Keys(latest.sections)) {
+		if s := latest.sections[name]; s.state != stateLive {
 			gaps = append(gaps, s.message)
 		}
 	}
 	return gaps
-}
-
-// delta is how a section has changed.
-type delta struct {
-	State   string                     `json:"state"`
-	Message string                     `json:"message,omitempty"`
-	Put     map[string]json.RawMessage `json:"put,omitempty"`
-	Gone    []string                   `json:"gone,omitempty"`
-}
-
-// deltas leaves out the sections that are the same.
-func deltas(before, after map[string]section) map[string]delta {
-	all := map[string]delta{}
-	for name, is := range after {
-		was, d := before[name], delta{State: is.state, Message: is.message, Put: map[string]json.RawMessage{}}
-		for key, view := range is.views {
-			if !bytes.Equal(was.views[key], view) {
-				d.Put[key] = view
-			}
-		}
-		for key := range was.views {
-			if is.views[key] == nil {
-				d.Gone = append(d.Gone, key)
-			}
-		}
-		if len(d.Put)+len(d.Gone) > 0 || was.state != is.state || was.message != is.message {
-			all[name] = d
-		}
-	}
-	return all
 }

@@ -7,17 +7,17 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
-	"berth.dev/berth/pkg/cli/internal/tenant"
 )
 
-// The limits for certificates are those of the chart's alerts.
+// unseenAfter is how long the operator may take to write a first status.
+const unseenAfter = time.Minute
+
+// The reasons of concerns that no condition gives.
 const (
-	leafNotice = 14 * 24 * time.Hour
-	caNotice   = 60 * 24 * time.Hour
-	// unseenAfter is how long the operator may take to write a first status.
-	unseenAfter = time.Minute
+	reasonCertificateExpiring = "CertificateExpiring"
+	reasonCAExpiring          = "CAExpiring"
+	reasonNotSeen             = "NotSeen"
 )
 
 // tone is how good or bad something is.
@@ -36,6 +36,7 @@ type concern struct {
 	Reason  string      `json:"reason"`
 	Message string      `json:"message"`
 	Since   metav1.Time `json:"since"`
+	Next    step        `json:"next"`
 }
 
 // expected reasons come with a status other than the healthy one, but are no fault.
@@ -45,17 +46,21 @@ var expected = []string{
 	v1alpha1.ReasonSleeping, v1alpha1.ReasonFallingAsleep, v1alpha1.ReasonWaitingToStart,
 }
 
+// needUser reasons call for the user, whatever the type and status of their condition.
+var needUser = []string{v1alpha1.ReasonQuotaNearlyUsed, v1alpha1.ReasonMoveFailed, v1alpha1.ReasonWaitingForNodes}
+
 func toneOf(c metav1.Condition) tone {
+	if slices.Contains(needUser, c.Reason) {
+		return warning
+	}
 	healthy := metav1.ConditionTrue
 	switch c.Type {
 	case v1alpha1.ConditionReconciling, v1alpha1.ConditionPaused, v1alpha1.ConditionRotating, v1alpha1.ConditionMoving, v1alpha1.ConditionSleeping:
 		return neutral
-	case v1alpha1.ConditionDegraded, v1alpha1.ConditionStalled:
+	case v1alpha1.ConditionDegraded, v1alpha1.ConditionStalled, v1alpha1.ConditionExpiring:
 		healthy = metav1.ConditionFalse
 	}
 	switch {
-	case c.Reason == v1alpha1.ReasonQuotaNearlyUsed:
-		return warning
 	case c.Status == healthy:
 		return good
 	case c.Status == metav1.ConditionUnknown || slices.Contains(expected, c.Reason):
@@ -69,71 +74,47 @@ type concerns []concern
 
 func (all *concerns) add(t tone, reason, message string, since metav1.Time) {
 	if !slices.ContainsFunc(*all, func(c concern) bool { return c.Reason == reason }) {
-		*all = append(*all, concern{t, reason, message, since})
+		*all = append(*all, concern{Tone: t, Reason: reason, Message: message, Since: since})
 	}
+}
+
+func (all *concerns) addCondition(t tone, c metav1.Condition) {
+	all.add(t, c.Reason, c.Message, c.LastTransitionTime)
 }
 
 // addFaults adds those conditions of the types that show a fault.
 func (all *concerns) addFaults(t tone, conditions []metav1.Condition, types ...string) {
 	for _, conditionType := range types {
 		if c := meta.FindStatusCondition(conditions, conditionType); c != nil && toneOf(*c) == warning {
-			all.add(t, c.Reason, c.Message, c.LastTransitionTime)
+			all.addCondition(t, *c)
 		}
 	}
 }
 
-func tenantConcerns(t *v1alpha1.TenantCluster, now time.Time) []concern {
-	var all concerns
-	status, ready := &t.Status, tenant.Ready(t)
-	if status.Phase == v1alpha1.TenantFailed || status.Phase == v1alpha1.TenantDegraded && ready.Status != metav1.ConditionTrue {
-		all.add(critical, ready.Reason, ready.Message, ready.LastTransitionTime)
+// addUnseen is for an object that has no status.
+func (all *concerns) addUnseen(created metav1.Time, now time.Time) {
+	if now.Sub(created.Time) > unseenAfter {
+		all.add(warning, reasonNotSeen, "Berth's operator has not reported on it.", created)
 	}
-	if meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionWithinQuota) {
-		all.addFaults(critical, status.Conditions, v1alpha1.ConditionWithinQuota)
-	}
-	notice := leafNotice
-	if lifetime := t.Spec.Certificates.LeafLifetime; lifetime != nil {
-		notice = min(notice, lifetime.Duration/6)
-	}
-	all.addExpiry(critical, "CertificateExpiring", "The certificates have not been renewed, and last only until ", status.Certificates.ExpiresAt, notice, now)
+}
 
-	all.addFaults(warning, status.Conditions, v1alpha1.ConditionStalled)
-	// A first start has neither pods nor nodes for a while, and Stalled says when that is too long.
-	if status.Phase != v1alpha1.TenantProvisioning {
-		all.addFaults(warning, status.Conditions, v1alpha1.ConditionDegraded, v1alpha1.ConditionNodesReady, v1alpha1.ConditionAddonsRunning,
-			v1alpha1.ConditionBackupCurrent, v1alpha1.ConditionWithinQuota, v1alpha1.ConditionWithinShare, v1alpha1.ConditionWithinPolicy)
-	}
-	if tunnel := tenantstate.Condition(t, v1alpha1.ConditionTunnelReady); tunnel.Reason == v1alpha1.ReasonNoAgent {
-		all.addFaults(warning, status.Conditions, v1alpha1.ConditionTunnelReady)
-	}
-	if status.Phase == v1alpha1.TenantDegraded && len(all) == 0 {
-		all.add(warning, string(status.Phase), ready.Message, metav1.Time{})
-	}
-	all.addExpiry(warning, "CAExpiring", "Rotate the CA, which lasts only until ", status.Certificates.CAExpiresAt, caNotice, now)
-	if !tenant.Seen(t) && now.Sub(t.CreationTimestamp.Time) > unseenAfter {
-		all.add(warning, "NotSeen", "Berth's operator has not reported on this tenant. Run berth check.", t.CreationTimestamp)
+// withSteps gives each concern the step for its reason, or else the usual one.
+func (all concerns) withSteps(byReason map[string]step, usual step) []concern {
+	for i, c := range all {
+		if next, known := byReason[c.Reason]; known {
+			all[i].Next = next
+		} else if c.Reason == reasonNotSeen {
+			all[i].Next = step{"Check that the operator runs.", "berth check"}
+		} else {
+			all[i].Next = usual
+		}
 	}
 	return all
 }
 
-func (all *concerns) addExpiry(t tone, reason, message string, end *metav1.Time, notice time.Duration, now time.Time) {
-	if end != nil && end.Sub(now) < notice {
-		all.add(t, reason, message+end.UTC().Format("2006-01-02 15:04 MST")+".", metav1.NewTime(end.Add(-notice)))
-	}
-}
-
-func storeConcerns(store *v1alpha1.DataStore) []concern {
-	var all concerns
-	all.addFaults(critical, store.Status.Conditions, v1alpha1.ConditionReady, v1alpha1.ConditionSpaceAvailable)
-	all.addFaults(warning, store.Status.Conditions, v1alpha1.ConditionStalled, v1alpha1.ConditionDegraded)
-	return all
-}
-
-func rolloutConcerns(rollout *v1alpha1.FleetRollout) []concern {
-	var all concerns
-	all.addFaults(warning, rollout.Status.Conditions, v1alpha1.ConditionStalled)
-	if rollout.Status.Phase == v1alpha1.RolloutHalted && len(all) == 0 {
-		all.add(warning, v1alpha1.ReasonRolloutHalted, "No further tenant is started. Run berth rollout status.", metav1.Time{})
-	}
-	return all
+// step is what to do about a concern.
+type step struct {
+	Text string `json:"text"`
+	// Command lacks the flags that choose the cluster, which the page adds from its scope.
+	Command string `json:"command,omitempty"`
 }

@@ -30,6 +30,9 @@ func expectConcerns(t *testing.T, want []string, all []concern) {
 	var got []string
 	for _, c := range all {
 		got = append(got, string(c.Tone)+" "+c.Reason)
+		if c.Next.Text == "" || c.Next.Command == "" {
+			t.Errorf("%s has no next step", c.Reason)
+		}
 	}
 	expect(t, want, got)
 }
@@ -59,11 +62,28 @@ func TestTenantConcerns(t *testing.T) {
 		"down, and named once": {
 			phase: "Degraded", conditions: "Ready=False/UnavailablePods Degraded=True/UnavailablePods", want: []string{"critical UnavailablePods"},
 		},
-		"not known to serve":      {phase: "Degraded", conditions: "Ready=Unknown/DataStoreUnavailable", want: []string{"critical DataStoreUnavailable"}},
-		"serving on fewer pods":   {phase: "Degraded", conditions: serves + "Degraded=True/UnavailablePods", want: []string{"warning UnavailablePods"}},
-		"degraded in another way": {phase: "Degraded", conditions: serves + "AddonsReady=False/ApplyFailed", want: []string{"warning Degraded"}},
+		"not known to serve":          {phase: "Degraded", conditions: "Ready=Unknown/DataStoreUnavailable", want: []string{"critical DataStoreUnavailable"}},
+		"serving on fewer pods":       {phase: "Degraded", conditions: serves + "Degraded=True/UnavailablePods", want: []string{"warning UnavailablePods"}},
+		"degraded for no known cause": {phase: "Degraded", conditions: serves, want: []string{"warning Degraded"}},
+		"other warnings do not hide the cause": {
+			phase: "Degraded", conditions: serves + "NodesReady=False/NodesNotReady WithinQuota=False/QuotaExceeded AddonsReady=False/ManifestFailed",
+			want: []string{"warning ManifestFailed", "critical QuotaExceeded", "warning NodesNotReady"},
+		},
+		"cannot start": {phase: "Pending", conditions: "Ready=False/ValidationFailed", want: []string{"warning ValidationFailed"}},
+		"asleep": {
+			phase: "Sleeping", conditions: "Ready=False/Sleeping Sleeping=True/Idle NodesReady=False/NodesNotReady TunnelReady=False/NoAgent",
+		},
+		"asleep, with an edit refused": {
+			phase: "Sleeping", conditions: "Ready=False/Sleeping Stalled=True/ValidationFailed", want: []string{"warning ValidationFailed"},
+		},
+		"time left":          {phase: "Ready", conditions: serves + "Expiring=False/TimeLeft"},
+		"expiring":           {phase: "Ready", conditions: serves + "Expiring=True/ExpiresSoon", want: []string{"warning ExpiresSoon"}},
+		"a move that failed": {phase: "Ready", conditions: serves + "Moving=False/MoveFailed", want: []string{"warning MoveFailed"}},
+		"an upgrade that waits for its user": {
+			phase: "Updating", conditions: serves + "Reconciling=False/WaitingForNodes", want: []string{"warning WaitingForNodes"},
+		},
 		"the worst comes first": {
-			phase:      "Degraded",
+			phase:      "Ready",
 			conditions: serves + "BackupCurrent=False/Overdue TunnelReady=False/NoAgent WithinPolicy=False/PolicyViolated WithinQuota=False/QuotaExceeded",
 			want:       []string{"critical QuotaExceeded", "warning Overdue", "warning PolicyViolated", "warning NoAgent"}},
 		"nearly full": {phase: "Ready", conditions: serves + "WithinQuota=True/QuotaNearlyUsed", want: []string{"warning QuotaNearlyUsed"}},
@@ -88,7 +108,7 @@ func TestTenantConcerns(t *testing.T) {
 			if c.lifetime != 0 {
 				tenant.Spec.Certificates.LeafLifetime = &metav1.Duration{Duration: c.lifetime}
 			}
-			expectConcerns(t, c.want, tenantConcerns(tenant, now))
+			expectConcerns(t, c.want, viewTenant(tenant, now).Concerns)
 		})
 	}
 }
@@ -103,14 +123,5 @@ func TestStoreConcerns(t *testing.T) {
 		t.Run(conditions, func(t *testing.T) {
 			expectConcerns(t, want, storeConcerns(&v1alpha1.DataStore{Status: v1alpha1.DataStoreStatus{Conditions: conditionsOf(conditions)}}))
 		})
-	}
-}
-
-func TestRolloutConcerns(t *testing.T) {
-	for conditions, want := range map[string][]string{
-		"Ready=False/Progressing Stalled=False/NotStalled":     nil,
-		"Ready=False/RolloutHalted Stalled=True/RolloutHalted": {"warning RolloutHalted"},
-	} {
-		expectConcerns(t, want, rolloutConcerns(&v1alpha1.FleetRollout{Status: v1alpha1.FleetRolloutStatus{Conditions: conditionsOf(conditions)}}))
 	}
 }

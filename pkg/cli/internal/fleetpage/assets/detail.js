@@ -1,90 +1,54 @@
-// One tenant's facts, conditions and timeline.
+// The panel with the details of one tenant or rollout.
 
-import { fill, h } from "./dom.js";
-import { bar, gauge, none, phasePill, relative, size, span, versionOf } from "./parts.js";
+import { byID, fill, h } from "./dom.js";
+import { focusPlace, keepingFocus } from "./focus.js";
+import { phasePill } from "./parts.js";
+import { rolloutDetails } from "./rollout.js";
+import { tenantDetails } from "./tenant.js";
 
-/** @import {Child} from "./dom.js" */
-/** @import {Condition, Fleet, Tenant, Tone} from "./types.js" */
-/** @typedef {{time: string, tone: Tone, title: string, note?: string}} Moment */
+/** @import {Choices} from "./choices.js" */
+/** @import {Place} from "./focus.js" */
+/** @import {Fleet} from "./types.js" */
+
+export const detail = /** @type {HTMLDialogElement} */ (byID("detail"));
+
+/** The choice whose details are shown, as name=value. */
+let shown = "";
+/** @type {Place | undefined} Where the focus goes when the panel closes. */
+let opener;
 
 /**
+ * Opens, updates or closes the panel.
  * @param {Fleet} fleet
- * @param {string} key
+ * @param {Choices} choices
+ * @param {Place} [pressed] The button that made the choice, if one did.
  */
-export function drawDetail(fleet, key) {
-  const tenant = fleet.tenants.items.get(key);
-  fill("detail-title", [key, " ", tenant && phasePill(tenant.phase)]);
-  const stale = fleet.lost && h("p.note.critical", {}, `Out of date. ${fleet.lost}`);
-  if (!tenant) {
-    fill("detail-body", [stale || h("p.quiet", {}, "This tenant has been deleted, or is not among those that this page shows.")]);
+export function drawDetail(fleet, choices, pressed) {
+  const wanted = choices.tenant ? `tenant=${choices.tenant}` : choices.rollout && `rollout=${choices.rollout}`, before = shown;
+  shown = wanted;
+  if (!wanted) {
+    if (detail.open) detail.close();
+    // The browser gives the focus back only to a button that has not been drawn anew since.
+    if (before && opener) focusPlace(opener);
     return;
   }
-  const rank = (/** @type {Condition} */ c) => (c.tone === "warning" ? 0 : c.type === "Ready" ? 1 : 2);
-  fill("detail-body", [
-    stale,
-    tenant.paused && h("p.note.neutral", {}, "This tenant is paused, so Berth does not check it."),
-    ...(tenant.concerns ?? []).map((c) => h(`p.note.${c.tone}`, {}, h("b", {}, c.reason), ` ${c.message}`)),
-    h("dl", {}, ...facts(tenant).flatMap(([term, ...value]) => [h("dt", {}, term), h("dd", {}, ...value)])),
-    h("h3", {}, "Timeline"),
-    h("ol.timeline", {}, ...timeline(fleet, tenant).map((m) =>
-      h("li", {}, h(`span.dot.${m.tone}`), h("span", {}, m.title, m.note && h("span.quiet", {}, ` ${m.note}`)), h("span.quiet.end", {}, relative(m.time))))),
-    h("h3", {}, "Conditions"),
-    h("ul.conditions", {}, ...(tenant.conditions ?? []).toSorted((a, b) => rank(a) - rank(b)).map(condition)),
-  ]);
+  keepingFocus(() => drawContent(fleet, choices));
+  if (!before) opener = pressed ?? { list: byID(choices.tenant ? "rows" : "rollouts"), choice: wanted, index: 0 };
+  if (!detail.open) detail.showModal();
+  if (wanted !== before) byID("close").focus();
 }
 
 /**
- * @param {Tenant} tenant
- * @returns {[string, ...Child[]][]}
- */
-function facts(tenant) {
-  const { nodes, used, quota } = tenant;
-  return [
-    ["Version", versionOf(tenant)],
-    ["Endpoint", tenant.endpoint || none()],
-    ["Control plane", `${tenant.readyPods} of ${tenant.pods} pods ready`],
-    nodes
-      ? ["Nodes", nodes.total > 0 && bar(nodes.total, [["good", nodes.ready], ["warning", nodes.total - nodes.ready]]), `${nodes.ready} of ${nodes.total} Ready`]
-      : ["Nodes", h("span.quiet", {}, "cannot be observed")],
-    ["Kubelets", nodes?.versions?.join(", ") || none()],
-    ["Store", tenant.store || none()],
-    used !== undefined && quota ? ["Quota", gauge(used, quota), `${size(used)} of ${size(quota)}`] : ["Quota", none()],
-    ["Last backup", relative(tenant.backup)],
-    ["Certificates end", relative(tenant.expires)],
-    ["Labels", Object.entries(tenant.labels ?? {}).map(([name, value]) => `${name}=${value}`).join(", ") || none()],
-  ];
-}
-
-/** @param {Condition} c */
-function condition(c) {
-  return h("li", {},
-    h(`span.dot.${c.tone}`),
-    h("span", {}, h("b", {}, c.type), ` ${c.status} `, h("span.quiet", {}, c.reason)),
-    h("span.quiet.end", {}, relative(c.lastTransitionTime, "")),
-    h("p.message", {}, c.message));
-}
-
-/**
- * Merges the tenant's history, its present faults, its last backup and its part in rollouts.
  * @param {Fleet} fleet
- * @param {Tenant} tenant
- * @returns {Moment[]} The newest first.
+ * @param {Choices} choices
  */
-function timeline(fleet, tenant) {
-  /** @type {Moment[]} */
-  const moments = (tenant.history ?? []).map((step, i, steps) => {
-    const ends = step.type === "Created" || step.type === "Updated", began = steps[i + 1];
-    const note = step.superseded ? "superseded" : ends && began ? `after ${span(Date.parse(step.time) - Date.parse(began.time))}` : "";
-    return { time: step.time, tone: ends ? "good" : "busy", title: `${step.type} ${step.version ?? ""}`, note };
-  });
-  for (const { since, tone, reason } of tenant.concerns ?? []) if (since) moments.push({ time: since, tone, title: reason });
-  if (tenant.backup) moments.push({ time: tenant.backup, tone: "good", title: "Backed up" });
-  for (const rollout of fleet.rollouts.items.values()) {
-    const part = rollout.tenants?.find((t) => t.namespace === tenant.namespace && t.name === tenant.name);
-    if (!part?.started) continue;
-    const note = `in wave ${part.wave}, now ${part.state}${part.message ? `: ${part.message}` : ""}`;
-    moments.push({ time: part.started, tone: part.state === "Failed" ? "critical" : "busy", title: `Started by rollout ${rollout.name}`, note });
-  }
-  if (!tenant.history && tenant.created) moments.push({ time: tenant.created, tone: "neutral", title: "Applied" });
-  return moments.sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+function drawContent(fleet, choices) {
+  const tenant = fleet.tenants.items.get(choices.tenant), rollout = choices.tenant ? undefined : fleet.rollouts.items.get(choices.rollout);
+  const object = tenant ?? rollout;
+  fill("detail-title", [choices.tenant || `FleetRollout ${choices.rollout}`, " ", object && phasePill(object.phase)]);
+  fill("detail-body", [
+    fleet.lost && h("p.note.critical", {}, `Out of date. ${fleet.lost}`),
+    !object && !fleet.lost && h("p.quiet", {}, "It has been deleted, or is not among those that this page shows."),
+    ...(tenant ? tenantDetails(fleet, tenant) : rollout ? rolloutDetails(fleet, rollout) : []),
+  ]);
 }

@@ -29,13 +29,11 @@ export function byID(id) {
 
 /**
  * Gives an element these children. Those that are unchanged stay, and so does a selection in them.
- * The focus moves to whichever button then makes the same choice.
  * @param {string} id
  * @param {Child[]} children
  */
 export function fill(id, children) {
-  const parent = byID(id), focused = document.activeElement;
-  const choice = parent.contains(focused) && focused?.getAttribute("data-choice");
+  const parent = byID(id);
   const wanted = children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
   const present = [...parent.childNodes];
   wanted.forEach((node, i) => {
@@ -43,15 +41,4 @@ export function fill(id, children) {
     else if (!present[i].isEqualNode(node)) present[i].replaceWith(node);
   });
   for (const node of present.slice(wanted.length)) node.remove();
-  if (choice && !focused?.isConnected) focusChoice(parent, choice);
-}
-
-/**
- * @param {HTMLElement} within
- * @param {string} choice
- */
-export function focusChoice(within, choice) {
-  /** @type {?HTMLElement} */
-  const button = within.querySelector(`[data-choice="${CSS.escape(choice)}"]`);
-  button?.focus({ preventScroll: true });
 }

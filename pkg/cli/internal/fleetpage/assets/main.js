@@ -2,46 +2,62 @@
 
 import { drawAttention } from "./attention.js";
 import { load, narrowing, save } from "./choices.js";
-import { drawDetail } from "./detail.js";
-import { byID, fill, focusChoice } from "./dom.js";
+import { detail, drawDetail } from "./detail.js";
+import { byID, fill } from "./dom.js";
+import { drawFilters } from "./filter.js";
+import { keepingFocus, placeOf } from "./focus.js";
 import { drawOverview } from "./overview.js";
+import { drawSession } from "./session.js";
 import { follow } from "./stream.js";
 import { drawTable, pageSize, sortColumn } from "./table.js";
 
 /** @import {Choices} from "./choices.js" */
+/** @import {Place} from "./focus.js" */
 
 const filter = /** @type {HTMLInputElement} */ (byID("filter"));
-const detail = /** @type {HTMLDialogElement} */ (byID("detail"));
+const namespace = /** @type {HTMLSelectElement} */ (byID("namespace"));
+const everything = Object.fromEntries(narrowing.map((name) => [name, ""])), noDetail = { tenant: "", rollout: "" };
 const fleet = follow(draw);
 let choices = load();
 let limit = pageSize;
 
-function draw() {
-  const { scope, lost } = fleet;
-  document.body.classList.toggle("stale", Boolean(lost));
-  byID("contact").className = `pill ${lost ? "critical" : scope ? "good" : "neutral"}`;
-  fill("contact", [lost ? "Out of date" : scope ? "Live" : "Connecting"]);
-  byID("lost").hidden = !lost;
-  fill("lost", [lost && `Lost contact at ${new Date(fleet.current).toLocaleTimeString()}; trying again. ${lost}`]);
-  if (!scope) return;
-
-  byID("fleet").hidden = false;
-  fill("scope", [[scope.server, scope.namespace ? `namespace ${scope.namespace}` : "all namespaces", scope.selector].filter(Boolean).join(" · ")]);
-  if (filter.value !== choices.filter) filter.value = choices.filter;
-  drawAttention(fleet, choices);
-  drawOverview(fleet, choices);
-  drawTable(fleet, choices, limit);
-  if (choices.tenant) drawDetail(fleet, choices.tenant);
-  if (choices.tenant && !detail.open) detail.showModal();
-  if (!choices.tenant && detail.open) detail.close();
+/** @param {Place} [pressed] */
+function draw(pressed) {
+  const shown = Boolean(fleet.scope) && fleet.signIn === undefined;
+  drawHeader();
+  byID("fleet").hidden = !shown;
+  if (!shown) detail.close();
+  drawSession(fleet.signIn);
+  if (!shown) return;
+  keepingFocus(() => {
+    drawAttention(fleet, choices);
+    drawOverview(fleet, choices);
+    drawFilters(fleet, choices);
+    drawTable(fleet, choices, limit);
+  });
+  drawDetail(fleet, choices, pressed);
 }
 
-/** @param {Partial<Choices>} change */
-function choose(change) {
+function drawHeader() {
+  const signedOut = fleet.signIn !== undefined, scope = signedOut ? undefined : fleet.scope, lost = signedOut ? "" : fleet.lost;
+  document.body.classList.toggle("stale", Boolean(lost));
+  byID("contact").className = `pill ${lost ? "critical" : scope ? "good" : "neutral"}`;
+  fill("contact", [lost ? "Out of date" : scope ? "Live" : signedOut ? "Signed out" : "Connecting"]);
+  byID("lost").hidden = !lost;
+  fill("lost", [lost && `${fleet.current ? `Lost contact at ${new Date(fleet.current).toLocaleString()}` : "No contact"}; trying again. ${lost}`]);
+  const where = scope?.viewer ? [`what ${scope.viewer} may list`] : [scope?.server, scope?.namespace ? `namespace ${scope.namespace}` : "all namespaces"];
+  fill("scope", [scope && [...where, scope.selector].filter(Boolean).join(" · ")]);
+}
+
+/**
+ * @param {Partial<Choices>} change
+ * @param {{pressed?: Place, typed?: boolean}} [how]
+ */
+function choose(change, { pressed, typed = false } = {}) {
   if (!("tenant" in change)) limit = pageSize;
   choices = { ...choices, ...change };
-  draw();
-  save(choices);
+  save(choices, typed);
+  draw(pressed);
 }
 
 /** @param {Element} button It has the attribute data-choice, as name=value. */
@@ -50,35 +66,31 @@ function press(button) {
   if (name === "more") {
     limit += pageSize;
     draw();
+    byID("rows").children[limit - pageSize]?.querySelector("button")?.focus();
   } else if (name === "clear") {
-    choose(Object.fromEntries(narrowing.map((each) => [each, ""])));
+    choose(everything);
     filter.focus();
   } else if (name === "sort") {
     choose({ sort: value, reverse: sortColumn(choices).title === value && !choices.reverse ? "yes" : "" });
+  } else if (name === "tenant" || name === "rollout") {
+    choose({ ...noDetail, [name]: value }, { pressed: placeOf(button) });
   } else {
     const on = button.getAttribute("aria-pressed") !== "true", aboveTable = !button.closest("#tenants");
-    choose({ [name]: on ? value : "" });
-    if (on && aboveTable && name !== "tenant") byID("facets").scrollIntoView({ block: "nearest" });
+    choose(name === "troubled" ? { ...everything, attention: "yes" } : { [name]: on ? value : "" });
+    if (on && aboveTable) byID("facets").scrollIntoView({ block: "nearest" });
   }
-}
-
-function closeDetail() {
-  const opener = `tenant=${choices.tenant}`;
-  choose({ tenant: "" });
-  // The browser gives the focus back only to a button that has not been drawn anew since.
-  if (!byID("fleet").contains(document.activeElement)) focusChoice(byID("rows"), opener);
 }
 
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element)) return;
-  // A whole row opens its tenant, unless the click ends a selection of text.
+  // A whole row opens its details, unless the click ends a selection of text.
   const row = getSelection()?.isCollapsed === false ? null : target.closest("#rows tr, li.concern");
   const button = target.closest("[data-choice]") ?? row?.querySelector("[data-choice]");
   if (button) press(button);
 });
 
 document.addEventListener("keydown", (event) => {
-  if (detail.open || event.ctrlKey || event.metaKey || event.altKey || !(event.target instanceof Element)) return;
+  if (detail.open || byID("fleet").hidden || event.ctrlKey || event.metaKey || event.altKey || !(event.target instanceof Element)) return;
   const row = event.target.closest("#rows tr");
   /** @type {?HTMLElement | undefined} */
   let next;
@@ -91,9 +103,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-filter.addEventListener("input", () => choose({ filter: filter.value }));
-byID("close").addEventListener("click", closeDetail);
+filter.addEventListener("input", () => choose({ filter: filter.value }, { typed: true }));
+namespace.addEventListener("change", () => choose({ namespace: namespace.value }));
+byID("close").addEventListener("click", () => choose(noDetail));
 // The event "close" comes late, when a frame or a key may have opened the dialog again.
-detail.addEventListener("cancel", closeDetail);
-detail.addEventListener("close", () => !detail.open && choices.tenant && closeDetail());
-addEventListener("hashchange", () => choose(load()));
+detail.addEventListener("cancel", () => choose(noDetail));
+detail.addEventListener("close", () => !detail.open && !byID("fleet").hidden && choose(noDetail));
+addEventListener("popstate", () => {
+  choices = load();
+  draw();
+});

@@ -2,11 +2,11 @@
 
 import { h } from "./dom.js";
 
-/** @import {Tenant, Tone} from "./types.js" */
+/** @import {Concern, Fleet, NextStep, Tenant, Tone} from "./types.js" */
 
 /** @type {Map<string, Tone>} The phases of tenants in the order of their buttons, then those of rollouts. */
 export const phaseTones = new Map([
-  ["Failed", "critical"], ["Degraded", "warning"], ["Pending", "warning"],
+  ["Failed", "critical"], ["Degraded, down", "critical"], ["Degraded, may be down", "critical"], ["Degraded, serving", "warning"], ["Pending", "warning"],
   ["Provisioning", "busy"], ["Updating", "busy"], ["Restoring", "busy"], ["Terminating", "busy"],
   ["Ready", "good"], ["Sleeping", "neutral"], ["Hibernated", "neutral"], ["Paused", "neutral"],
   ["Halted", "warning"], ["Progressing", "busy"], ["Soaking", "busy"], ["Waiting", "warning"], ["Complete", "good"],
@@ -52,13 +52,48 @@ export function relative(time, past = " ago") {
   return h("time", { datetime: time, title: time }, ago < -120000 ? `in ${distance}` : distance + past);
 }
 
-export const none = () => h("span.quiet", {}, "–");
+/**
+ * Shows how long is left. Unlike relative, it does not take a time just ahead for an error of the clock.
+ * @param {string | undefined} time
+ */
+export function until(time) {
+  const left = Date.parse(time ?? "") - Date.now();
+  return time && left > 0 && left <= 120000 ? h("time", { datetime: time, title: time }, "in <2m") : relative(time);
+}
+
+export const none = () => h("span.quiet.none", {}, "–");
 
 /** @param {string} phase */
 export const phasePill = (phase) => h(`span.pill.${phaseTones.get(phase) ?? "neutral"}`, {}, phase || "Unknown");
 
-/** @param {Tenant} tenant */
-export const keyOf = (tenant) => `${tenant.namespace}/${tenant.name}`;
+/** @param {{namespace: string, name: string}} object */
+export const keyOf = (object) => `${object.namespace}/${object.name}`;
+
+/**
+ * A name that may break after its namespace.
+ * @param {{namespace: string, name: string}} object
+ */
+export const nameOf = (object) => [h("span.quiet", {}, `${object.namespace}/`), h("wbr"), object.name];
+
+/**
+ * Ranks an object by its worst concern, from 0 for the most urgent.
+ * @param {{concerns?: Concern[]}} item
+ */
+export const urgency = (item) => (!item.concerns ? 2 : item.concerns.some((c) => c.tone === "critical") ? 0 : 1);
+
+/**
+ * @param {Fleet} fleet
+ * @param {NextStep | undefined} next
+ */
+export const nextStep = ({ scope }, next) =>
+  next && h("p.next", {}, h("b", {}, "Next: "), `${next.text} `, next.command && h("code", {}, next.command + (scope?.flags ?? "")));
+
+/**
+ * @param {Fleet} fleet
+ * @param {Concern} concern
+ */
+export const concernNote = (fleet, { tone, reason, message, next }) =>
+  h(`div.note.${tone}`, {}, h("p", {}, h("b.reason", {}, reason), ` ${message}`), nextStep(fleet, next));
 
 /** @param {Tenant} tenant */
 export const versionOf = (tenant) =>

@@ -1,10 +1,12 @@
 // Keeps a fleet up to date from the command's stream of events.
 
+import { session } from "./session.js";
+
 /** @import {Fleet, Frame} from "./types.js" */
 
-const kinds = /** @type {const} */ (["tenants", "stores", "rollouts"]);
-// Three heartbeats, in milliseconds.
-const silence = 15000;
+const kinds = /** @type {const} */ (["tenants", "pools", "deleted", "stores", "rollouts"]);
+// More than three heartbeats, in milliseconds.
+const silence = 7000;
 const retry = 2000;
 
 /**
@@ -14,47 +16,74 @@ const retry = 2000;
 export function follow(changed) {
   const section = () => ({ state: /** @type {const} */ ("live"), message: "", items: new Map() });
   /** @type {Fleet} */
-  const fleet = { tenants: section(), stores: section(), rollouts: section(), lost: "", current: Date.now() };
+  const fleet = {
+    tenants: section(), pools: section(), deleted: section(), stores: section(), rollouts: section(), lost: "", current: Number(session.get("current")),
+  };
 
-  const connect = () => {
-    const source = new EventSource("events");
-    const drop = () => {
-      clearTimeout(watchdog);
-      source.close();
-      fleet.lost = "berth dashboard does not answer. If you started it again, open the new address that it printed.";
+  const connect = async () => {
+    let refused = false;
+    for await (const frame of frames()) {
+      refused = Boolean(frame.refusal);
+      apply(fleet, frame);
       changed();
-      setTimeout(connect, retry);
-    };
-    let watchdog = setTimeout(drop, silence);
-    source.onerror = drop;
-    source.onmessage = (event) => {
-      clearTimeout(watchdog);
-      watchdog = setTimeout(drop, silence);
-      apply(fleet, JSON.parse(event.data));
+    }
+    if (fleet.signIn !== undefined) return;
+    if (!refused) {
+      const advice = fleet.scope?.server ? " If you started it again, open the new address that it printed." : "";
+      fleet.lost = `berth dashboard does not answer.${advice}`;
       changed();
-    };
+    }
+    setTimeout(connect, retry);
   };
   connect();
   return fleet;
 }
 
 /**
+ * Yields the frames of one connection, until it ends, fails or falls silent. An EventSource could send no token.
+ * @returns {AsyncGenerator<Frame>}
+ */
+async function* frames() {
+  const token = session.get("token"), stop = new AbortController();
+  let watchdog = setTimeout(() => stop.abort(), silence);
+  try {
+    const response = await fetch("events", { signal: stop.signal, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    for (let rest = "", read = await reader?.read(); read?.value !== undefined; read = await reader?.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(() => stop.abort(), silence);
+      const events = (rest + read.value).split("\n\n");
+      rest = events.pop() ?? "";
+      for (const event of events) yield JSON.parse(event.slice("data: ".length));
+    }
+  } catch {
+    // A connection that broke, and the error page of a proxy, are both an end without a refusal.
+  } finally {
+    clearTimeout(watchdog);
+    stop.abort();
+  }
+}
+
+/**
  * @param {Fleet} fleet
  * @param {Frame} frame
  */
-function apply(fleet, frame) {
-  fleet.scope = frame.scope ?? fleet.scope;
+function apply(fleet, { scope, sections, lost, refusal }) {
+  if (refusal?.status === 401) {
+    fleet.signIn = refusal.message;
+    return;
+  }
+  fleet.scope = scope ?? fleet.scope;
   for (const kind of kinds) {
-    const section = fleet[kind], delta = frame.sections[kind];
-    if (frame.scope) section.items.clear();
+    const section = fleet[kind], delta = sections?.[kind];
+    if (scope) section.items.clear();
     if (!delta) continue;
     section.state = delta.state;
     section.message = delta.message ?? "";
     for (const key of delta.gone ?? []) section.items.delete(key);
     for (const [key, item] of Object.entries(delta.put ?? {})) section.items.set(key, item);
   }
-  // The page is of use without stores and rollouts, but not without tenants.
-  const broken = fleet.tenants.state === "live" ? [fleet.stores, fleet.rollouts].find((s) => s.state === "lost") : fleet.tenants;
-  fleet.lost = broken?.message ?? "";
-  if (!broken) fleet.current = Date.now();
+  fleet.lost = (refusal ?? lost)?.message ?? "";
+  if (!refusal) fleet.current = lost ? Date.parse(lost.since) : Date.now();
+  session.set("current", String(fleet.current));
 }
