@@ -73,6 +73,24 @@ gateway:
   nodeSelector: {}
   tolerations: []
 
+# A read-only page of the fleet for a team to share. Each viewer sees what the viewer's own token may list. See docs/tasks/fleet-page.md.
+dashboard:
+  enabled: false
+  replicas: 1
+  # A Secret of Berth's namespace with tls.crt and tls.key. Empty means that each pod makes a self-signed certificate.
+  tlsSecretName: ""
+  # Serves without TLS, for a proxy in front that ends it. Viewers' tokens then pass in clear from that proxy to the pod.
+  plainHTTP: false
+  service:
+    # ClusterIP, NodePort or LoadBalancer.
+    type: ClusterIP
+    annotations: {}
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {memory: 1Gi}
+  nodeSelector: {}
+  tolerations: []
+
 # Each is true, false or auto. See docs/tasks/platforms.md.
 platform:
   # The cluster assigns each pod's user, and refuses a fixed one. auto means on OpenShift.
