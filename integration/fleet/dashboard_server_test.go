@@ -42,11 +42,10 @@ func startBareServer(t testing.TB) *bareServer {
 	log.SetLogger(logr.Discard())
 	assets, assetsErr := program.Assets(t.Context())
 	checkout, checkoutErr := program.Checkout()
-	binary, buildErr := program.Berth(t.Context())
 	kinds := runtime.NewScheme()
-	e2e.Must(t, errors.Join(assetsErr, checkoutErr, buildErr, scheme.AddToScheme(kinds), v1alpha1.AddToScheme(kinds)))
+	e2e.Must(t, errors.Join(assetsErr, checkoutErr, scheme.AddToScheme(kinds), v1alpha1.AddToScheme(kinds)))
 
-	s := &bareServer{berth: filepath.Join(t.TempDir(), "berth"), environment: &envtest.Environment{
+	s := &bareServer{berth: buildBerth(t), environment: &envtest.Environment{
 		UseExistingCluster: new(false), BinaryAssetsDirectory: assets,
 		CRDDirectoryPaths: []string{filepath.Join(checkout, "helm", "berth", "templates", "crds")}, ErrorIfCRDPathMissing: true,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: time.Minute},
@@ -54,7 +53,6 @@ func startBareServer(t testing.TB) *bareServer {
 	}}
 	// The sandbox has no default route, from which the server would take its address.
 	s.environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
-	e2e.Must(t, os.WriteFile(s.berth, binary, 0o700))
 	t.Cleanup(func() { e2e.Must(t, s.environment.Stop()) })
 	config, err := s.environment.Start()
 	e2e.Must(t, err)
@@ -76,7 +74,8 @@ func (s *bareServer) awaitRight(t testing.TB, user, namespace string) {
 
 // dashboardRun is one run of berth dashboard.
 type dashboardRun struct {
-	url string
+	url     string
+	process *os.Process
 	// stop interrupts it, and returns what it wrote to stderr.
 	stop func() string
 }
@@ -85,8 +84,21 @@ func (s *bareServer) dashboard(t testing.TB, args ...string) dashboardRun {
 	t.Helper()
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	e2e.Must(t, os.WriteFile(kubeconfig, s.environment.KubeConfig, 0o600))
+	return runDashboard(t, s.berth, append([]string{"--kubeconfig", kubeconfig}, args...)...)
+}
+
+func buildBerth(t testing.TB) string {
+	t.Helper()
+	binary, err := program.Berth(t.Context())
+	path := filepath.Join(t.TempDir(), "berth")
+	e2e.Must(t, errors.Join(err, os.WriteFile(path, binary, 0o700)))
+	return path
+}
+
+func runDashboard(t testing.TB, berth string, args ...string) dashboardRun {
+	t.Helper()
 	var progress bytes.Buffer
-	command := exec.CommandContext(context.Background(), s.berth, append([]string{"dashboard", "--kubeconfig", kubeconfig}, args...)...)
+	command := exec.CommandContext(context.Background(), berth, append([]string{"dashboard"}, args...)...)
 	command.Stderr = &progress
 	out, err := command.StdoutPipe()
 	e2e.Must(t, errors.Join(err, command.Start()))
@@ -99,12 +111,15 @@ func (s *bareServer) dashboard(t testing.TB, args ...string) dashboardRun {
 	t.Cleanup(func() { stop() })
 	url, err := bufio.NewReader(out).ReadString('\n')
 	e2e.Must(t, err)
-	return dashboardRun{strings.TrimSpace(url), stop}
+	return dashboardRun{strings.TrimSpace(url), command.Process, stop}
 }
 
 // cable forwards connections on loopback to the API server.
 type cable struct {
 	url string
+
+	// frozen holds back the server's answers while it is locked.
+	frozen sync.RWMutex
 
 	mutex sync.Mutex
 	// plugged ends when the cable is pulled, and with it every connection.
@@ -144,5 +159,16 @@ func (c *cable) forward(near net.Conn, address string) {
 	}
 	context.AfterFunc(plugged, func() { _ = far.Close() })
 	go func() { _, _ = io.Copy(far, near) }()
-	_, _ = io.Copy(near, far)
+	_, _ = io.Copy(heldWriter{near, &c.frozen}, far)
+}
+
+type heldWriter struct {
+	io.Writer
+	hold *sync.RWMutex
+}
+
+func (w heldWriter) Write(data []byte) (int, error) {
+	w.hold.RLock()
+	defer w.hold.RUnlock()
+	return w.Writer.Write(data)
 }

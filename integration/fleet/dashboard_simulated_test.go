@@ -149,6 +149,93 @@ func simulatedFive() []client.Object {
 	return append(tenants, simulatedRollout(tenants), simulatedStore("default", 3, 1180), simulatedStore("fast", 2, 640))
 }
 
+const (
+	simulatedManifest = "Manifest ConfigMap/cni, key calico.yaml, document 3: the server could not find the requested resource."
+	simulatedHalt     = "Tenant shop/checkout failed in wave canary: 1 of 2 control plane pods is unavailable: container kube-apiserver cannot pull image " +
+		"registry.example.com/kubernetes/kube-apiserver:v1.34.99. It was not at the target within 30m0s. Nothing new is started. " +
+		"Fix the cause and run berth rollout resume winter, or delete the rollout."
+	longNamespace = "payments-platform-integration-testing-europe-west"
+	longName      = "settlement-reconciliation-nightly-canary"
+)
+
+func simulateBadManifest(t *v1alpha1.TenantCluster) {
+	t.Status.Phase = v1alpha1.TenantDegraded
+	simulateCondition(t, "AddonsReady=False/ManifestFailed", simulatedManifest, 1)
+}
+
+func simulateSleep(t *v1alpha1.TenantCluster) {
+	t.Status.Phase, t.Status.Nodes, t.Status.Replicas, t.Status.ReadyReplicas = v1alpha1.TenantSleeping, nil, 0, 0
+	t.Status.Sleep.Since = new(hoursAgo(5))
+	for _, state := range []string{"Ready=False/Sleeping", "ControlPlaneAvailable=False/Sleeping", "Sleeping=True/Idle"} {
+		simulateCondition(t, state, "The tenant sleeps, and wakes at the next request.", 5)
+	}
+}
+
+func simulateTTL(hours float64, state string) simulation {
+	return func(t *v1alpha1.TenantCluster) {
+		t.Status.ExpiresAt = new(hoursAgo(-hours))
+		simulateCondition(t, state, "It will be deleted at "+t.Status.ExpiresAt.UTC().Format(time.RFC3339)+".", 0.5)
+	}
+}
+
+func simulatePooled(claim string) simulation {
+	return func(t *v1alpha1.TenantCluster) {
+		if t.Labels = map[string]string{v1alpha1.TenantPoolLabel: "runners"}; claim != "" {
+			t.Labels[v1alpha1.TenantClaimLabel] = claim
+		}
+	}
+}
+
+func simulatedPool(namespace, name string) *v1alpha1.TenantPool {
+	return &v1alpha1.TenantPool{
+		ObjectMeta: e2e.Named(namespace, name), Spec: v1alpha1.TenantPoolSpec{TemplateName: "small", Size: new(int32(2))},
+		Status: v1alpha1.TenantPoolStatus{Unclaimed: 1, Claimed: 1, Waiting: 3, Conditions: []metav1.Condition{
+			simulatedCondition("Ready=False/PoolFull", "The pool has its maxSize of 2 tenants.", 0.3),
+		}},
+	}
+}
+
+func simulatedDeleted(namespace, name string, cause v1alpha1.KeptCause, erased *metav1.Time) *v1alpha1.DeletedTenant {
+	return &v1alpha1.DeletedTenant{ObjectMeta: e2e.Named(namespace, name+"-kept"), Status: v1alpha1.DeletedTenantStatus{
+		TenantNamespace: namespace, TenantName: name, Cause: cause, Since: hoursAgo(20), ExpiresAt: erased, Size: mebibytes(12),
+	}}
+}
+
+// simulatedSixty has something of all that the page shows. One namespace's name begins with another's.
+func simulatedSixty() []client.Object {
+	store := simulatedStore("default", 60, 2300)
+	store.Status.SizeInUse, store.Status.RetainedSize = mebibytes(1900), mebibytes(24)
+	halted := &v1alpha1.FleetRollout{ObjectMeta: e2e.Named("", "winter"), Spec: v1alpha1.FleetRolloutSpec{Version: "v1.34.99"}}
+	halted.Status = v1alpha1.FleetRolloutStatus{
+		Phase: v1alpha1.RolloutHalted, Wave: "canary", Counts: &v1alpha1.RolloutCounts{Total: 2, Failed: 1, Pending: 1},
+		Conditions: []metav1.Condition{simulatedCondition("Stalled=True/RolloutHalted", simulatedHalt, 2)},
+		Tenants: []v1alpha1.RolloutTenant{
+			{Namespace: "shop", Name: "checkout", Wave: "canary", State: v1alpha1.StateFailed, Reason: "Overdue", Message: "It cannot pull its image."},
+			{Namespace: longNamespace, Name: longName, Wave: "rest", State: v1alpha1.StatePending},
+		},
+	}
+	objects := []client.Object{
+		store, halted, simulatedPool("ci", "runners"),
+		simulatedDeleted("shop", "old", v1alpha1.KeptDeleted, new(hoursAgo(-148))), simulatedDeleted("ci", "archive", v1alpha1.KeptRetained, nil),
+		simulatedTenant("shop/checkout", "v1.33.4", 12, 131, simulateOutage(simulatedCrash)),
+		simulatedTenant("shop/search", "v1.33.4", 9, 204, simulateLostNode, simulateBadManifest),
+		simulatedTenant("shop/preview", "v1.34.3", 1, 8, simulateSleep),
+		simulatedTenant("shop-eu/checkout", "v1.34.3", 4, 60, simulateLostNode),
+		simulatedTenant("ci/runners-a", "v1.34.3", 1, 5, simulatePooled("a-claim"), simulateTTL(2.5, "Expiring=True/ExpiresSoon")),
+		simulatedTenant("ci/runners-b", "v1.34.3", 1, 5, simulatePooled("")),
+		simulatedTenant("ci/review", "v1.34.3", 1, 5, simulateTTL(100, "Expiring=False/TimeLeft")),
+		simulatedTenant(longNamespace+"/"+longName, "v1.33.4", 3, 0, simulateFullQuota, simulateUpdate),
+	}
+	for i := range 52 {
+		t := simulatedTenant(fmt.Sprintf("team-%d/cluster-%d", i%4, i), "v1.34.3", 3, 4+i)
+		if i < 2 {
+			simulateLostNode(t)
+		}
+		objects = append(objects, t)
+	}
+	return objects
+}
+
 func simulatedThousand() (objects []client.Object) {
 	for i := range 1000 {
 		version := []string{"v1.34.3", "v1.33.4", "v1.34.3", "v1.33.4", "v1.33.4", "v1.32.3", "v1.34.3"}[i%7]

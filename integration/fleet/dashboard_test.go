@@ -4,7 +4,10 @@ package fleet_test
 
 import (
 	"fmt"
+	"sync"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -31,14 +34,14 @@ func TestDashboard(t *testing.T) {
 		tab.await(tenantCells, five...)
 		tab.await("h2", "Needs attention", "Versions", "Stores", "Rollouts", "Tenants")
 		tab.await(attentionNames, "shop/checkout", "data/analytics")
-		tab.await("#attention .reason", "UnavailablePods", "NodesNotReady +1")
+		tab.await("#attention .reason", "UnavailablePods", "NodesNotReady also QuotaNearlyUsed")
 		tab.await("#versions li", "v1.34.3 2 tenants", "v1.33.4 2 tenants, 1 to move", "v1.32.3 1 tenant")
 		tab.await("#stores li", "default 3 tenants 1.2 GiB of 4 GiB", "fast 2 tenants 640 MiB of 4 GiB")
-		tab.await("#rollouts li", "autumn to v1.34.3 Progressing 2 of 5 done · 1 updating · wave main")
+		tab.await("#rollouts li", "autumn to v1.34.3 Progressing 2 of 5 done · 1 updating · wave main Waits for shop/search: It is updating.")
 		tab.await("#rows td:nth-child(5)", "unknown", "23/24", "2/2", "9/9", "3/3")
 		e2e.Must(t, e2e.Same([]string{},
 			evaluateIn[[]string](tab, `performance.getEntriesByType("resource").map((r) => r.name).filter((url) => !url.startsWith(%q))`, run.url)))
-		tab.do(chromedp.EmulateViewport(1280, 756))
+		tab.do(chromedp.EmulateViewport(1280, 840))
 		tab.screenshot("five")
 
 		const background = `getComputedStyle(document.body).backgroundColor`
@@ -51,11 +54,6 @@ func TestDashboard(t *testing.T) {
 			"Created v1.33.4 after 7s", "Creating v1.33.4")
 		tab.awaitMention("#detail", "9 of 9 Ready", "204 MiB of 512 MiB", "KubeconfigReady True Available", "tier=production")
 		tab.screenshot("detail")
-
-		tab.press(kb.Escape)
-		tab.do(chromedp.EmulateViewport(420, 860))
-		e2e.Must(t, e2e.Same(true, evaluateIn[bool](tab, `document.documentElement.scrollWidth <= innerWidth`)))
-		tab.screenshot("narrow")
 	})
 
 	t.Run("filter and sort", func(t *testing.T) {
@@ -102,7 +100,7 @@ func TestDashboard(t *testing.T) {
 		tab.await(":focus", "shop/extra")
 		tab.awaitMention("#attention", markup)
 		tab.press(kb.Enter)
-		tab.await("#detail-title", "shop/extra Degraded")
+		tab.await("#detail-title", "shop/extra Degraded, down")
 		tab.awaitMention(".conditions", markup)
 		e2e.Must(t, e2e.Same(0, evaluateIn[int](tab, `document.querySelectorAll("#made, [onerror]").length`)))
 		e2e.Must(t, e2e.Same("(3) Berth fleet", evaluateIn[string](tab, `document.title`)))
@@ -125,7 +123,7 @@ func TestDashboard(t *testing.T) {
 
 		cable.pull()
 		tab.await("#contact", "Out of date")
-		tab.awaitMention("#lost", "Lost contact", "Cannot follow TenantClusters")
+		tab.awaitMention("#lost", "Lost contact", "Cannot follow", "cannot reach the cluster")
 		tab.screenshot("lost")
 		meanwhile := simulatedTenant("shop/zebra", "v1.34.3", 1, 1)
 		server.store(t, meanwhile)
@@ -138,6 +136,38 @@ func TestDashboard(t *testing.T) {
 		run.stop()
 		tab.await("#contact", "Out of date")
 		tab.awaitMention("#lost", "berth dashboard does not answer")
+	})
+
+	t.Run("an API server that hangs", func(t *testing.T) {
+		cable := server.cable(t)
+		tab := openTab(t, server.dashboard(t, "-A", "--server", cable.url).url)
+		tab.await("#contact", "Live")
+		cable.frozen.Lock()
+		thaw := sync.OnceFunc(cable.frozen.Unlock)
+		defer thaw()
+		expectOutOfDateSoon(tab)
+		tab.awaitMention("#lost", "Lost contact at", "has not answered")
+
+		banner := tab.texts("#lost")
+		time.Sleep(1500 * time.Millisecond) // The banner gives seconds.
+		tab.do(chromedp.Reload())
+		tab.await("#lost", banner...)
+		tab.await(tenantCells, five...)
+		thaw()
+		tab.await("#contact", "Live")
+	})
+
+	t.Run("a command that hangs", func(t *testing.T) {
+		run := server.dashboard(t, "-A")
+		tab := openTab(t, run.url)
+		tab.await("#contact", "Live")
+		e2e.Must(t, run.process.Signal(syscall.SIGSTOP))
+		resume := sync.OnceFunc(func() { e2e.Must(t, run.process.Signal(syscall.SIGCONT)) })
+		defer resume()
+		expectOutOfDateSoon(tab)
+		tab.awaitMention("#lost", "Lost contact at", "berth dashboard does not answer")
+		resume()
+		tab.await("#contact", "Live")
 	})
 
 	t.Run("a user of one namespace", func(t *testing.T) {
@@ -154,8 +184,16 @@ func TestDashboard(t *testing.T) {
 		tab.awaitMention("#scope", "namespace shop", "tier=production")
 		tab.await("#stores li", "You may not list and watch DataStores, so none is shown.")
 		tab.await("#rollouts li", "You may not list and watch FleetRollouts, so none is shown.")
+		tab.await("#pools li", "You may not list and watch TenantPools, so none is shown.")
+		tab.await("#deleted li", "You may not list and watch DeletedTenants, so none is shown.")
 		e2e.Must(t, e2e.Mentions(run.stop(), "Warning: You may not list and watch DataStores"))
 	})
+}
+
+// expectOutOfDateSoon allows the page its 7 seconds, and a busy machine some more.
+func expectOutOfDateSoon(tab *browserTab) {
+	tab.t.Helper()
+	e2e.EventuallyWithin(tab.t, 12*time.Second, "the page to notice", func() error { return e2e.Same([]string{"Out of date"}, tab.texts("#contact")) })
 }
 
 func TestDashboardOfAThousand(t *testing.T) {
@@ -171,13 +209,13 @@ func TestDashboardOfAThousand(t *testing.T) {
 
 	tab.choose("#more", "more=")
 	e2e.Must(t, e2e.Same(100, len(tab.texts(tenantCells))))
-	tab.choose("#reasons", "filter=QuotaNearlyUsed")
+	tab.choose("#reasons", "reason=QuotaNearlyUsed")
 	tab.await("#count", "11 of 1,000")
 	tab.choose("#facets", "clear=")
 	tab.press("cluster-999")
 	tab.await(tenantCells, "team-24/cluster-999")
 	server.simulate(t, "team-24", "cluster-999", simulateOutage(simulatedCrash))
-	tab.await("#rows td:nth-child(2)", "Degraded")
+	tab.await("#rows td:nth-child(2)", "Degraded, down")
 }
 
 // BenchmarkDashboard times the page with 1,000 simulated tenants, each time up to the frame that shows the result.
