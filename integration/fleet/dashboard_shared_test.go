@@ -93,11 +93,11 @@ func TestDashboardShared(t *testing.T) {
 
 	tab := openTab(t, run.url)
 	signIn := func(token string) {
-		tab.await("#token:focus", "")
+		tab.await("h2", "Sign in")
+		e2e.Must(t, e2e.Same("token", evaluateIn[string](tab, `document.activeElement.id`)))
 		evaluateIn[bool](tab, `document.getElementById("token").value = %q, true`, token)
 		tab.thenLoads(chromedp.KeyEvent(kb.Enter))
 	}
-	tab.await("h2", "Sign in")
 	signIn("no-token")
 	tab.awaitMention("#sign-in-error", "does not accept the token")
 	tab.screenshot("sign-in")

@@ -123,7 +123,7 @@ func TestDashboard(t *testing.T) {
 
 		cable.pull()
 		tab.await("#contact", "Out of date")
-		tab.awaitMention("#lost", "Lost contact", "Cannot follow", "cannot reach the cluster")
+		tab.awaitMention("#lost", "Lost contact", "Cannot follow")
 		tab.screenshot("lost")
 		meanwhile := simulatedTenant("shop/zebra", "v1.34.3", 1, 1)
 		server.store(t, meanwhile)

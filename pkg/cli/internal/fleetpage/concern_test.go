@@ -47,10 +47,10 @@ func expect[T any](t *testing.T, want, got T) {
 func TestTenantConcerns(t *testing.T) {
 	const serves = "Ready=True/Provisioned "
 	for name, c := range map[string]struct {
-		phase                   v1alpha1.TenantPhase
-		conditions              string
-		age, leaf, ca, lifetime time.Duration
-		want                    []string
+		phase                            v1alpha1.TenantPhase
+		conditions                       string
+		age, leaf, ca, lifetime, deleted time.Duration
+		want                             []string
 	}{
 		"healthy, without nodes": {
 			phase: "Ready", conditions: serves + "NodesReady=False/NoNodes TunnelReady=False/NoNodes Stalled=False/NotStalled BackupCurrent=False/Pending",
@@ -76,9 +76,11 @@ func TestTenantConcerns(t *testing.T) {
 		"asleep, with an edit refused": {
 			phase: "Sleeping", conditions: "Ready=False/Sleeping Stalled=True/ValidationFailed", want: []string{"warning ValidationFailed"},
 		},
-		"time left":          {phase: "Ready", conditions: serves + "Expiring=False/TimeLeft"},
-		"expiring":           {phase: "Ready", conditions: serves + "Expiring=True/ExpiresSoon", want: []string{"warning ExpiresSoon"}},
-		"a move that failed": {phase: "Ready", conditions: serves + "Moving=False/MoveFailed", want: []string{"warning MoveFailed"}},
+		"being deleted":              {phase: "Terminating", conditions: "Ready=False/Terminating", deleted: time.Minute},
+		"being deleted for too long": {phase: "Terminating", conditions: "Ready=False/Terminating", deleted: time.Hour, want: []string{"warning Terminating"}},
+		"time left":                  {phase: "Ready", conditions: serves + "Expiring=False/TimeLeft"},
+		"expiring":                   {phase: "Ready", conditions: serves + "Expiring=True/ExpiresSoon", want: []string{"warning ExpiresSoon"}},
+		"a move that failed":         {phase: "Ready", conditions: serves + "Moving=False/MoveFailed", want: []string{"warning MoveFailed"}},
 		"an upgrade that waits for its user": {
 			phase: "Updating", conditions: serves + "Reconciling=False/WaitingForNodes", want: []string{"warning WaitingForNodes"},
 		},
@@ -99,6 +101,9 @@ func TestTenantConcerns(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tenant := &v1alpha1.TenantCluster{Status: v1alpha1.TenantClusterStatus{Phase: c.phase, Conditions: conditionsOf(c.conditions)}}
 			tenant.CreationTimestamp = metav1.NewTime(now.Add(-c.age))
+			if c.deleted != 0 {
+				tenant.DeletionTimestamp = new(metav1.NewTime(now.Add(-c.deleted)))
+			}
 			if c.leaf != 0 {
 				tenant.Status.Certificates.ExpiresAt = new(metav1.NewTime(now.Add(c.leaf)))
 			}

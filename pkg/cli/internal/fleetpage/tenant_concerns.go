@@ -18,6 +18,9 @@ const (
 	caNotice   = 60 * 24 * time.Hour
 )
 
+// slowDeletion is how long a deletion may take before it counts as stuck.
+const slowDeletion = 10 * time.Minute
+
 // degrading are the conditions that can make a tenant Degraded, in the order in which the operator looks for the cause.
 var degrading = []string{
 	v1alpha1.ConditionDataStoreReady,
@@ -35,7 +38,7 @@ var degrading = []string{
 func tenantConcerns(t *v1alpha1.TenantCluster, spec *v1alpha1.TenantClusterSpec, now time.Time) []concern {
 	var all concerns
 	status := &t.Status
-	all.addCauseOfPhase(t)
+	all.addCauseOfPhase(t, now)
 	if meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionWithinQuota) {
 		all.addFaults(critical, status.Conditions, v1alpha1.ConditionWithinQuota)
 	}
@@ -68,10 +71,12 @@ func tenantConcerns(t *v1alpha1.TenantCluster, spec *v1alpha1.TenantClusterSpec,
 	return all.withSteps(tenantSteps(t))
 }
 
-func (all *concerns) addCauseOfPhase(t *v1alpha1.TenantCluster) {
+func (all *concerns) addCauseOfPhase(t *v1alpha1.TenantCluster, now time.Time) {
 	phase, ready := t.Status.Phase, tenant.Ready(t)
 	reason := cmp.Or(ready.Reason, string(phase))
 	switch {
+	case t.DeletionTimestamp != nil && now.Sub(t.DeletionTimestamp.Time) > slowDeletion:
+		all.add(warning, v1alpha1.ReasonTerminating, ready.Message, *t.DeletionTimestamp)
 	case phase == v1alpha1.TenantPending:
 		all.add(warning, reason, ready.Message, ready.LastTransitionTime)
 	case phase == v1alpha1.TenantFailed, phase == v1alpha1.TenantDegraded && ready.Status != metav1.ConditionTrue:

@@ -31,10 +31,11 @@ func tenantSteps(t *v1alpha1.TenantCluster) (byReason map[string]step, usual ste
 		v1alpha1.ReasonStoreFull:            {"Purge deleted tenants, or move a tenant to another store.", stores},
 		v1alpha1.ReasonDataLost:             {"Put the store's volumes back, or restore a backup.", describe},
 		v1alpha1.ReasonKeysMissing:          {"Put the keyring's Secret back, or restore a backup.", describe},
+		v1alpha1.ReasonTerminating:          {"The deletion is taking long. Look at what it waits for.", describe},
 		v1alpha1.ReasonBackupFailed:         {"Read why the backup failed.", "kubectl get tenantbackups -o wide -n " + t.Namespace},
 		v1alpha1.ReasonExpiresSoon:          {"Raise spec.ttl if the tenant is still needed.", edit},
 		v1alpha1.ReasonExpired:              {"If it is still needed, undelete it while its data is kept.", "berth get --deleted -n " + t.Namespace},
 		reasonCertificateExpiring:           {"Resume the tenant if it is paused. Otherwise CertificatesReady says what blocks the renewal.", describe},
 		reasonCAExpiring:                    {"Plan a rotation of the CA, in which each node takes part.", "berth rotate --help"},
-	}, step{"Fix what the message names. The troubleshooting page has an entry for this reason.", describe}
+	}, step{"Fix what the message names, and look up its reason on the troubleshooting page.", describe}
 }

@@ -67,6 +67,7 @@ function entries(kind, opens, items) {
 }
 
 /**
+ * The command of a next step is left to the details, where there are any.
  * @param {Fleet} fleet
  * @param {Entry} entry
  */
@@ -78,6 +79,6 @@ function line(fleet, entry) {
     h("span", {}, opens ? h("button.name", { "data-choice": `${opens}=${key}` }, ...name) : h("span.name", {}, ...name),
       serves && " ", serves && h(`span.pill.${first.tone}`, {}, serves)),
     h(`span.reason.${first.tone}`, {}, first.reason, others.length > 0 && h("span.quiet", {}, `also ${others.map((c) => c.reason).join(", ")}`)),
-    h("div.message", {}, h("p", {}, first.message), nextStep(fleet, first.next)),
+    h("div.message", {}, h("p", {}, first.message), nextStep(fleet, opens ? { text: first.next.text } : first.next)),
     h("span.quiet.end", {}, relative(first.since, "")));
 }

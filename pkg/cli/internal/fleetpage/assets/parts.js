@@ -97,7 +97,7 @@ export const concernNote = (fleet, { tone, reason, message, next }) =>
 
 /** @param {Tenant} tenant */
 export const versionOf = (tenant) =>
-  h("span", {}, tenant.version, tenant.target !== tenant.version && h("span.quiet", {}, ` → ${tenant.target}`));
+  h("span", {}, tenant.version, tenant.target !== tenant.version && h("span.quiet", {}, ` →\u00a0${tenant.target}`));
 
 /**
  * A bar. It only repeats figures that stand beside it, so screen readers skip it.

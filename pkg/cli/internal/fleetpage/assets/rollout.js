@@ -39,7 +39,7 @@ export function rolloutDetails(fleet, rollout) {
   return [
     ...concerns.map((c) => concernNote(fleet, c)),
     concerns.length === 0 && rollout.message && h("p.note.neutral", {}, rollout.message),
-    h("div.item", {}, h("span", {}, `FleetRollout ${target(rollout)}`), ...progress(rollout)),
+    h("div.item", {}, h("span", {}, `A rollout ${target(rollout)}`), ...progress(rollout)),
     holders.length > 0 && h("h3", {}, "Held by"),
     ...holders.slice(0, listedHolders).map((m) => h(`div.note.holder.${stateTones[m.state] ?? "warning"}`, {},
       h("p", {}, link(fleet, m), " ", h("b.reason", {}, m.reason || m.state), ` ${why(fleet, m)}`), nextStep(fleet, m.next))),
