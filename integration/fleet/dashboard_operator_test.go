@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"berth.dev/berth/integration/internal/e2e"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -22,7 +24,8 @@ func TestDashboardOfAStuckRollout(t *testing.T) {
 	tab.await("#attention", "Nothing needs attention.")
 
 	t.Log("A maintenance window holds the rollout.")
-	e2e.Berth(t, "rollout", "start", "stuck", "--version", broken, "-l", "tier=stuck", "--progress-deadline", "30s", "--wait=false")
+	e2e.Apply(t, `{apiVersion: berth.dev/v1alpha1, kind: FleetRollout, metadata: {name: stuck},
+  spec: {version: %s, selector: {matchLabels: {tier: stuck}}, progressDeadline: 30s}}`, broken)
 	defer e2e.Kubectl(t, "delete", "fleetrollout", "stuck")
 	tab.awaitMention("#rollouts", "Waits for stuck/canary: Its maintenance window opens at")
 	tab.choose("#rollouts", "rollout=stuck")
@@ -40,4 +43,11 @@ func TestDashboardOfAStuckRollout(t *testing.T) {
 	tab.choose(".holder", "tenant=stuck/canary")
 	tab.awaitMention(".timeline", "Started by rollout stuck", "now Failed")
 	tab.screenshot("canary")
+
+	t.Log("A pool says why it is short.")
+	tab.press(kb.Escape)
+	e2e.Apply(t, "{apiVersion: berth.dev/v1alpha1, kind: TenantPool, metadata: {namespace: %s, name: ci}, spec: {templateName: absent}}", namespace)
+	tab.awaitMention("#pools", "stuck/ci 0 of 1 ready", "TenantTemplate", "absent")
+	tab.awaitMention("#attention", "TenantPool stuck/ci TemplateNotFound")
+	tab.screenshot("pool")
 }
