@@ -26,7 +26,7 @@ func TestDashboardOfSixty(t *testing.T) {
 	t.Run("a halted rollout", func(t *testing.T) {
 		tab := open(t)
 		tab.awaitMention("#attention", simulatedHalt)
-		tab.awaitMention("#rollouts", "Halted by shop/checkout: It cannot pull its image.")
+		tab.awaitMention("#rollouts", "Halted by shop/checkout: Overdue")
 		tab.expectNothingCutOff()
 		tab.do(chromedp.EmulateViewport(1280, 1900))
 		tab.screenshot("sixty")

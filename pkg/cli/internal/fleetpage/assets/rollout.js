@@ -18,12 +18,14 @@ const stateTones = { Updating: "busy", Soaking: "busy", Done: "good", Failed: "c
  */
 export function rolloutItem(fleet, rollout) {
   const [first, ...others] = rollout.holders ?? [];
+  // The list of what needs attention has a concern's whole message, which may not fit here.
+  const cause = first && ((rollout.concerns && first.reason) || why(fleet, first));
   return h("li", {}, h("button.item", { "data-choice": `rollout=${rollout.name}` },
     h("span", {}, h("span.name", {}, rollout.name), h("span.quiet", {}, ` ${target(rollout)}`)),
     phasePill(rollout.phase),
     ...progress(rollout),
     first && h("span.wide", {}, `${rollout.phase === "Halted" ? "Halted by" : "Waits for"} `, h("b", {}, keyOf(first)),
-      others.length > 0 && ` and ${number(others.length)} more`, `: ${why(fleet, first)}`)));
+      others.length > 0 && ` and ${number(others.length)} more`, `: ${cause}`)));
 }
 
 /**
@@ -34,6 +36,7 @@ export function rolloutItem(fleet, rollout) {
 export function rolloutDetails(fleet, rollout) {
   const { concerns = [], holders = [], tenants = [] } = rollout;
   const members = tenants.toSorted((a, b) => Number(a.state === "Done") - Number(b.state === "Done"));
+  const explained = new Set(holders.slice(0, listedHolders).map(keyOf));
   const rest = (/** @type {Member[]} */ all, /** @type {number} */ listed) =>
     all.length > listed && h("p.quiet", {}, `And ${number(all.length - listed)} more, which berth rollout status ${rollout.name} lists.`);
   return [
@@ -49,7 +52,7 @@ export function rolloutDetails(fleet, rollout) {
       h(`span.dot.${stateTones[m.state] ?? "neutral"}`),
       h("span", {}, link(fleet, m), ` ${m.state} `, h("span.quiet", {}, `in wave ${m.wave}`)),
       m.started && h("span.quiet.end", {}, relative(m.started)),
-      m.message && h("p.message", {}, m.message)))),
+      m.message && !explained.has(keyOf(m)) && h("p.message", {}, m.message)))),
     rest(members, listedMembers),
   ];
 }
