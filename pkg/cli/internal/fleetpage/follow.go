@@ -23,7 +23,6 @@ const (
 // Follow keeps a board up to date until ctx ends. It returns when each kind has been asked for
 // once, and fails only if the tenants cannot be listed. Its errors are already explained.
 func Follow(ctx context.Context, cluster *kube.Cluster, tenants kube.Query) (*Board, error) {
-	cluster.AddNamespacedKind(tenantPoolKind)
 	shown := scope{
 		Server: cluster.Server, Namespace: tenants.Namespace, Selector: tenants.Labels.String(), Flags: strings.TrimPrefix(cluster.Kubectl(), "kubectl"),
 	}

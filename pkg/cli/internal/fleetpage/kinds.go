@@ -9,18 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/kube"
 )
 
 const tenantsSection = "tenants"
 
-var tenantPoolKind = v1alpha1.GroupVersion.WithKind("TenantPool")
-
 // kinds are those that the page shows, the tenants first. The chart's rbac-dashboard.yaml names them too.
 var kinds = []kind{
 	{section: tenantsSection, id: kube.TenantKind, namespaced: true, read: reader(viewTenant)},
-	{section: "pools", id: tenantPoolKind, namespaced: true, read: reader(viewPool)},
+	{section: "pools", id: kube.TenantPoolKind, namespaced: true, read: reader(viewPool)},
 	{section: "deleted", id: kube.DeletedKind, namespaced: true, read: reader(viewDeleted)},
 	{section: "stores", id: kube.StoreKind, read: reader(viewStore)},
 	{section: "rollouts", id: kube.RolloutKind, read: reader(viewRollout)},

@@ -37,14 +37,18 @@ func viewPool(pool *v1alpha1.TenantPool, now time.Time) poolView {
 		all.addUnseen(pool.CreationTimestamp, now)
 	} else if view.Ready < view.Size || view.Waiting > 0 {
 		cause := shortage(pool)
-		if view.Short = cause.Message; view.Waiting > 0 {
+		view.Short = cause.Message
+		if view.Waiting > 0 && len(all) == 0 {
+			if cause.Reason != v1alpha1.ReasonPoolFull {
+				cause.Reason = v1alpha1.ReasonPoolEmpty
+			}
 			all.addCondition(warning, cause)
 		}
 	}
 	target := " tenantpool " + pool.Name + " -n " + pool.Namespace
 	view.Concerns = all.withSteps(map[string]step{
 		v1alpha1.ReasonPoolEmpty:        {"Wait for the tenants that are starting. Raise spec.size if claims often wait.", "kubectl edit" + target},
-		v1alpha1.ReasonPoolFull:         {"Delete claims that are done, or raise spec.maxSize.", "kubectl get tenantclaims -n " + pool.Namespace},
+		v1alpha1.ReasonPoolFull:         {"Release claims that are done, or raise the limit that the message names.", "kubectl get tenantclaims -n " + pool.Namespace},
 		v1alpha1.ReasonTemplateNotFound: {"Ask for that TenantTemplate, or name another.", "kubectl edit" + target},
 	}, step{"Fix what the message names.", "kubectl describe" + target})
 	return view

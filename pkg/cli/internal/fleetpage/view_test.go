@@ -104,9 +104,10 @@ func TestPoolView(t *testing.T) {
 		conditions, short string
 		concerns          []string
 	}{
-		"full":        {ready: 2, conditions: "Ready=True/Available"},
-		"filling up":  {ready: 1, conditions: "Ready=True/Available Reconciling=True/Provisioning", short: "Provisioning"},
-		"claims wait": {waiting: 1, conditions: "Ready=False/PoolFull", short: "PoolFull", concerns: []string{"warning PoolFull"}},
+		"full":                    {ready: 2, conditions: "Ready=True/Available"},
+		"filling up":              {ready: 1, conditions: "Ready=True/Available Reconciling=True/Provisioning", short: "Provisioning"},
+		"claims wait for a start": {waiting: 1, conditions: "Ready=False/Provisioning", short: "Provisioning", concerns: []string{"warning PoolEmpty"}},
+		"claims wait for room":    {waiting: 1, conditions: "Ready=False/PoolFull", short: "PoolFull", concerns: []string{"warning PoolFull"}},
 		"without a template": {
 			conditions: "Ready=False/Pending Stalled=True/TemplateNotFound", short: "TemplateNotFound", concerns: []string{"warning TemplateNotFound"},
 		},
