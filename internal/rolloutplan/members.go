@@ -108,11 +108,20 @@ func (p *planner) standing() map[types.NamespacedName]*member {
 	return known
 }
 
-// set gives a member a state and its cause. A failure has more room, as few tenants have one.
+// set gives a member a state and its cause.
 func (m *member) set(state v1alpha1.RolloutState, reason, format string, args ...any) {
-	room := 240
-	if state == v1alpha1.StateFailed {
-		room = 480
+	m.State, m.Reason, m.Message = state, reason, fmt.Sprintf(format, args...)
+}
+
+// shorten keeps the messages within what a status can hold. The first tenants that have failed or are under way keep the whole cause.
+func shorten(members []*member) {
+	const maxWhole, wholeRoom, shortRoom = 50, 1500, 240
+	whole := 0
+	for _, m := range members {
+		room := shortRoom
+		if (m.underWay() || m.State == v1alpha1.StateFailed) && m.Message != "" && whole < maxWhole {
+			room, whole = wholeRoom, whole+1
+		}
+		m.Message = excerpt.Of(m.Message, room)
 	}
-	m.State, m.Reason, m.Message = state, reason, excerpt.Of(fmt.Sprintf(format, args...), room)
 }

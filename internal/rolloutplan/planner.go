@@ -81,6 +81,7 @@ func Next(rollout *v1alpha1.FleetRollout, fleet Fleet) (Plan, error) {
 		}
 	}
 	p.start(members)
+	shorten(members)
 	for _, m := range members {
 		m.Behind = p.behind(m)
 		p.Plan.Tenants = append(p.Plan.Tenants, m.RolloutTenant)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/internal/policyrules"
+	"berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	pt "berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -158,5 +159,20 @@ func BenchmarkNextAt1000Tenants(b *testing.B) {
 		if _, err := Next(rollout, fleet); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestTheFirstFailuresKeepTheirWholeCause(t *testing.T) {
+	rollout, lengths := rolloutplantest.Rollout("r"), map[int]int{}
+	for i := range 60 {
+		rollout.Status.Tenants = append(rollout.Status.Tenants,
+			v1alpha1.RolloutTenant{Name: fmt.Sprint(i), State: v1alpha1.StateFailed, Message: strings.Repeat("x", 1000)})
+	}
+	plan, err := Next(rollout, Fleet{})
+	for _, tenant := range plan.Tenants {
+		lengths[len(tenant.Message)]++
+	}
+	if diff := cmp.Diff(map[int]int{1000: 50, 240: 10}, lengths); diff != "" || err != nil {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }

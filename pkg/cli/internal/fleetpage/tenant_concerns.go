@@ -2,6 +2,7 @@ package fleetpage
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -22,17 +23,7 @@ const (
 const slowDeletion = 10 * time.Minute
 
 // degrading are the conditions that can make a tenant Degraded, in the order in which the operator looks for the cause.
-var degrading = []string{
-	v1alpha1.ConditionDataStoreReady,
-	v1alpha1.ConditionCertificatesReady,
-	v1alpha1.ConditionDegraded,
-	v1alpha1.ConditionControlPlaneAvailable,
-	v1alpha1.ConditionEndpointAvailable,
-	v1alpha1.ConditionKubeconfigReady,
-	v1alpha1.ConditionControllersActive,
-	v1alpha1.ConditionAddonsReady,
-	v1alpha1.ConditionStalled,
-}
+var degrading = append(slices.Clone(tenantstate.Degrading), v1alpha1.ConditionStalled)
 
 // tenantConcerns puts the cause of a bad phase first, even before one that is more urgent.
 func tenantConcerns(t *v1alpha1.TenantCluster, spec *v1alpha1.TenantClusterSpec, now time.Time) []concern {

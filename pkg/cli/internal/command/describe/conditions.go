@@ -7,24 +7,18 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/cli/internal/terminal"
 )
 
 // steps lead the branches under Ready: those of a start in their order, then those of the data.
-var steps = []string{
-	v1alpha1.ConditionDataStoreReady,
-	v1alpha1.ConditionCertificatesReady,
-	v1alpha1.ConditionControlPlaneAvailable,
-	v1alpha1.ConditionEndpointAvailable,
-	v1alpha1.ConditionKubeconfigReady,
-	v1alpha1.ConditionControllersActive,
-	v1alpha1.ConditionAddonsReady,
+var steps = append(slices.Clone(tenantstate.Steps),
 	v1alpha1.ConditionAccessReady,
 	v1alpha1.ConditionWithinQuota,
 	v1alpha1.ConditionWithinShare,
 	v1alpha1.ConditionBackupCurrent,
-}
+)
 
 // negative conditions are False when all is well. They stand beside Ready, not under it.
 var negative = []string{

@@ -57,7 +57,7 @@ func running(cc *controllercontext.Context, stall controlloop.Cause) verdict {
 
 // trouble returns what is wrong with a tenant's parts, the likeliest root cause first.
 func trouble(tenant *v1alpha1.TenantCluster) controlloop.Cause {
-	for _, conditionType := range slices.Insert(slices.Clone(steps), 2, v1alpha1.ConditionDegraded) {
+	for _, conditionType := range tenantstate.Degrading {
 		healthy := metav1.ConditionTrue
 		if conditionType == v1alpha1.ConditionDegraded {
 			healthy = metav1.ConditionFalse

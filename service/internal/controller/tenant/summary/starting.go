@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -21,7 +22,7 @@ func starting(cc *controllercontext.Context, stall controlloop.Cause, failedAfte
 		return verdict{phase: v1alpha1.TenantPending, ready: metav1.ConditionFalse, reason: stall.Reason, message: stall.Message}
 	}
 
-	open := unmet(cc, steps...)
+	open := unmet(cc, tenantstate.Steps...)
 	fault, wait := obstacles(open)
 	fault = cmp.Or(stall.Message, fault, controlloop.CauseOf(cc.Outcome().First(chain.ClassTransient)).Message)
 	if fault != "" && status.FailingSince == nil {
@@ -30,7 +31,7 @@ func starting(cc *controllercontext.Context, stall controlloop.Cause, failedAfte
 		status.FailingSince = nil
 	}
 
-	progress := fmt.Sprintf("%d of %d completed", len(steps)-len(open), len(steps))
+	progress := fmt.Sprintf("%d of %d completed", len(tenantstate.Steps)-len(open), len(tenantstate.Steps))
 	message := progress + ": " + cmp.Or(wait, "Starting.")
 	if fault != "" {
 		message = fault + " " + progress + "."

@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -52,7 +53,7 @@ func withdrawAvailable(cc *controllercontext.Context, stop verdict) {
 
 // waking keeps the phase of a tenant that starts again after a stop, until it serves or something is wrong.
 func waking(cc *controllercontext.Context, stall controlloop.Cause) (verdict, bool) {
-	status, open := &cc.Object.Status, unmet(cc, steps...)
+	status, open := &cc.Object.Status, unmet(cc, tenantstate.Steps...)
 	if !key.WasStopped(cc.Object) || len(open) == 0 || !stall.None() || cc.Holds(v1alpha1.ConditionDegraded) {
 		return verdict{}, false
 	}

@@ -9,23 +9,13 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
 	"berth.dev/berth/service/internal/controller/tenant/lifecycle"
 	"berth.dev/berth/service/internal/reconcile/controlloop"
 )
-
-// steps are the conditions that a first start counts, in the chain's order.
-var steps = []string{
-	v1alpha1.ConditionDataStoreReady,
-	v1alpha1.ConditionCertificatesReady,
-	v1alpha1.ConditionControlPlaneAvailable,
-	v1alpha1.ConditionEndpointAvailable,
-	v1alpha1.ConditionKubeconfigReady,
-	v1alpha1.ConditionControllersActive,
-	v1alpha1.ConditionAddonsReady,
-}
 
 // verdict is a phase and its Ready condition.
 type verdict struct {
@@ -103,7 +93,7 @@ func observe(cc *controllercontext.Context, stall controlloop.Cause) lifecycle.O
 		// Retained data starts at its own version, and is updated from there.
 		seen.Target, seen.Running = cmp.Or(cc.Object.Status.StepVersion, cc.Spec.Version), uniformVersion(cc)
 		// A user's bad manifest does not keep the tenant from being used, or from being fixed.
-		open := slices.DeleteFunc(unmet(cc, steps...), func(c metav1.Condition) bool {
+		open := slices.DeleteFunc(unmet(cc, tenantstate.Steps...), func(c metav1.Condition) bool {
 			return c.Reason == v1alpha1.ReasonManifestFailed || c.Reason == v1alpha1.ReasonWebhookUnavailable
 		})
 		seen.Started = cc.RolledOut && cc.Connected && len(open) == 0 && nodesKnown(cc)

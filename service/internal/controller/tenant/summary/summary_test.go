@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenant/controllercontext"
@@ -90,7 +91,9 @@ func storesAFact(w *tt.World) {
 	}
 }
 
-func TestEveryStepOfTheChainIsCounted(t *testing.T) { testenv.Equal(t, "steps", tt.Steps, steps) }
+func TestEveryStepOfTheChainIsCounted(t *testing.T) {
+	testenv.Equal(t, "steps", tt.Steps, tenantstate.Steps)
+}
 
 func TestFirstStart(t *testing.T) {
 	provisioning := top("False Provisioning", "True Provisioning", "False NotStalled")

@@ -28,7 +28,7 @@ func Paused(tenant *v1alpha1.TenantCluster) {
 
 // resuming keeps the phase Paused for the moments until the tenant has been observed again, or something is wrong.
 func resuming(cc *controllercontext.Context, stall controlloop.Cause) (verdict, bool) {
-	open := unmet(cc, steps...)
+	open := unmet(cc, tenantstate.Steps...)
 	if cc.Object.Status.Phase != v1alpha1.TenantPaused || len(open) == 0 || !stall.None() || cc.Holds(v1alpha1.ConditionDegraded) ||
 		slices.ContainsFunc(open, func(c metav1.Condition) bool {
 			return c.Status == metav1.ConditionFalse && c.Reason != v1alpha1.ReasonElectingLeader
