@@ -91,10 +91,12 @@ func (s *standIns) follow(ctx context.Context, changes watch.Interface, template
 			continue
 		}
 		s.mutex.Lock()
-		if change.Type == watch.Added {
+		switch change.Type {
+		case watch.Added:
 			s.claims[tenant.Name], s.live = sets.New[string](), s.live+1
-		} else if change.Type == watch.Deleted {
+		case watch.Deleted:
 			s.live--
+		default:
 		}
 		if s.most = max(s.most, s.live); !tenantstate.Unclaimed(tenant) {
 			s.claims[tenant.Name].Insert(tenant.Labels[v1alpha1.TenantClaimLabel])

@@ -140,7 +140,8 @@ func TestAPIPoliciesRefuseWhatIsApplied(t *testing.T) {
 			t.Errorf("%s %s: %v", c.kind, c.spec, err)
 		}
 	}
-	plane := objectIn(t, capped, "apiVersion: controlplane.cluster.x-k8s.io/v1alpha1\nkind: BerthControlPlane\nmetadata: {name: a}\nspec: {"+version+"replicas: 4}")
+	plane := objectIn(t, capped,
+		"apiVersion: controlplane.cluster.x-k8s.io/v1alpha1\nkind: BerthControlPlane\nmetadata: {name: a}\nspec: {"+version+"replicas: 4}")
 	must(t, refusal(admin.Create(t.Context(), plane, client.DryRunAll), "4 replicas"))
 }
 

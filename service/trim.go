@@ -28,7 +28,8 @@ import (
 func trim(item any) (any, error) {
 	switch object := item.(type) {
 	case *corev1.Pod:
-		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName, Resources: cmp.Or(object.Spec.Resources, podspec.Requested(&object.Spec))}
+		requests := cmp.Or(object.Spec.Resources, podspec.Requested(&object.Spec))
+		object.ManagedFields, object.Spec = nil, corev1.PodSpec{NodeName: object.Spec.NodeName, Resources: requests}
 	case *v1alpha1.TenantCluster, *v1alpha1.DataStore, *v1alpha1.TenantBackup, *v1alpha1.TenantRestore, *v1alpha1.Host, *v1alpha1.NodePool,
 		*v1alpha1.FleetRollout, *v1alpha1.TenantPolicy, *v1alpha1.DeletedTenant, *corev1.Namespace,
 		*v1alpha1.TenantTemplate, *v1alpha1.TenantPool, *v1alpha1.TenantClaim, *v1alpha1.TenantAccess:

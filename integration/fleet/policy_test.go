@@ -42,7 +42,8 @@ func TestPolicy(t *testing.T) {
 	t.Log("of two tenants that race for the last place, one gets it")
 	racers := []*e2e.Tenant{e2e.Follow(t, namespace, "one"), e2e.Follow(t, namespace, "two")}
 	apply := func(racer *e2e.Tenant, options ...client.CreateOption) error {
-		return e2e.Management.Create(t.Context(), &v1alpha1.TenantCluster{ObjectMeta: racer.ObjectMeta, Spec: v1alpha1.TenantClusterSpec{Version: newest}}, options...)
+		return e2e.Management.Create(t.Context(), &v1alpha1.TenantCluster{ObjectMeta: racer.ObjectMeta, Spec: v1alpha1.TenantClusterSpec{Version: newest}},
+			options...)
 	}
 	errs := make([]error, len(racers))
 	var group sync.WaitGroup

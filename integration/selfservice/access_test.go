@@ -41,7 +41,8 @@ func TestAccess(t *testing.T) {
 	eve, err := grant("--user", "eve", "--role", "cluster-admin", "--name", "eve")
 	e2e.Must(t, err)
 	_, err = e2e.Client(t, eve).RbacV1().ClusterRoleBindings().Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: e2e.Named("", "for-ever"), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "eve"}},
+		ObjectMeta: e2e.Named("", "for-ever"), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "cluster-admin"},
+		Subjects: []rbacv1.Subject{{Kind: "User", Name: "eve"}},
 	}, metav1.CreateOptions{})
 	e2e.Must(t, err)
 	tenant.SkipPast()

@@ -167,7 +167,8 @@ func grantAndRevoke(t *testing.T, ci member, tenant *e2e.Cluster) {
 	began := time.Now()
 	ci.run(t, "berth access revoke "+tenant.Name+" --user ann")
 	t.Log("the revocation took", time.Since(began))
-	e2e.Must(t, errors.Join(e2e.Same(true, apierrors.IsUnauthorized(canList(t, connected))), e2e.Same(true, apierrors.IsUnauthorized(canList(t, e2e.Client(t, ann)))),
+	e2e.Must(t, errors.Join(e2e.Same(true, apierrors.IsUnauthorized(canList(t, connected))),
+		e2e.Same(true, apierrors.IsUnauthorized(canList(t, e2e.Client(t, ann)))),
 		canList(t, e2e.Client(t, bob)), e2e.Same(pod, tenant.Pods(t)[0].UID)))
 }
 
@@ -176,8 +177,8 @@ func stayWithin(t *testing.T, ci member, own string) {
 	e2e.Allow(t, other)
 	e2e.Apply(t, "{apiVersion: berth.dev/v1alpha1, kind: TenantTemplate, metadata: {name: bank}, spec: {}}")
 	e2e.Kubectl(t, "create", "secret", "generic", "stolen-access", "-n", "shop", "--from-literal=value=secret")
-	const tenant = `echo '{"apiVersion": "berth.dev/v1alpha1", "kind": "TenantCluster", "metadata": {"name": "more"}, "spec": {"templateName": "ci", "ttl": "1h", %s}}' |
-		kubectl create --dry-run=server -f -`
+	const tenant = `echo '{"apiVersion": "berth.dev/v1alpha1", "kind": "TenantCluster", "metadata": {"name": "more"},
+		"spec": {"templateName": "ci", "ttl": "1h", %s}}' | kubectl create --dry-run=server -f -`
 	const policy, forbidden = "TenantPolicy shop does not allow ", "Forbidden"
 	ci.run(t, fmt.Sprintf(tenant, `"hibernated": true`)+"; kubectl get tenantpolicy/shop tenanttemplate/ci")
 	ci.refused(t, map[string]string{

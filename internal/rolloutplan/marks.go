@@ -51,7 +51,8 @@ func Marks(rollout *v1alpha1.FleetRollout, state v1alpha1.RolloutState, t *v1alp
 	delete(marks, v1alpha1.RolloutAnnotation)
 	delete(marks, v1alpha1.TakenBackAnnotation)
 	// A minimum that raises nothing would only stand in the way of a later edit.
-	if asked, _ := kubeversion.Whole(tenantstate.AskedVersion(t)); tenantstate.Target(t) == asked && kubeversion.Minor(t.Status.StepVersion) <= kubeversion.Minor(asked) {
+	asked, _ := kubeversion.Whole(tenantstate.AskedVersion(t))
+	if tenantstate.Target(t) == asked && kubeversion.Minor(t.Status.StepVersion) <= kubeversion.Minor(asked) {
 		delete(marks, v1alpha1.MinimumVersionAnnotation)
 	}
 	return marks, time.Time{}

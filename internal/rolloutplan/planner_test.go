@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"berth.dev/berth/internal/policyrules"
-	"berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	pt "berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 )
@@ -163,7 +162,7 @@ func BenchmarkNextAt1000Tenants(b *testing.B) {
 }
 
 func TestTheFirstFailuresKeepTheirWholeCause(t *testing.T) {
-	rollout, lengths := rolloutplantest.Rollout("r"), map[int]int{}
+	rollout, lengths := pt.Rollout("r"), map[int]int{}
 	for i := range 60 {
 		rollout.Status.Tenants = append(rollout.Status.Tenants,
 			v1alpha1.RolloutTenant{Name: fmt.Sprint(i), State: v1alpha1.StateFailed, Message: strings.Repeat("x", 1000)})

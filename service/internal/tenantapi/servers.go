@@ -45,7 +45,7 @@ func (Dialer) ClientCAs(ctx context.Context, server Access) (names []string, err
 		return nil, errors.New(explain(err))
 	}
 	conn := tls.Client(plain, transport.TLSClientConfig)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }() // Nothing was written that could be lost.
 	if err := conn.HandshakeContext(ctx); err != nil {
 		return nil, errors.New(explain(err))
 	}
@@ -67,7 +67,7 @@ func (Dialer) HasRBAC(ctx context.Context, server Access, resource, name string)
 	if err != nil {
 		return false, errors.New(explain(err))
 	}
-	defer response.Body.Close()
+	_ = response.Body.Close() // Only the status counts.
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
 		return false, fmt.Errorf("it answers %d", response.StatusCode)
 	}

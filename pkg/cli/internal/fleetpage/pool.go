@@ -48,7 +48,7 @@ func viewPool(pool *v1alpha1.TenantPool, now time.Time) poolView {
 	target := " tenantpool " + pool.Name + " -n " + pool.Namespace
 	view.Concerns = all.withSteps(map[string]step{
 		v1alpha1.ReasonPoolEmpty:        {"Wait for the tenants that are starting. Raise spec.size if claims often wait.", "kubectl edit" + target},
-		v1alpha1.ReasonPoolFull:         {"Release claims that are done, or raise the limit that the message names.", "kubectl get tenantclaims -n " + pool.Namespace},
+		v1alpha1.ReasonPoolFull:         {"Release finished claims, or raise the limit that the message names.", "kubectl get tenantclaims -n " + pool.Namespace},
 		v1alpha1.ReasonTemplateNotFound: {"Ask for that TenantTemplate, or name another.", "kubectl edit" + target},
 	}, step{"Fix what the message names.", "kubectl describe" + target})
 	return view

@@ -53,7 +53,8 @@ func Setup(mgr manager.Manager, config Config) error {
 	return microerror.Mask(controlloop.For(mgr, name, 1, &v1alpha1.TenantTemplate{}).
 		Watches(&v1alpha1.TenantCluster{}, named, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 			before, after := e.ObjectOld.(*v1alpha1.TenantCluster), e.ObjectNew.(*v1alpha1.TenantCluster)
-			return before.Spec.TemplateName != after.Spec.TemplateName || after.Status.Template != nil && !tenantstate.HasRevision(before, after.Status.Template.Revision)
+			return before.Spec.TemplateName != after.Spec.TemplateName ||
+				after.Status.Template != nil && !tenantstate.HasRevision(before, after.Status.Template.Revision)
 		}})).
 		Complete(runner))
 }

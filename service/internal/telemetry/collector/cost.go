@@ -21,6 +21,8 @@ var (
 	tenantLabel  = ofTenant("label", "One of the chart's costLabels that the tenant has. Always 1.", "key", "value")
 )
 
+var requested = map[corev1.ResourceName]*family{corev1.ResourceCPU: tenantCPU, corev1.ResourceMemory: tenantMemory, corev1.ResourceStorage: tenantDisks}
+
 // owner is a tenant as the objects that were made for it name it. An ID counts only within its namespace.
 type owner struct{ namespace, id string }
 
@@ -58,7 +60,7 @@ func (c costs) collectTenant(metrics *collection, tenant *v1alpha1.TenantCluster
 		out.gauge(tenantAwake, tenantstate.Uptime(tenant, c.now).Seconds())
 	}
 	requests := c.requests[owner{tenant.Namespace, tenant.Status.ID}]
-	for name, of := range map[corev1.ResourceName]*family{corev1.ResourceCPU: tenantCPU, corev1.ResourceMemory: tenantMemory, corev1.ResourceStorage: tenantDisks} {
+	for name, of := range requested {
 		if amount, has := requests[name]; has {
 			out.gauge(of, amount.AsFloat64Slow())
 		}

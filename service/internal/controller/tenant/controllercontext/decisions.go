@@ -22,7 +22,7 @@ func decisions(status *v1alpha1.TenantClusterStatus) *v1alpha1.TenantClusterStat
 	}).DeepCopy()
 }
 
-// Decided reports whether this pass has changed the accepted spec, the template, the identity, an address, the components, the version to run, or whether the tenant sleeps.
+// Decided reports whether this pass has changed any of those, such as the accepted spec, the identity or an address.
 func (c *Context) Decided() bool {
 	return !equality.Semantic.DeepEqual(c.stored, decisions(&c.Object.Status))
 }

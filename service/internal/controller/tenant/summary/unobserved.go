@@ -46,7 +46,7 @@ func forgetUnobserved(cc *controllercontext.Context, stall controlloop.Cause) {
 	}
 	for _, c := range cc.Object.Status.Conditions {
 		apart := slices.Contains([]string{v1alpha1.ConditionReady, v1alpha1.ConditionStalled, v1alpha1.ConditionRotating}, c.Type)
-		if !apart && (c.Status == metav1.ConditionTrue || slices.Contains(steps, c.Type)) {
+		if !apart && (c.Status == metav1.ConditionTrue || slices.Contains(tenantstate.Steps, c.Type)) {
 			cc.SetCondition(c.Type, metav1.ConditionUnknown, stall.Reason, stall.Message+" The tenant is not checked until then.")
 		}
 	}

@@ -48,6 +48,7 @@ func Record() *tenantrecord.Record {
 func Pod(name, address string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: poolplantest.Named(name)}
 	pod.Labels = podspec.ControlPlaneOf(Tenant().Status.ID)
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: address, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
+	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: address,
+		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
 	return pod
 }

@@ -34,7 +34,8 @@ func TestEnsureCreated(t *testing.T) {
 	}
 	tt.Run(t, ensure, state, tt.Cases[[]string]{
 		"only the chosen label, on only the tenant's objects": {Given: labelled, Want: both, State: []string{"shop", "shop"}},
-		"it is taken off again":                               {Given: labelled, Then: func(w *tt.World) { w.Tenant.Labels = nil }, Want: both, State: []string{"", ""}},
+		"it is taken off again": {Given: labelled, Then: func(w *tt.World) { w.Tenant.Labels = nil }, Want: both,
+			State: []string{"", ""}},
 		"the spec's pod label wins": {
 			Given: func(w *tt.World) {
 				labelled(w)

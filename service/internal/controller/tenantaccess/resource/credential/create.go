@@ -75,7 +75,8 @@ func unavailable(cc *controllercontext.Context) error {
 	case tenantstate.Unclaimed(cc.Tenant):
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, "tenant %s waits in its pool, and nobody may use it before its claim; see berth claim", name)
 	case cc.Tenant.Status.Components.AdoptedInputs != "":
-		return chain.Invalid(v1alpha1.ReasonValidationFailed, "tenant %s has the pods of Berth 0.2.0, which accept no such credential; give its annotation %s a new value",
+		return chain.Invalid(v1alpha1.ReasonValidationFailed,
+			"tenant %s has the pods of Berth 0.2.0, which accept no such credential; give its annotation %s a new value",
 			name, v1alpha1.RefreshComponentsAnnotation)
 	default:
 		return nil

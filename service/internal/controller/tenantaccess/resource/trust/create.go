@@ -55,7 +55,8 @@ func (r *Resource) accept(ctx context.Context, servers []tenantapi.Access, ca st
 func (r *Resource) bound(ctx context.Context, server tenantapi.Access, spec v1alpha1.TenantAccessSpec, binding string) error {
 	hasRole, err := r.config.Servers.HasRBAC(ctx, server, "clusterroles", spec.ClusterRole)
 	if err == nil && !hasRole {
-		return chain.Invalid(v1alpha1.ReasonRoleNotFound, "tenant %s has no ClusterRole %s; create it there, or make a TenantAccess with another, such as view or edit",
+		return chain.Invalid(v1alpha1.ReasonRoleNotFound,
+			"tenant %s has no ClusterRole %s; create it there, or make a TenantAccess with another, such as view or edit",
 			spec.ClusterName, spec.ClusterRole)
 	}
 	if err == nil {

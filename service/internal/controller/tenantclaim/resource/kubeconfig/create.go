@@ -15,7 +15,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 	tenant := cc.Tenant
 	cc.Object.Status.KubeconfigSecretName = tenant.Status.KubeconfigSecretName
 	if !tenantstate.Ready(tenant) && !tenantstate.Sleeping(tenant) {
-		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "tenant %s does not serve: %s", tenant.Name, tenantstate.Condition(tenant, v1alpha1.ConditionReady).Message)
+		return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "tenant %s does not serve: %s", tenant.Name,
+			tenantstate.Condition(tenant, v1alpha1.ConditionReady).Message)
 	}
 	return teamrole.AwaitReadable(ctx, r.config.Objects, tenant.Namespace, tenant.Status.KubeconfigSecretName)
 }

@@ -27,7 +27,8 @@ func policy() *v1alpha1.TenantPolicy {
 
 func TestEnsureCreated(t *testing.T) {
 	template := func(name, version string) *v1alpha1.TenantTemplate {
-		return &v1alpha1.TenantTemplate{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1alpha1.TenantTemplateSpec{Tenant: v1alpha1.TenantClusterSpec{Version: version}}}
+		return &v1alpha1.TenantTemplate{ObjectMeta: metav1.ObjectMeta{Name: name},
+			Spec: v1alpha1.TenantTemplateSpec{Tenant: v1alpha1.TenantClusterSpec{Version: version}}}
 	}
 	type status = v1alpha1.TenantPolicyStatus
 	versions := []v1alpha1.VersionRange{{From: 33000, Before: 34000}}
