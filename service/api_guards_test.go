@@ -119,7 +119,7 @@ func TestAPIRoles(t *testing.T) {
 			[]string{"patch" + tenants + "/status", "create secrets", "create" + tenants, "create" + backups, "delete" + backups,
 				"patch" + backups + "/status", "patch" + restores + "/status"},
 			[]string{"delete clusters.cluster.x-k8s.io", "delete" + stores, "create pods", "create pods/exec", "create statefulsets.apps",
-				"create clusterrolebindings" + rbac,
+				"escalate clusterroles" + rbac,
 				"escalate roles" + rbac, "bind clusterroles" + rbac, "create" + hosts, "delete" + hosts, "create" + restores, "delete" + restores}},
 	} {
 		for _, request := range c.allowed {

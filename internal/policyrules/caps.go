@@ -98,7 +98,8 @@ func (s Set) Template(name string) []Violation {
 
 // Access judges a credential. Roles and groups are compared as RBAC does, with their case.
 func (s Set) Access(spec *v1alpha1.TenantAccessSpec) []Violation {
-	found := append(s.TTL(spec.TTL), s.each("allowedAccessRoles", func(p *v1alpha1.TenantPolicySpec) (string, string) {
+	// One without a ttl gets no more than is allowed.
+	found := append(s.TTL(cmp.Or(spec.TTL, &metav1.Duration{})), s.each("allowedAccessRoles", func(p *v1alpha1.TenantPolicySpec) (string, string) {
 		if spec.ClusterRole == "" || len(p.AllowedAccessRoles) == 0 ||
 			slices.ContainsFunc(p.AllowedAccessRoles, func(entry string) bool { return strings.TrimSpace(entry) == spec.ClusterRole }) {
 			return "", ""

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"berth.dev/berth/internal/kubeversion"
 	"berth.dev/berth/internal/schedule"
 	"berth.dev/berth/internal/tenantstate"
@@ -14,10 +16,14 @@ import (
 // passingTrouble is how long a tenant that has just turned unhealthy is waited for. To skip it at once could lose a canary to a restart.
 const passingTrouble = 30 * time.Second
 
+// workersTimeout is how long a new tenant's first workers are waited for. Those that a policy refuses would hold a rollout for ever.
+const workersTimeout = 10 * time.Minute
+
 // screen judges a tenant that has not begun. It is skipped, done already, waiting for a reason, or waiting just for its turn.
 func (p *planner) screen(m *member) {
 	t, version := m.tenant, p.Target.Version
 	holder, wrong := t.Annotations[v1alpha1.RolloutAnnotation], troubleOf(t)
+	work := tenantstate.Condition(t, v1alpha1.ConditionReconciling)
 	// The rollout's hold starts a sleeper's pods.
 	if tenantstate.Sleeping(t) && !holds(t, v1alpha1.ConditionStalled) {
 		wrong = nil
@@ -43,6 +49,10 @@ func (p *planner) screen(m *member) {
 		skip(v1alpha1.ReasonUnhealthy, "%s", wrong.message)
 	case wrong != nil:
 		wait(v1alpha1.ReasonUnhealthy, "%s", wrong.message)
+	case tenantstate.WaitsForPools(t) && t.Status.AwaitsPools && p.passed(work.LastTransitionTime.Add(workersTimeout)):
+		skip(v1alpha1.ReasonUnhealthy, "%s", work.Message)
+	case !settled(t) && work.Status == metav1.ConditionTrue:
+		wait(v1alpha1.ReasonBusy, "Another change of it is under way: %s", work.Message)
 	case !settled(t):
 		wait(v1alpha1.ReasonBusy, "Another change of it is under way.")
 	case p.reached(t) && p.needsNoRefresh(t) && !p.Now.Before(steadySince(t).Add(p.waves[m.wave].soak)):

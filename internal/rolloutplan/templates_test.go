@@ -1,9 +1,12 @@
 package rolloutplan
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"berth.dev/berth/internal/rolloutplan/rolloutplantest"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -64,6 +67,19 @@ func TestATemplateIsTakenBackUnlessTheTenantIsDone(t *testing.T) {
 		got := []bool{tenant.Annotations[v1alpha1.RolloutAnnotation] != "", tenant.Annotations[v1alpha1.TakenBackAnnotation] != ""}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%q: held and taken back (-want +got):\n%s", state, diff)
+		}
+	}
+}
+
+func TestATenantThatGetsNoWorkersHoldsNoRollout(t *testing.T) {
+	for age, want := range map[time.Duration]string{time.Minute: "a Pending Busy", time.Hour: "a Skipped Unhealthy"} {
+		tenant := rolloutplantest.Tenant("a")
+		rolloutplantest.Set(tenant, v1alpha1.ConditionReconciling, true, rolloutplantest.Now.Add(-age))
+		work := meta.FindStatusCondition(tenant.Status.Conditions, v1alpha1.ConditionReconciling)
+		work.Reason, work.Message, tenant.Status.AwaitsPools = v1alpha1.ReasonWaitingForPools, "No policy allows it.", true
+		plan, err := Next(rolloutplantest.Rollout("r"), Fleet{Now: rolloutplantest.Now, Tenants: []v1alpha1.TenantCluster{*tenant}})
+		if got := rolloutplantest.States(plan.Tenants); err != nil || got != want || !strings.HasSuffix(plan.Tenants[0].Message, work.Message) {
+			t.Errorf("after %s: %v, %+v", age, err, plan.Tenants)
 		}
 	}
 }

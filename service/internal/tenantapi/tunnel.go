@@ -43,7 +43,7 @@ func (s *session) publishAgents(items map[types.NamespacedName]agent, err error)
 		known.Unreached = "it has yet to try"
 		go s.reachKubelet()
 	}
-	known.AgentsKnown, known.Connected, known.AgentTemplates = err == nil, len(nodes), sets.List(templates)
+	known.AgentsKnown, known.Connected, known.AgentTemplates = err == nil, len(nodes), slices.Sorted(maps.Keys(templates))
 	s.kubelets.connected = sets.List(nodes)
 	s.mutex.Unlock()
 	s.changed()

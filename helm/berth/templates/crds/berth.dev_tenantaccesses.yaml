@@ -100,9 +100,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               ttl:
-                default: 8h
                 description: TTL is how long after this object's creation the credential
-                  ends.
+                  ends. The default is 8h, or a policy's maxTTL if that is shorter.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:

@@ -63,9 +63,8 @@ type TenantAccessSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z0-9][-A-Za-z0-9.:_]*$')",message="must be the name of a ClusterRole, such as view"
 	ClusterRole string `json:"clusterRole,omitempty"`
 
-	// TTL is how long after this object's creation the credential ends.
+	// TTL is how long after this object's creation the credential ends. The default is 8h, or a policy's maxTTL if that is shorter.
 	// +optional
-	// +kubebuilder:default="8h"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]{1,9})?[smh]){1,3}$') && duration(self) >= duration('1s') && duration(self) <= duration('720h')",message="must be a duration of at least 1s and at most 720h in the units s, m and h, such as 8h"

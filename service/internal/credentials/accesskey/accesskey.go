@@ -52,9 +52,15 @@ func Secret(access *v1alpha1.TenantAccess) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: access.Namespace, Name: access.Name + "-access"}
 }
 
-// End is when the credential ends. The CRD gives each a ttl.
+// DefaultTTL holds unless a policy allows less.
+const DefaultTTL = 8 * time.Hour
+
+// End is when the credential ends. Without a ttl, that is settled once, in the status.
 func End(access *v1alpha1.TenantAccess) time.Time {
-	return access.CreationTimestamp.Add(cmp.Or(access.Spec.TTL, &metav1.Duration{}).Duration).Truncate(time.Second)
+	if access.Spec.TTL == nil && access.Status.ExpiresAt != nil {
+		return access.Status.ExpiresAt.Time
+	}
+	return access.CreationTimestamp.Add(cmp.Or(access.Spec.TTL, &metav1.Duration{Duration: DefaultTTL}).Duration).Truncate(time.Second)
 }
 
 // EpochOf changes with all that ends a tenant's kubeconfigs: a revocation, a rotation of its CA, and another tenant taking its name.

@@ -56,7 +56,7 @@ func AwaitReadable(ctx context.Context, objects owned.Objects, namespace, secret
 	if err != nil || role != nil && slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.ResourceNames, secret) }) {
 		return err
 	}
-	return chain.Waiting(v1alpha1.ReasonProvisioning, "waiting for Role %s to let the team read Secret %s", Rights, secret)
+	return chain.Waiting(v1alpha1.ReasonProvisioning, "sharing the kubeconfig with the team, through Role %s", Rights)
 }
 
 // Changes passes the events after which [AwaitReadable] may answer otherwise.

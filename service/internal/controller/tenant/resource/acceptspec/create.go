@@ -64,6 +64,9 @@ func (r *Resource) accept(ctx context.Context, cc *controllercontext.Context) er
 	if err == nil {
 		err = r.checkVolumes(ctx, cc, spec)
 	}
+	if err != nil && cc.TemplateFault == nil && cc.Object.Spec.TemplateName != "" {
+		err = fmt.Errorf("%w. What the tenant leaves out comes from TenantTemplate %s", err, cc.Object.Spec.TemplateName)
+	}
 	switch {
 	case err == nil:
 		err = r.admit(ctx, cc, spec, last)

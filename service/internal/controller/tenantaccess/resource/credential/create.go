@@ -26,7 +26,15 @@ const recheckCount = 30 * time.Second
 
 // EnsureCreated fills cc.Issued. It keeps a credential through a change of the tenant's address, or of a policy.
 func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Context) error {
-	access, status, end := cc.Object, &cc.Object.Status, accesskey.End(cc.Object)
+	access, status := cc.Object, &cc.Object.Status
+	if access.Spec.TTL == nil && status.ExpiresAt == nil {
+		set, err := policies.Of(ctx, r.config.Objects, access.Namespace)
+		if err != nil {
+			return err
+		}
+		status.ExpiresAt = new(metav1.NewTime(access.CreationTimestamp.Add(set.Shortest(&metav1.Duration{Duration: accesskey.DefaultTTL}).Duration)))
+	}
+	end := accesskey.End(access)
 	if status.ExpiresAt = new(metav1.NewTime(end)); cc.Now.Before(end) {
 		cc.RequeueAfter(end.Sub(cc.Now))
 	}

@@ -73,8 +73,13 @@ func TestEnsure(t *testing.T) {
 		return pt.Result{Writes: []string{"delete Secret ann-access"}, Errors: []string{classAndReason}}
 	}
 	pt.Run(t, begin, holder, pt.Cases[string]{
-		"it is issued":             {Given: exists, Want: pt.Wrote("create Secret"), State: ann + ", new"},
-		"a policy refuses it":      {Given: pt.With("", at.Tenant(), strict), Want: pt.Fails("invalid PolicyViolated"), Says: []string{"the role view"}},
+		"it is issued":        {Given: exists, Want: pt.Wrote("create Secret"), State: ann + ", new"},
+		"a policy refuses it": {Given: pt.With("", at.Tenant(), strict), Want: pt.Fails("invalid PolicyViolated"), Says: []string{"the role view"}},
+		"without a ttl it has the policy's": {
+			Given: pt.With("", at.Tenant(), at.Access(func(a *v1alpha1.TenantAccess) { a.Spec.TTL = nil }),
+				&v1alpha1.TenantPolicy{ObjectMeta: strict.ObjectMeta, Spec: v1alpha1.TenantPolicySpec{MaxTTL: at.Access().Spec.TTL}}),
+			Want: pt.Wrote("create Secret"), State: ann + ", new",
+		},
 		"a later policy leaves it": {Given: exists, Then: pt.With("", strict), State: ann},
 		"a new address keeps it": {
 			Given: exists, Then: tenant(func(t *v1alpha1.TenantCluster) { t.Status.Endpoint.Port = 4430 }), Want: pt.Wrote("update Secret ann-access"), State: ann + "0",

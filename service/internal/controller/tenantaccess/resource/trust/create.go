@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"berth.dev/berth/internal/tenantstate"
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
 	"berth.dev/berth/pkg/chain"
 	"berth.dev/berth/service/internal/controller/tenantaccess/controllercontext"
@@ -24,6 +25,8 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 		if stalled := cc.Condition(v1alpha1.ConditionStalled); len(serving) == 0 && stalled.Reason == v1alpha1.ReasonRoleNotFound {
 			// The tenant would otherwise be woken again and again.
 			return chain.Invalid(stalled.Reason, "%s", stalled.Message)
+		} else if len(serving) == 0 && tenantstate.Hibernated(cc.Tenant) {
+			return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "tenant %s is hibernated; the credential is ready once you wake it, as with berth wake", cc.Tenant.Name)
 		} else if len(serving) == 0 {
 			return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for tenant %s to serve; its phase is %s", cc.Tenant.Name, cc.Tenant.Status.Phase)
 		}

@@ -65,7 +65,8 @@ func TestEnsureCreated(t *testing.T) {
 			Given: func(w *ct.World) { w.Tenant.OwnerReferences = nil }, Want: []string{"invalid NameTaken"}, Says: []string{"cluster-name=blue"},
 		},
 		"unless it is handed over": {
-			Given: func(w *ct.World) { w.Tenant.OwnerReferences, w.Tenant.Labels = nil, w.Plane.Labels }, State: state{patched, plain},
+			Given: func(w *ct.World) { w.Tenant.OwnerReferences, w.Tenant.Labels = nil, w.Plane.Labels },
+			State: state{append([]string{"patch BerthControlPlane"}, patched...), plain},
 		},
 		"at no older version than it has": {Want: []string{"invalid ValidationFailed"}, Says: []string{"is at v1.35.0"}, Given: func(w *ct.World) {
 			w.Tenant.OwnerReferences, w.Tenant.Labels, w.Tenant.Annotations = nil, w.Plane.Labels, map[string]string{v1alpha1.MinimumVersionAnnotation: "v1.35.0"}
@@ -109,7 +110,7 @@ func TestRetainOutlastsAHandover(t *testing.T) {
 	testenv.Equal(t, "the policy", v1alpha1.DeletionPolicyRetain, desired(w.PlaneContext(), w.Plane.Spec, w.Cluster, w.Tenant).Spec.DeletionPolicy)
 }
 
-// Whatever a tenant has, a control plane that says only its version changes none of it but its sleep.
+// Whatever a tenant has, a control plane that says only its version changes none of it but its sleep, and makes the fields of its template its own.
 func TestAHandoverKeepsEverySetting(t *testing.T) {
 	w := ct.NewWorld(ft.NewWorld(t))
 	randfill.NewWithSeed(1).NilChance(0).NumElements(1, 1).Funcs(func(b *bool, _ randfill.Continue) { *b = true },
@@ -120,7 +121,7 @@ func TestAHandoverKeepsEverySetting(t *testing.T) {
 	w.Plane.Spec.Replicas, w.Plane.Spec.Endpoint.Type = new(int32(1)), v1alpha1.EndpointNodePort
 	w.Tenant.Spec.DeletionPolicy, w.Tenant.Spec.Endpoint.Type = v1alpha1.DeletionPolicyRetain, v1alpha1.EndpointLoadBalancer
 	want := w.Tenant.Spec.DeepCopy()
-	want.Sleep = v1alpha1.Sleep{}
+	want.Sleep, want.TemplateName = v1alpha1.Sleep{}, ""
 	w.Start()
 	for range 2 {
 		w.Find(w.Plane)
