@@ -18,6 +18,9 @@ const InstallCommand = "helm install berth helm/berth -n berth-system --create-n
 
 var admissionDenial = regexp.MustCompile(`(?s)ValidatingAdmissionPolicy '[^']*' (?:with binding '[^']*' )?denied request: (.+)`)
 
+// fullNamespace matches the refusal by the ResourceQuota that keeps a policy's maxTenants.
+var fullNamespace = regexp.MustCompile(`exceeded quota: berth-(\S+)-max-tenants-\w+,.* limited: \S+=(\d+)`)
+
 // Explain turns a request's error into one that names the cause and the next step.
 // Explain(nil) is nil.
 func (c *Cluster) Explain(err error) error {
@@ -35,6 +38,10 @@ func (c *Cluster) Explain(err error) error {
 	}
 	if denial := admissionDenial.FindStringSubmatch(err.Error()); denial != nil {
 		return c.denied(denial[1])
+	}
+	if full := fullNamespace.FindStringSubmatch(err.Error()); full != nil {
+		return fmt.Errorf("TenantPolicy %s does not allow a further tenant in this namespace (maxTenants: %s); delete one, or ask the platform's admin for more",
+			full[1], full[2])
 	}
 	switch {
 	case NotServed(err):
@@ -56,7 +63,7 @@ func (c *Cluster) denied(message string) error {
 	if !strings.Contains(message, PolicyKind.Kind) {
 		return errors.New(message)
 	}
-	return fmt.Errorf("%s\nSee the namespace's rules with: %s", message, c.Berth("policy", "-n", c.Namespace))
+	return fmt.Errorf("%s\nSee the namespace's rules and templates with: %s", message, c.Berth("policy", "-n", c.Namespace))
 }
 
 // NotServed reports whether err says that the server lacks a whole kind, not just one object.

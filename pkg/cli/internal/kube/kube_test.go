@@ -67,7 +67,7 @@ func TestErrorsNameCauseAndNextStep(t *testing.T) {
 		},
 		{
 			name: "denied by a policy", setUp: refuse(kubetest.Denied("TenantPolicy standard does not allow User ann")),
-			want: "TenantPolicy standard does not allow User ann\nSee the namespace's rules with: berth policy -n team",
+			want: "TenantPolicy standard does not allow User ann\nSee the namespace's rules and templates with: berth policy -n team",
 		},
 		{name: "denied by another rule", setUp: refuse(kubetest.Denied("the tenant is protected")), want: "the tenant is protected"},
 		{

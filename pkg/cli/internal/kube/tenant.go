@@ -48,10 +48,25 @@ func (c *Cluster) RawTenant(ctx context.Context, name string) (*v1alpha1.TenantC
 		return t, raw, err
 	case !apierrors.IsNotFound(err) || NotServed(err):
 		return nil, nil, c.Explain(err)
-	case c.NamespaceMissing(ctx):
-		return nil, nil, fmt.Errorf("tenant %q not found: namespace %q does not exist; %s", name, c.Namespace, c.whereToLook())
 	}
-	return nil, nil, fmt.Errorf("tenant %q not found in namespace %q; %s", name, c.Namespace, c.whereToLook())
+	return nil, nil, c.noTenant(ctx, name)
+}
+
+func (c *Cluster) noTenant(ctx context.Context, name string) error {
+	var claim v1alpha1.TenantClaim
+	if c.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: name}, &claim) == nil && claim.Status.TenantName != "" {
+		return fmt.Errorf("%q is a claim, not a tenant; its tenant is %q", name, claim.Status.TenantName)
+	}
+	const deleted = "\nFor those that can be undeleted, add --deleted."
+	look := "list all tenants with: " + c.Berth("get", "-A") + deleted
+	switch err := c.Get(ctx, client.ObjectKey{Name: c.Namespace}, &corev1.Namespace{}); {
+	case apierrors.IsNotFound(err):
+		return fmt.Errorf("tenant %q not found: namespace %q does not exist; %s", name, c.Namespace, look)
+	case apierrors.IsForbidden(err):
+		// Whoever may not read a namespace will not be allowed to list in all of them.
+		look = "list its tenants with: " + c.Berth("get", "-n", c.Namespace) + deleted
+	}
+	return fmt.Errorf("tenant %q not found in namespace %q; %s", name, c.Namespace, look)
 }
 
 // NamespaceMissing reports whether the cluster's namespace is known not to exist.
@@ -72,8 +87,4 @@ func Decode[T any](raw *unstructured.Unstructured) (*T, error) {
 func Encode(object runtime.Object) (*unstructured.Unstructured, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
 	return &unstructured.Unstructured{Object: fields}, err
-}
-
-func (c *Cluster) whereToLook() string {
-	return "list all tenants with: " + c.Berth("get", "-A") + "\nFor those that can be undeleted, add --deleted."
 }

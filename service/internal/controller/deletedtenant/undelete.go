@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"berth.dev/berth/internal/tenantstate"
@@ -52,7 +54,7 @@ func (r *reconciler) undelete(ctx context.Context, s *state, record *tenantrecor
 		return err
 	}
 	if s.tenant == nil {
-		if err := r.Objects.Client.Create(ctx, tenantOf(record)); client.IgnoreAlreadyExists(err) != nil {
+		if err := r.create(ctx, record); client.IgnoreAlreadyExists(err) != nil {
 			return microerror.Mask(fmt.Errorf("cannot create TenantCluster %s: %w", s.name, err))
 		}
 	}
@@ -136,6 +138,20 @@ func (r *reconciler) restoreBackupKey(ctx context.Context, record *tenantrecord.
 		}
 	}
 	return nil
+}
+
+func (r *reconciler) create(ctx context.Context, record *tenantrecord.Record) error {
+	tenant := tenantOf(record)
+	if record.Kept.WrittenSpec == nil {
+		return r.Objects.Client.Create(ctx, tenant)
+	}
+	tenant.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("TenantCluster"))
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(tenant)
+	if err != nil {
+		return err
+	}
+	fields["spec"] = record.Kept.WrittenSpec
+	return r.Objects.Client.Create(ctx, &unstructured.Unstructured{Object: fields})
 }
 
 // tenantOf returns the TenantCluster that was deleted, or the least one that takes up data whose spec was not kept.

@@ -43,6 +43,8 @@ type Kept struct {
 	Template    *v1alpha1.TemplateCopy      `json:"template,omitempty"`
 	Endpoint    v1alpha1.EndpointStatus     `json:"endpoint,omitzero"`
 	Tunnel      v1alpha1.TunnelStatus       `json:"tunnel,omitzero"`
+	// WrittenSpec is Spec with the false and empty fields that override the template. It is nil without one.
+	WrittenSpec map[string]any `json:"writtenSpec,omitempty"`
 
 	// Action is set once an undeletion or an erasure has begun. It is then carried to its end.
 	Action v1alpha1.DeletedTenantAction `json:"action,omitempty"`

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,7 +38,7 @@ func newGrant(streams genericiooptions.IOStreams) *cobra.Command {
 		if !cmd.Flags().Changed("user") {
 			return usage.Errorf(cmd, "grant needs --user, the holder's name in the tenant")
 		}
-		access, err := flags.access(usage.TenantName(args[0]))
+		access, err := flags.access(usage.TenantName(args[0]), cmd.Flags().Changed)
 		if err != nil {
 			return usage.Errorf(cmd, "%w", err)
 		}
@@ -62,6 +63,8 @@ func grant(ctx context.Context, c *change.Command, cluster *kube.Cluster, access
 		return err
 	case t.DeletionTimestamp != nil:
 		return fmt.Errorf("tenant %q is being deleted, so it takes no new credential", t.Name)
+	case tenantstate.Hibernated(t) && c.Wait:
+		return fmt.Errorf("tenant %q is hibernated, so it cannot take up a credential; first wake it with: %s", t.Name, cluster.BerthOn(t, "wake"))
 	case tenantstate.Pooled(t):
 		// Such a tenant never comes back, so its accesses can go with it.
 		access.OwnerReferences = []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: kube.TenantKind.Kind, Name: t.Name, UID: t.UID}}
@@ -96,6 +99,7 @@ func reusable(raw *unstructured.Unstructured, wanted v1alpha1.TenantAccessSpec, 
 		return false, err
 	}
 	var differences []string
+	wanted.TTL = cmp.Or(wanted.TTL, earlier.Spec.TTL)
 	has, wants := terms(earlier.Spec), terms(wanted)
 	for i := range has {
 		if has[i] != wants[i] {
@@ -111,16 +115,16 @@ func reusable(raw *unstructured.Unstructured, wanted v1alpha1.TenantAccessSpec, 
 
 // terms puts each field of a spec into words, which are the same for the same credential.
 func terms(spec v1alpha1.TenantAccessSpec) []string {
-	role, ttl := "no role", defaultTTL
+	role, ttl := "no role", "the default ttl"
 	if spec.ClusterRole != "" {
 		role = fmt.Sprintf("role %q", spec.ClusterRole)
 	}
 	if spec.TTL != nil {
-		ttl = spec.TTL.Duration
+		ttl = "a ttl of " + spec.TTL.Duration.String()
 	}
 	members := "no groups"
 	if len(spec.Groups) > 0 {
 		members = fmt.Sprintf("groups %q", slices.Compact(slices.Sorted(slices.Values(spec.Groups))))
 	}
-	return []string{fmt.Sprintf("tenant %q", spec.ClusterName), fmt.Sprintf("user %q", spec.User), members, role, "a ttl of " + ttl.String()}
+	return []string{fmt.Sprintf("tenant %q", spec.ClusterName), fmt.Sprintf("user %q", spec.User), members, role, ttl}
 }

@@ -17,9 +17,8 @@ import (
 	"berth.dev/berth/pkg/cli/internal/usage"
 )
 
-// The CRD's default and limits.
+// The CRD's limits.
 const (
-	defaultTTL  = 8 * time.Hour
 	longestTTL  = 720 * time.Hour
 	longestName = 200
 )
@@ -41,13 +40,13 @@ func addSpecFlags(cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.user, "user", "", "The holder's name in the tenant, and in its audit log")
 	flags.StringArrayVar(&f.groups, "group", nil, "A group of the holder; repeat it for more")
 	flags.StringVar(&f.role, "role", "", "A ClusterRole of the tenant for this credential alone, such as view, edit or cluster-admin")
-	usage.DurationVar(flags, &f.ttl, "ttl", defaultTTL, "How long the credential works; at most 30d")
+	usage.DurationVar(flags, &f.ttl, "ttl", 0, "How long the credential works; at most 30d (default: 8h, or less if a policy says so)")
 	flags.StringVar(&f.name, "name", "", "The TenantAccess's name (default: from the tenant's and the user's)")
 	usage.Suggest(cmd, "role", builtInRoles...)
 	return f
 }
 
-func (f *specFlags) access(tenant string) (*v1alpha1.TenantAccess, error) {
+func (f *specFlags) access(tenant string, given func(flag string) bool) (*v1alpha1.TenantAccess, error) {
 	user, groups, err := usage.Identity(f.user, f.groups)
 	if err != nil {
 		return nil, err
@@ -66,12 +65,16 @@ func (f *specFlags) access(tenant string) (*v1alpha1.TenantAccess, error) {
 	}
 	access := &v1alpha1.TenantAccess{
 		ObjectMeta: metav1.ObjectMeta{Name: cmp.Or(name, defaultName(tenant, user))},
-		Spec:       v1alpha1.TenantAccessSpec{ClusterName: tenant, User: v1alpha1.AccessName(user), ClusterRole: role, TTL: &metav1.Duration{Duration: f.ttl}},
+		Spec:       v1alpha1.TenantAccessSpec{ClusterName: tenant, User: v1alpha1.AccessName(user), ClusterRole: role},
 	}
 	access.SetGroupVersionKind(kube.AccessKind)
 	for _, group := range groups {
 		access.Spec.Groups = append(access.Spec.Groups, v1alpha1.AccessName(group))
 	}
+	if !given("ttl") {
+		return access, nil
+	}
+	access.Spec.TTL = &metav1.Duration{Duration: f.ttl}
 	return access, usage.CheckTTL("ttl", f.ttl, longestTTL)
 }
 

@@ -91,7 +91,11 @@ func (c *command) run(ctx context.Context, claim *v1alpha1.TenantClaim) error {
 	request := credential.Request{Command: c.Command, Cluster: cluster, Kind: kube.ClaimKind, Object: claim, Noun: "claim"}
 	if c.name != "" {
 		request.Reuse = func(earlier *unstructured.Unstructured) (bool, error) {
-			return reusable(earlier, claim.Spec.PoolName, release)
+			reuse, err := reusable(earlier, claim.Spec.PoolName, release)
+			if reuse {
+				c.Sayf("Claim %q already exists, and keeps its tenant, labels and ttl. If another job made it, choose another --name.", claim.Name)
+			}
+			return reuse, err
 		}
 	}
 	state, err := request.Print(ctx)

@@ -29,6 +29,7 @@ func stored(metadata, pool, status string) client.Object {
 func status(text string) kubetest.Step { return kubetest.Status("tenantclaims", text) }
 
 func TestClaim(t *testing.T) {
+	const exists = "Claim \"job\" already exists, and keeps its tenant, labels and ttl. If another job made it, choose another --name.\n"
 	const deleted = "\nThe claim is deleted"
 	for name, tc := range map[string]struct {
 		args    string
@@ -51,17 +52,17 @@ func TestClaim(t *testing.T) {
 		},
 		"a policy": {
 			refuse: map[string]error{"create tenantclaims": kubetest.Denied("TenantPolicy a does not allow that")},
-			want:   kubetest.Result{Err: "TenantPolicy a does not allow that\nSee the namespace's rules with: berth policy -n team"},
+			want:   kubetest.Result{Err: "TenantPolicy a does not allow that\nSee the namespace's rules and templates with: berth policy -n team"},
 		},
 		"a claim that cannot be taken back": {
 			script: []kubetest.Step{status(stalled)}, refuse: map[string]error{"delete tenantclaims": kubetest.Denied("no")}, stays: true,
 			want: kubetest.Result{Err: "claim \"job\" has stalled (PoolNotFound): There is no pool.\nThe claim could not be deleted: no\n" +
 				"Delete it with: kubectl delete tenantclaim job -n team"},
 		},
-		"a repeated step": {earlier: stored("", "ci", bound), stays: true, want: kubetest.Result{Out: config, Progress: got}},
+		"a repeated step": {earlier: stored("", "ci", bound), stays: true, want: kubetest.Result{Out: config, Progress: exists + got}},
 		"a claim that it did not make stays": {
 			earlier: stored("", "ci", stalled), stays: true,
-			want: kubetest.Result{Err: "claim \"job\" has stalled (PoolNotFound): There is no pool.\nThe claim was there before, and stays"},
+			want: kubetest.Result{Progress: exists, Err: "claim \"job\" has stalled (PoolNotFound): There is no pool.\nThe claim was there before, and stays"},
 		},
 		"the name is that of another pool's claim": {
 			earlier: stored("", "dev", bound), stays: true,

@@ -60,7 +60,7 @@ func TestExtend(t *testing.T) {
 		},
 		"a policy's limit": {
 			args: "demo", objects: objects{demo(ttl(1))}, refuse: map[string]error{"patch tenantclusters": kubetest.Denied("TenantPolicy a does not allow it")},
-			want: kubetest.Result{Err: "TenantPolicy a does not allow it\nSee the namespace's rules with: berth policy -n team"}, ttls: "1h0m0s",
+			want: kubetest.Result{Err: "TenantPolicy a does not allow it\nSee the namespace's rules and templates with: berth policy -n team"}, ttls: "1h0m0s",
 		},
 		"one name for both": {
 			args: "demo", objects: twins, ttls: "1h0m0s 2h",

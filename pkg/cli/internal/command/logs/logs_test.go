@@ -91,7 +91,8 @@ func TestLogs(t *testing.T) {
 			Err: "tenant \"demo\" is sleeping; wake it with: berth wake demo -n team\nIt has no pods now, and their logs went with them",
 		}},
 		"audit is off": {"--audit", objects{demo()}, kubetest.Result{
-			Err: `tenant "demo" has no audit policy, so it writes no audit events; set spec.audit.policy with: kubectl edit tenantcluster demo -n team`,
+			Err: `tenant "demo" has no audit policy, so it writes no audit events; name a template that has one, ` +
+				`or set spec.audit.policy, with: kubectl edit tenantcluster demo -n team`,
 		}},
 		"audit goes to a file": {"--audit", objects{demo(kubetest.Inherits(`{"audit":{"policy":"rules","toFile":true}}`))}, kubetest.Result{
 			Err: `tenant "demo" has spec.audit.toFile, so its audit events go wherever its sidecar ships them; ` +

@@ -66,7 +66,8 @@ func checkAudit(cluster *kube.Cluster, t *v1alpha1.TenantCluster, s source) erro
 	case s.container != "kube-apiserver":
 		return fmt.Errorf("only the API server writes audit events; leave out --component %s, or --audit", s.name)
 	case !s.audited:
-		return fmt.Errorf("tenant %q has no audit policy, so it writes no audit events; set spec.audit.policy with: %s", t.Name, cluster.KubectlOn(t, "edit"))
+		return fmt.Errorf("tenant %q has no audit policy, so it writes no audit events; name a template that has one, or set spec.audit.policy, with: %s",
+			t.Name, cluster.KubectlOn(t, "edit"))
 	case spec.Audit.ToFile:
 		sidecar := "SIDECAR"
 		if len(spec.ControlPlane.Sidecars) == 1 {

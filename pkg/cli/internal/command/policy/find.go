@@ -62,7 +62,7 @@ func findAsTeam(ctx context.Context, cluster *kube.Cluster, refusal error) ([]v1
 		return !slices.Contains(rule.APIGroups, v1alpha1.GroupVersion.Group)
 	})
 	if !slices.ContainsFunc(rules, func(rule authorizationv1.ResourceRule) bool { return slices.Contains(rule.Resources, teamRight) }) {
-		return nil, nil, fmt.Errorf("you do not have the role %s in namespace %q, and %w", v1alpha1.TeamRole, cluster.Namespace, refusal)
+		return nil, nil, fmt.Errorf("you do not have the role %s in namespace %q (name another with -n), and %w", v1alpha1.TeamRole, cluster.Namespace, refusal)
 	}
 	policies, err := getNamed[v1alpha1.TenantPolicy](ctx, cluster, rules, "tenantpolicies")
 	if err != nil {

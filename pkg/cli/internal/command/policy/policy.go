@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
@@ -96,21 +97,34 @@ func showTemplates(out io.Writer, policies policyrules.Set, templates []v1alpha1
 	rows := [][]string{{"NAME", "VERSION", "TTL", "NODE POOLS", "NOTE"}}
 	for i := range templates {
 		template := &templates[i]
-		var pools, broken []string
+		var pools []string
 		for _, pool := range template.Spec.NodePools {
 			pools = append(pools, pool.Name)
 		}
-		for _, policy := range policies {
-			broken = append(broken, slices.Sorted(maps.Keys(policyrules.Verdict(policy, template).Breaks))...)
-		}
-		note := ""
-		if len(broken) > 0 {
-			note = "By itself it breaks " + strings.Join(slices.Compact(slices.Sorted(slices.Values(broken))), ", ") + "."
-		}
+		note := noteOn(template, policies)
 		rows = append(rows, []string{template.Name, template.Spec.Tenant.Version, duration(template.Spec.Tenant.TTL), strings.Join(pools, ","), note})
 	}
 	fmt.Fprintln(out, "Templates:")
 	table(out, rows)
+}
+
+// noteOn says what keeps a tenant from having nothing but a template.
+func noteOn(template *v1alpha1.TenantTemplate, policies policyrules.Set) string {
+	broken := sets.New[string]()
+	for _, policy := range policies {
+		broken.Insert(slices.Collect(maps.Keys(policyrules.Verdict(policy, template).Breaks))...)
+	}
+	if policies.PrivilegedWorkers() != "" && slices.ContainsFunc(template.Spec.NodePools, func(pool v1alpha1.TemplateNodePool) bool { return pool.Pods != nil }) {
+		broken.Insert("allowPrivilegedWorkers")
+	}
+	var notes []string
+	if broken.Has("maxTTL") {
+		notes = append(notes, "A tenant needs a ttl of its own.")
+	}
+	if len(broken.Delete("maxTTL")) > 0 {
+		notes = append(notes, "By itself it breaks "+strings.Join(sets.List(broken), ", ")+".")
+	}
+	return strings.Join(notes, " ")
 }
 
 // duration leaves out the zeros at the end of 168h0m0s.

@@ -19,7 +19,7 @@ func TestPolicy(t *testing.T) {
 Templates:
   NAME   VERSION   TTL      NODE POOLS   NOTE
   ci     v1.34.3   1h30m    workers      <none>
-  long   <none>    <none>   <none>       By itself it breaks maxTTL, require.audit.
+  long   <none>    <none>   <none>       A tenant needs a ttl of its own. By itself it breaks require.audit.
 `
 	rule := func(resource string, names ...string) authorizationv1.ResourceRule {
 		return authorizationv1.ResourceRule{APIGroups: []string{"berth.dev"}, Verbs: []string{"get"}, Resources: []string{resource}, ResourceNames: names}
@@ -39,7 +39,8 @@ Templates:
 		"a team without a policy": {
 			refused: lacks, rules: team[:1], want: kubetest.Result{Out: "No TenantPolicy binds namespace \"team\".\n\nTemplates: <none>\n"},
 		},
-		"a stranger": {refused: lacks, want: kubetest.Result{Err: `you do not have the role berth-team in namespace "team", and namespaces is forbidden: ` +
+		"a stranger": {refused: lacks, want: kubetest.Result{Err: `you do not have the role berth-team in namespace "team" (name another with -n), ` +
+			`and namespaces is forbidden: ` +
 			`User "ann" cannot do that; ask the cluster's administrator for a role that allows it`}},
 		"a missing namespace": {
 			args: "-n typo", want: kubetest.Result{Err: `namespace "typo" does not exist; choose another with -n, or run: kubectl create namespace typo`},

@@ -82,7 +82,15 @@ func (r *Resource) keep(ctx context.Context, cc *controllercontext.Context, reco
 	if record == nil {
 		return nil
 	}
-	next, err := r.config.Records.Keep(ctx, record, kept(cc.Object, cc.Now, r.config.GracePeriod))
+	description := kept(cc.Object, cc.Now, r.config.GracePeriod)
+	if description.Template != nil {
+		written, err := cc.WrittenSpec(ctx, r.config.Objects.Live)
+		if err != nil {
+			return err
+		}
+		description.WrittenSpec = written
+	}
+	next, err := r.config.Records.Keep(ctx, record, description)
 	if err != nil || !next.Aside() {
 		return err
 	}

@@ -2,11 +2,7 @@ package template
 
 import (
 	"context"
-	"errors"
 
-	"github.com/giantswarm/microerror"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"berth.dev/berth/pkg/apis/berth/v1alpha1"
@@ -38,7 +34,7 @@ func (r *Resource) EnsureDeleted(ctx context.Context, cc *controllercontext.Cont
 	return r.inherit(ctx, cc)
 }
 
-// inherit reads the tenant as JSON, since only that tells a field which is false or empty from one which is left out.
+// inherit asks the API server only when the spec or the copy has changed.
 func (r *Resource) inherit(ctx context.Context, cc *controllercontext.Context) error {
 	tenant, copied := cc.Object, cc.Object.Status.Template
 	if copied == nil {
@@ -48,14 +44,10 @@ func (r *Resource) inherit(ctx context.Context, cc *controllercontext.Context) e
 	if inputs == copied.Inputs {
 		return nil
 	}
-	written := &unstructured.Unstructured{}
-	written.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("TenantCluster"))
-	if err := r.config.Objects.Live.Get(ctx, cc.Name(), written); err != nil {
-		return microerror.Mask(err)
-	} else if written.GetGeneration() != tenant.Generation {
-		return apierrors.NewConflict(v1alpha1.GroupVersion.WithResource("tenantclusters").GroupResource(), tenant.Name, errors.New("its spec has just changed"))
+	own, err := cc.WrittenSpec(ctx, r.config.Objects.Live)
+	if err != nil {
+		return err
 	}
-	own, _ := written.Object["spec"].(map[string]any)
 	fields, err := inherited(copied.Spec.Raw, own, notFor(tenant))
 	if err != nil {
 		return chain.Invalid(v1alpha1.ReasonValidationFailed, "status.template is not as Berth wrote it: %w; give the annotation %s a new value",

@@ -26,7 +26,7 @@ func (r *Resource) EnsureCreated(ctx context.Context, cc *controllercontext.Cont
 			// The tenant would otherwise be woken again and again.
 			return chain.Invalid(stalled.Reason, "%s", stalled.Message)
 		} else if len(serving) == 0 && tenantstate.Hibernated(cc.Tenant) {
-			return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "tenant %s is hibernated; the credential is ready once you wake it, as with berth wake", cc.Tenant.Name)
+			return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "tenant %s is hibernated; the credential is ready after berth wake", cc.Tenant.Name)
 		} else if len(serving) == 0 {
 			return chain.Waiting(v1alpha1.ReasonTenantUnavailable, "waiting for tenant %s to serve; its phase is %s", cc.Tenant.Name, cc.Tenant.Status.Phase)
 		}
