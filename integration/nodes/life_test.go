@@ -21,12 +21,12 @@ func TestNodesFollowTheirTenant(t *testing.T) {
 	c := create(t, namespace, "blue", "--workers", "1", "--endpoint-type", "Gateway")
 	kept := c.keep(t)
 
-	step(t, "behind the gateway, pods reach the API", func(t *testing.T) {
+	e2e.Step(t, "behind the gateway, pods reach the API", func(t *testing.T) {
 		c.Kubectl(t, "run", "api", "--image", sandbox.WorkloadImage, "--restart=Never", "--", "api", "/version")
 		c.AwaitOutput(t, `"major": "1"`, "logs", "api")
 	})
 
-	step(t, "they sleep, and a request wakes them", func(t *testing.T) {
+	e2e.Step(t, "they sleep, and a request wakes them", func(t *testing.T) {
 		// A schedule lets a tenant sleep although it runs workloads.
 		minute := time.Now().UTC().Add(65 * time.Second)
 		c.Edit(t, `{"sleep": {"schedule": {"sleep": "%d %d * * *", "wake": "0 0 29 2 *"}}}`, minute.Minute(), minute.Hour())
@@ -37,7 +37,7 @@ func TestNodesFollowTheirTenant(t *testing.T) {
 		c.awaitPool(t, "Ready=True/Available")
 	})
 
-	step(t, "they are undeleted with it", func(t *testing.T) {
+	e2e.Step(t, "they are undeleted with it", func(t *testing.T) {
 		node := c.nodes(t)[0].UID
 		c.Berth(t, "delete", "--yes")
 		c.AwaitNoPods(t)
@@ -49,7 +49,7 @@ func TestNodesFollowTheirTenant(t *testing.T) {
 	})
 	c = enter(t, namespace, "blue")
 
-	step(t, "a new tenant of the name gets workers of its own", func(t *testing.T) {
+	e2e.Step(t, "a new tenant of the name gets workers of its own", func(t *testing.T) {
 		first := c.Status.ID
 		c.Berth(t, "delete", "--yes")
 		next := create(t, namespace, "blue", "--workers", "1")
@@ -67,7 +67,7 @@ func TestNodesFollowTheirTenant(t *testing.T) {
 	})
 	c = enter(t, namespace, "blue")
 
-	step(t, "a volume survives a scale to zero, and new limits", func(t *testing.T) {
+	e2e.Step(t, "a volume survives a scale to zero, and new limits", func(t *testing.T) {
 		e2e.Kubectl(t, "scale", "nodepool", "blue", "-n", namespace, "--replicas=0")
 		c.awaitPool(t, "Ready=True/Available", "0 of 0")
 		e2e.Must(t, e2e.Same(0, len(c.nodes(t))+len(c.workerPods(t))))
@@ -82,20 +82,20 @@ func TestNodesFollowTheirTenant(t *testing.T) {
 		e2e.Must(t, e2e.Same(fmt.Sprintln(runtime.NumCPU()), c.Kubectl(t, "exec", "keeper-0", "--", "nproc")))
 	})
 
-	step(t, "a Node that is deleted registers again", func(t *testing.T) {
+	e2e.Step(t, "a Node that is deleted registers again", func(t *testing.T) {
 		c.Kubectl(t, "delete", "node", "blue-0")
 		c.AwaitOutput(t, "blue-0", "get", "nodes")
 		c.awaitPool(t, "Ready=True/Available")
 		kept(t, c)
 	})
 
-	step(t, "they move to a new CA", func(t *testing.T) {
+	e2e.Step(t, "they move to a new CA", func(t *testing.T) {
 		c.Berth(t, "rotate", "--timeout=5m")
 		kept(t, enter(t, namespace, "blue"))
 	})
 	c = enter(t, namespace, "blue")
 
-	step(t, "a deleted claim's data is erased", func(t *testing.T) {
+	e2e.Step(t, "a deleted claim's data is erased", func(t *testing.T) {
 		c.Kubectl(t, "delete", "statefulset", "keeper")
 		c.Kubectl(t, "delete", "persistentvolumeclaim", "data-keeper-0")
 		e2e.Eventually(t, "the volume to go", func() error { return e2e.Same("", c.Kubectl(t, "get", "persistentvolumes", "-o", "name")) })

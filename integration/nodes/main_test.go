@@ -178,10 +178,3 @@ func (c cluster) reachEachOther(t *testing.T) {
 		}
 	}
 }
-
-// step runs a part of a test on which the later parts depend.
-func step(t *testing.T, name string, part func(*testing.T)) {
-	if !t.Run(name, part) {
-		t.FailNow()
-	}
-}

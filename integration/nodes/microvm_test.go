@@ -30,7 +30,7 @@ func TestMicroVMs(t *testing.T) {
 	c.AwaitCondition(t, "AddonsRunning=True/Available")
 	kept := c.keep(t)
 
-	step(t, "a pod has the machine's kernel, size and disk", func(t *testing.T) {
+	e2e.Step(t, "a pod has the machine's kernel, size and disk", func(t *testing.T) {
 		own, err := os.ReadFile("/proc/sys/kernel/osrelease")
 		e2e.Must(t, err)
 		kernel := c.Kubectl(t, "exec", "keeper-0", "--", "uname", "-r")
@@ -41,7 +41,7 @@ func TestMicroVMs(t *testing.T) {
 			e2e.Same(true, memory > 1400 && memory <= 1536), e2e.Same(true, disk > 9500 && disk <= 10240)))
 	})
 
-	step(t, "its pods reach those of a node in another zone, and are reached from outside", func(t *testing.T) {
+	e2e.Step(t, "its pods reach those of a node in another zone, and are reached from outside", func(t *testing.T) {
 		e2e.AllowPodWorkers(t, namespace)
 		e2e.Apply(t, `{apiVersion: berth.dev/v1alpha1, kind: NodePool, metadata: {name: quick, namespace: %s}, spec: {clusterName: blue, pods: {}}}`, namespace)
 		awaitPool(t, namespace, "quick", "Ready=True/Available")
@@ -58,7 +58,7 @@ func TestMicroVMs(t *testing.T) {
 		e2e.Kubectl(t, "delete", "nodepool", "quick", "-n", namespace)
 	})
 
-	step(t, "its data survives a hibernation", func(t *testing.T) {
+	e2e.Step(t, "its data survives a hibernation", func(t *testing.T) {
 		c.Berth(t, "hibernate")
 		c.AwaitNoPods(t)
 		c.Berth(t, "wake")

@@ -25,7 +25,7 @@ func TestPodWorkers(t *testing.T) {
 	c := create(t, namespace, "blue", "--version", older, "--workers", "2")
 	var kept func(*testing.T, cluster)
 
-	step(t, "pods on two nodes reach each other by name", func(t *testing.T) {
+	e2e.Step(t, "pods on two nodes reach each other by name", func(t *testing.T) {
 		var zones []string
 		for _, node := range c.nodes(t) {
 			zones = append(zones, node.Labels[corev1.LabelTopologyZone])
@@ -39,7 +39,7 @@ func TestPodWorkers(t *testing.T) {
 		kept = c.keep(t)
 	})
 
-	step(t, "a killed node comes back, and leaves no other Node", func(t *testing.T) {
+	e2e.Step(t, "a killed node comes back, and leaves no other Node", func(t *testing.T) {
 		nodes, pods := c.nodes(t), c.workerPods(t)
 		for _, pod := range pods {
 			host := managementNodes(t)[slices.Index([]string{e2e.Sandbox.Management().Name, second}, pod.Spec.NodeName)]
@@ -57,7 +57,7 @@ func TestPodWorkers(t *testing.T) {
 		e2e.Must(t, e2e.Same([]any{2, nodes[0].UID, nodes[1].UID}, []any{len(now), now[0].UID, now[1].UID}))
 	})
 
-	step(t, "an upgrade waits for a PodDisruptionBudget", func(t *testing.T) {
+	e2e.Step(t, "an upgrade waits for a PodDisruptionBudget", func(t *testing.T) {
 		c.Kubectl(t, "create", "poddisruptionbudget", "web", "--selector=app=web", "--min-available=2")
 		c.AwaitOutput(t, "2", "get", "poddisruptionbudget", "web", "-o", "jsonpath={.status.currentHealthy}")
 		web, workers := c.WebPods(t), c.workerPods(t)
@@ -80,7 +80,7 @@ func TestPodWorkers(t *testing.T) {
 		c.reachEachOther(t)
 	})
 
-	step(t, "deleting the tenant leaves nothing on the management nodes", func(t *testing.T) {
+	e2e.Step(t, "deleting the tenant leaves nothing on the management nodes", func(t *testing.T) {
 		e2e.Must(t, e2e.Same(false, slices.Equal(before, traces(t))))
 		c.Berth(t, "delete", "--purge", "--yes")
 		e2e.Eventually(t, "all of it to go", func() error {

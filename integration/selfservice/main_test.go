@@ -62,10 +62,3 @@ func canList(t *testing.T, api kubernetes.Interface) error {
 	_, err := api.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})
 	return err
 }
-
-// step runs a part of a test on which the later parts depend.
-func step(t *testing.T, name string, part func(*testing.T)) {
-	if !t.Run(name, part) {
-		t.FailNow()
-	}
-}

@@ -105,12 +105,12 @@ func TestSelfService(t *testing.T) {
 	})
 	ci, pool := newMember(t), &v1alpha1.TenantPool{ObjectMeta: e2e.Named("shop", "ci")}
 
-	step(t, "the job tests a deployment", func(t *testing.T) {
+	e2e.Step(t, "the job tests a deployment", func(t *testing.T) {
 		e2e.Must(t, os.WriteFile(filepath.Join(filepath.Dir(string(ci)), "deploy.yaml"), fmt.Appendf(nil, application, sandbox.BusyboxImage), 0o600))
 		e2e.Must(t, e2e.Mentions(ci.run(t, blocks[1][1], "JOB_ID=1", "TEST_IMAGE="+sandbox.BusyboxImage), "Hello from web", "The deployment answers."))
 	})
 
-	step(t, "unclaimed tenants follow the template", func(t *testing.T) {
+	e2e.Step(t, "unclaimed tenants follow the template", func(t *testing.T) {
 		e2e.Patch(t, &v1alpha1.TenantTemplate{ObjectMeta: e2e.Named("", "ci")},
 			`{"spec": {"tenant": {"audit": {"policy": "{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: Metadata, users: [ann]}]}"}}}}`)
 		e2e.Patch(t, &v1alpha1.TenantPolicy{ObjectMeta: e2e.Named("", "shop")}, `{"spec": {"maxQuota": "512Mi", "maxReplicas": 2, "allowedTemplates": ["ci"],
@@ -128,7 +128,7 @@ func TestSelfService(t *testing.T) {
 	claim := &v1alpha1.TenantClaim{ObjectMeta: e2e.Named("shop", "mine")}
 	ci.run(t, "berth claim ci --name mine --labels team=checkout > mine.kubeconfig")
 	tenant := e2e.Follow(t, "shop", e2e.Get(t, claim).Status.TenantName).Enter(t)
-	step(t, "a member runs a pod, and its costs are the team's", func(t *testing.T) {
+	e2e.Step(t, "a member runs a pod, and its costs are the team's", func(t *testing.T) {
 		ci.run(t, `k="kubectl --kubeconfig mine.kubeconfig"; $k run one --image `+sandbox.BusyboxImage+` -- sleep 999; $k wait pod/one --for=condition=Ready`)
 		e2e.Must(t, e2e.Same(claim.CreationTimestamp.Add(24*time.Hour), claim.Status.ExpiresAt.Time))
 		e2e.Eventually(t, "the labels", func() error {
@@ -140,10 +140,10 @@ func TestSelfService(t *testing.T) {
 		e2e.Must(t, e2e.Mentions(ci.run(t, "berth describe "+tenant.Name+"; berth policy; berth get"), "audit.policy", "maxQuota"))
 		ci.refused(t, map[string]string{"berth claim ci --timeout 3s": "maxSize of 1"})
 	})
-	step(t, "a member grants and revokes access", func(t *testing.T) { grantAndRevoke(t, ci, tenant) })
-	step(t, "a member passes no cap, and reads nothing of another team", func(t *testing.T) { stayWithin(t, ci, tenant.Name) })
+	e2e.Step(t, "a member grants and revokes access", func(t *testing.T) { grantAndRevoke(t, ci, tenant) })
+	e2e.Step(t, "a member passes no cap, and reads nothing of another team", func(t *testing.T) { stayWithin(t, ci, tenant.Name) })
 
-	step(t, "a tenant ends with its claim, and nothing is kept", func(t *testing.T) {
+	e2e.Step(t, "a tenant ends with its claim, and nothing is kept", func(t *testing.T) {
 		ci.run(t, `kubectl delete tenantpool ci; kubectl patch tenantclaim mine --type=merge -p '{"spec": {"ttl": "1s"}}'`)
 		e2e.AwaitGone(t, claim)
 		e2e.Eventually(t, "all to go", func() error {

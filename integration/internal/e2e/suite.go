@@ -179,3 +179,10 @@ func Selected(test string) bool {
 	}
 	return matches("test.run") && (flag.Lookup("test.skip").Value.String() == "" || !matches("test.skip"))
 }
+
+// Step runs a part of a test on which the later parts depend.
+func Step(t *testing.T, name string, part func(*testing.T)) {
+	if !t.Run(name, part) {
+		t.FailNow()
+	}
+}
